@@ -1,0 +1,1 @@
+"""Shadewright: a real-time OpenGL renderer and material previewer."""

@@ -1,0 +1,43 @@
+"""The program behind `shadewright` and `python -m engine`."""
+
+import importlib
+import io
+import pkgutil
+import sys
+from collections.abc import Sequence
+
+import typer
+
+from engine.cli import commands
+from engine.cli.output import print_diagnostics
+from engine.diagnostics import InputError
+
+
+def new_app() -> typer.Typer:
+    return typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+
+def run(app: typer.Typer, arguments: Sequence[str] | None, name: str) -> None:
+    """Run a command, turning bad input into its message and exit status 1."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # a Windows pipe cannot encode every name
+    try:
+        app(arguments, prog_name=name)
+    except InputError as error:
+        print_diagnostics(error.diagnostics)
+        sys.exit(1)
+    except MemoryError:
+        print_diagnostics(InputError(None, None, "out of memory; close other programs or split the level").diagnostics)
+        sys.exit(1)
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    app = new_app()
+    app.callback(no_args_is_help=True, help="Preview levels as a game would draw them.")(lambda: None)
+    names = [module.name for module in pkgutil.iter_modules(commands.__path__)]
+    # Importing only the command that was asked for keeps the start quick.
+    for name in [arguments[0]] if arguments and arguments[0] in names else names:
+        importlib.import_module(f"{commands.__name__}.{name}").register(app)
+    run(app, arguments, "shadewright")

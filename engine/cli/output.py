@@ -1,0 +1,31 @@
+"""What commands print. Results go to stdout; diagnostics and progress go to stderr."""
+
+import contextlib
+import json
+import sys
+from collections.abc import Callable, Iterable, Iterator
+
+from engine.diagnostics import Diagnostic
+
+
+def print_diagnostics(diagnostics: Iterable[Diagnostic]) -> None:
+    for diagnostic in diagnostics:
+        print(diagnostic, file=sys.stderr)
+
+
+def json_text(value: object) -> str:
+    return json.dumps(value, indent=2, allow_nan=False) + "\n"
+
+
+@contextlib.contextmanager
+def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
+    """Gives `advance(done, total)`. The bar shows on a terminal only, and leaves nothing behind."""
+    if not sys.stderr.isatty():
+        yield lambda done, total: None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task(label, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)

@@ -1,0 +1,1 @@
+"""Owners of GL objects."""

@@ -1,0 +1,1 @@
+"""Records to a scene: every lookup and fallback."""

@@ -1,0 +1,1 @@
+"""Battlefield 2 navmeshes: rules, repair, routes and their overlay."""

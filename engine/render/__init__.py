@@ -1,0 +1,1 @@
+"""A scene to a sorted draw list, and that list to GL calls."""

@@ -1,0 +1,1 @@
+"""What is in the world. No GL, and no search for files."""

@@ -1,0 +1,1 @@
+"""GLSL as text: features, users' stages, assembly and driver logs. No GL."""
