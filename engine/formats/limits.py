@@ -1,0 +1,26 @@
+"""How much a model or an image may ask for. docs/limits.md states each of these."""
+
+from pathlib import Path
+
+from engine.diagnostics import InputError
+
+MAX_MODEL_BYTES = 4 << 30
+MAX_IMAGE_BYTES = 2 << 30
+MAX_IMAGE_SIDE = 16_384
+MAX_IMAGE_TEXELS = MAX_IMAGE_SIDE**2  # over all the faces or slices of one file
+MAX_LINE_BYTES = 16 << 20
+MAX_FACE_CORNERS = 65_536
+MAX_HIERARCHY_DEPTH = 1_000
+MAX_COORDINATE = 1e18  # its square still fits a float32
+# A glTF file can name the same bytes again and again, so what it decodes to is held to its size.
+DECODED_BYTES_ALLOWANCE = 256 << 20
+DECODED_BYTES_PER_FILE_BYTE = 64
+
+
+def check_image_size(path: Path, width: int, height: int, layers: int = 1) -> None:
+    if min(width, height, layers) < 1:
+        raise InputError(path, None, f"the header gives the image a size of {width} x {height}; the file is corrupt")
+    if max(width, height, layers) > MAX_IMAGE_SIDE or width * height * layers > MAX_IMAGE_TEXELS:
+        size = f"{width:,} x {height:,}" + (f" x {layers:,}" if layers > 1 else "")
+        limit = f"{MAX_IMAGE_SIDE:,} x {MAX_IMAGE_SIDE:,}"
+        raise InputError(path, None, f"the image is {size}, over the limit of {limit}; scale it down")
