@@ -1,0 +1,69 @@
+"""The point of view."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from engine.arrays import Floats, Vec3, normalized
+from engine.scene import values
+from engine.scene.transforms import box_corners, look_at
+
+
+@dataclass
+class Camera:
+    """`fov` is vertical, in degrees. A `near` or `far` of None follows the size of the scene."""
+
+    eye: Vec3 = (0.0, 0.0, 5.0)
+    target: Vec3 = (0.0, 0.0, 0.0)
+    fov: float = 60.0
+    up: Vec3 = (0.0, 1.0, 0.0)
+    near: float | None = None
+    far: float | None = None
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in ("eye", "target"):
+            value = values.vec3(name, value)
+        elif name == "up":
+            value = values.direction(name, value)
+        elif name == "fov":
+            value = values.number(name, value, 0.01, 179)
+        elif name in ("near", "far") and value is not None:
+            value = values.number(name, value, low=1e-12)
+        super().__setattr__(name, value)
+
+    def view_matrix(self) -> Floats:
+        if self.eye == self.target:
+            raise ValueError("the camera's eye and target are the same point")
+        return look_at(self.eye, self.target, self.up)
+
+    def ray(self, x: float, y: float, aspect: float) -> tuple[Floats, Floats]:
+        """Origin and unit direction through a point of the picture: (0, 0) is its top left, (1, 1) its bottom right."""
+        reach = math.tan(math.radians(self.fov) / 2)
+        in_view = np.array([(2 * x - 1) * reach * aspect, (1 - 2 * y) * reach, -1])
+        return np.array(self.eye), normalized(self.view_matrix()[:3, :3] @ in_view)
+
+
+def framing(bounds: Floats | None, aspect: float, fov: float = 60.0) -> Camera:
+    """A camera that shows all of `bounds`: from above when they are flat like a level, else from the front."""
+    if bounds is None:
+        return Camera(fov=fov)
+    box = np.asarray(bounds, np.float64)
+    centre, size = box.mean(axis=0), box[1] - box[0]
+    flatness = float(np.clip(1 - size[1] / max(size[0], size[2], 1e-30), 0, 1))
+    if size[2] < 0.1 * size[0] and size[2] < 0.5 * size[1]:  # a wall or a sign is read from the front
+        flatness = 0.0
+    yaw, pitch = np.radians([10 + 22 * flatness, 8 + 32 * flatness])
+    if size[0] < 0.1 * size[2] and size[0] < 0.5 * size[1]:
+        yaw, pitch = np.radians([80, 8])
+    axes = look_at([np.sin(yaw) * np.cos(pitch), np.sin(pitch), np.cos(yaw) * np.cos(pitch)], [0, 0, 0], [0, 1, 0])
+    corners = (box_corners(box) - centre) @ axes[:3, :3]
+
+    # The eye sits where the frustum's opposite planes, each pushed against the box, meet.
+    slopes = 0.94 * math.tan(math.radians(fov) / 2) * np.array([aspect, 1])
+    high = (corners[:, :2] + slopes * corners[:, 2:]).max(axis=0)
+    low = (corners[:, :2] - slopes * corners[:, 2:]).min(axis=0)
+    distance = max(float(((high - low) / (2 * slopes)).max()), 1e-6 * float(np.abs(centre).max()), 1e-9)
+    target = centre + axes[:3, :2] @ ((high + low) / 2)
+    return Camera(values.vec3("eye", target + axes[:3, 2] * distance), values.vec3("target", target), fov)

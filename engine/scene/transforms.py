@@ -1,0 +1,78 @@
+"""Matrices in pyrr's layout: a point is a row, `point @ matrix`, and the translation is `matrix[3, :3]`.
+
+The only module that calls pyrr, which needs float input and has no batched forms.
+"""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from engine.arrays import Floats, frozen, normalized
+
+Z_UP_TO_Y_UP = frozen(np.array([[1, 0, 0, 0], [0, 0, -1, 0], [0, 1, 0, 0], [0, 0, 0, 1]], np.float32))
+
+
+def look_at(eye: ArrayLike, target: ArrayLike, up: ArrayLike) -> Floats:
+    from pyrr import matrix44
+
+    start, end, upward = (np.asarray(vector, np.float64) for vector in (eye, target, up))
+    forward, upward = normalized(end - start), normalized(upward)
+    if 1 - abs(forward @ upward) < 1e-12:  # straight up or down, where pyrr gives NaN
+        upward = np.array([0.0, 0, -1 if forward @ upward < 0 else 1]) if abs(upward[2]) < 0.9 else np.array([0.0, 1, 0])
+    return np.asarray(matrix44.create_look_at(start, end, upward, dtype=np.float64))
+
+
+def perspective(fov: float, aspect: float, near: float, far: float) -> Floats:
+    from pyrr import matrix44
+
+    return np.asarray(matrix44.create_perspective_projection(float(fov), aspect, near, far, dtype=np.float64))
+
+
+def placements(positions: ArrayLike, rotations: ArrayLike = (0, 0, 0), scales: ArrayLike = (1, 1, 1)) -> Floats:
+    """(N, 4, 4) matrices that scale, turn about Z, X and then Y (degrees, counter-clockwise), and move."""
+    moves, angles, sizes = np.broadcast_arrays(*(np.atleast_2d(part) for part in (positions, rotations, scales)))
+    linear = sizes[:, :, None] * np.eye(3)
+    for axis in (2, 0, 1):
+        first, second = (axis + 1) % 3, (axis + 2) % 3
+        turn = np.tile(np.eye(3), (len(moves), 1, 1))
+        turn[:, first, first] = turn[:, second, second] = np.cos(np.radians(angles[:, axis]))
+        turn[:, first, second] = np.sin(np.radians(angles[:, axis]))
+        turn[:, second, first] = -turn[:, first, second]
+        linear = linear @ turn
+    matrices = np.zeros((len(moves), 4, 4), np.float32)
+    matrices[:, :3, :3], matrices[:, 3, :3], matrices[:, 3, 3] = linear, moves, 1
+    return matrices
+
+
+def checked_affine(transforms: ArrayLike) -> Floats:
+    """A read-only (N, 4, 4) float32 copy of one matrix or many."""
+    matrices = np.array(transforms, np.float32, order="C")
+    if matrices.shape == (4, 4):
+        matrices = matrices[None]
+    if matrices.ndim != 3 or matrices.shape[1:] != (4, 4):
+        raise ValueError(f"transforms must have shape (N, 4, 4) or (4, 4), not {matrices.shape}")
+    if not np.isfinite(matrices).all():
+        raise ValueError(f"transforms[{np.flatnonzero(~np.isfinite(matrices).all(axis=(1, 2)))[0]}] is NaN or infinite")
+    cells = matrices.reshape(-1, 16)
+    skew = np.abs(cells[:, 3]) + np.abs(cells[:, 7]) + np.abs(cells[:, 11]) + np.abs(cells[:, 15] - 1)
+    if (wrong := np.flatnonzero(skew > 1e-5)).size:
+        raise ValueError(
+            f"transforms[{wrong[0]}] is not affine: its last column must be (0, 0, 0, 1), with the translation in "
+            "m[3, :3]. If yours is in m[:3, 3], transpose each matrix: transforms.swapaxes(-1, -2)"
+        )
+    return frozen(matrices)
+
+
+def transform_points(points: Floats, matrix: Floats) -> Floats:
+    result: Floats = points @ matrix[..., :3, :3] + matrix[..., 3:, :3]
+    return result
+
+
+def transform_bounds(bounds: Floats, matrices: Floats) -> tuple[Floats, Floats]:
+    """Centres and half sizes, each (N, 3), of the axis-aligned boxes round one `[min, max]` box under each matrix."""
+    linear = matrices[:, :3, :3]
+    return bounds.mean(axis=0) @ linear + matrices[:, 3, :3], (bounds[1] - bounds[0]) / 2 @ np.abs(linear)
+
+
+def box_corners(bounds: Floats) -> Floats:
+    """(8, 3)."""
+    return np.where(np.arange(8)[:, None] >> np.arange(3) & 1, bounds[1], bounds[0])

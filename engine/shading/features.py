@@ -1,0 +1,37 @@
+"""The switches that shape a shader's source. Each is one `#define`."""
+
+from enum import Flag, auto
+
+
+class Feature(Flag):
+    """What a material takes part in. Combine the members with `|`; `Feature(0)` is a flat colour."""
+
+    LIT = auto()
+    TEXTURED = auto()
+    SHADOWED = auto()  # receives shadows
+    CASTS_SHADOW = auto()  # picks the passes that draw the material, and is no part of any source
+
+
+LIT, TEXTURED, SHADOWED, CASTS_SHADOW = Feature.LIT, Feature.TEXTURED, Feature.SHADOWED, Feature.CASTS_SHADOW
+
+
+class Option(Flag):
+    """What the renderer derives from a material, its meshes, the scene and the pass. Defined as `SW_<name>`."""
+
+    ALPHA_MASK = auto()
+    ALPHA_BLEND = auto()  # `blend` and `add`, which differ in GL state alone
+    ANIMATED = auto()
+    VERTEX_COLORS = auto()
+    VERTEX_TANGENTS = auto()
+    NORMAL_MAP = auto()
+    METALLIC_ROUGHNESS_MAP = auto()
+    OCCLUSION_MAP = auto()
+    EMISSIVE_MAP = auto()
+    SPECULAR = auto()
+    FOG = auto()
+    LOD_FADE = auto()
+    HIGH_QUALITY = auto()
+    LAYER_TEST = auto()  # keeps one layer of exact transparency
+    SHADOW_PASS = auto()
+    PEEL_PASS = auto()  # finds the depth of the next transparent layer
+    DEBUG_VIEW = auto()  # also paints the error pattern
