@@ -1,0 +1,36 @@
+// What a whole pass shares. The renderer reads this block's layout from this file.
+layout(std140) uniform SwFrame {
+    mat4 view;  // in a shadow pass these five are the sun's
+    mat4 projection;
+    mat4 view_projection;
+    mat4 inverse_view;
+    mat4 inverse_projection;
+    vec3 camera_position;
+    float time;
+    vec3 sun_direction;
+    vec3 sun_color;  // linear, as all colours here but the legacy ones
+
+    vec3 ambient_base;
+    vec3 ambient_up;  // added to a surface that faces up, taken from one that faces down
+    vec3 ambient_sunward;  // the same for `ambient_side`
+    vec3 ambient_side;
+    vec3 sky_zenith;
+    vec3 sky_horizon;
+    vec3 sky_ground;
+    vec3 sky_glow;
+    float clouds;
+    vec3 fog_color;
+    float fog_follows_sky;
+    vec2 fog_range;  // start, 1 / (end - start)
+    vec2 light_tile_scale;  // from pixels to tiles
+
+    mat4 sun_from_world;  // a rotation
+    vec4 cascades[4];  // finest first: centre x and y, 1 / half width, size of a texel
+    vec2 shadow_depth;  // scale and offset from the sun's z to the map's depth
+
+    // For GLSL 1.10 and 1.20, which lit in sRGB.
+    vec4 legacy_sun_color;
+    vec4 legacy_ambient;
+    vec4 legacy_fog_color;
+    vec4 legacy_fog;  // density, start, end, scale
+} sw_frame;

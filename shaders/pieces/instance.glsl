@@ -1,0 +1,29 @@
+// Where the object being drawn stands: the three rows of an affine matrix.
+in vec4 sw_model_x;
+in vec4 sw_model_y;
+in vec4 sw_model_z;
+
+mat4 model_matrix() {
+    return transpose(mat4(sw_model_x, sw_model_y, sw_model_z, vec4(0.0, 0.0, 0.0, 1.0)));
+}
+
+vec3 sw_world_position(vec3 position) {
+    vec4 point = vec4(position, 1.0);
+    return vec3(dot(sw_model_x, point), dot(sw_model_y, point), dot(sw_model_z, point));
+}
+
+vec3 sw_world_direction(vec3 direction) {
+    return vec3(dot(sw_model_x.xyz, direction), dot(sw_model_y.xyz, direction), dot(sw_model_z.xyz, direction));
+}
+
+// -1 for a mirrored object.
+float sw_handedness() {
+    return dot(sw_model_x.xyz, cross(sw_model_y.xyz, sw_model_z.xyz)) < 0.0 ? -1.0 : 1.0;
+}
+
+// By the cofactors, which keep a normal upright under uneven scale without an inverse.
+vec3 sw_world_normal(vec3 normal) {
+    vec3 x = sw_model_x.xyz, y = sw_model_y.xyz, z = sw_model_z.xyz;
+    vec3 turned = vec3(dot(cross(y, z), normal), dot(cross(z, x), normal), dot(cross(x, y), normal));
+    return turned * (sw_handedness() * inversesqrt(max(dot(turned, turned), 1e-36)));
+}

@@ -1,0 +1,26 @@
+// The sky: as a backdrop, a light, a reflection and the colour of fog.
+
+vec3 sw_sky(vec3 direction) {
+    float low = 1.0 - abs(direction.y);
+    float haze = low * low;
+    haze *= haze;
+    vec3 color = direction.y > 0.0 ? mix(sw_frame.sky_zenith, sw_frame.sky_horizon, haze)
+                                   : mix(sw_frame.sky_ground, sw_frame.sky_horizon, haze * haze);
+    float glow = max(dot(direction, sw_frame.sun_direction), 0.0);
+    glow *= glow;
+    glow *= glow;
+    return color + sw_frame.sky_glow * (glow * glow * (0.35 + 0.65 * haze));
+}
+
+vec3 sw_ambient(vec3 normal) {
+    return sw_frame.ambient_base + sw_frame.ambient_up * normal.y
+        + sw_frame.ambient_sunward * dot(normal, sw_frame.ambient_side);
+}
+
+vec3 sw_fogged(vec3 color, vec3 position) {
+    vec3 away = position - sw_frame.camera_position;
+    float reach = length(away);
+    float amount = clamp((reach - sw_frame.fog_range.x) * sw_frame.fog_range.y, 0.0, 1.0);
+    vec3 fog = mix(sw_frame.fog_color, sw_sky(away / reach), sw_frame.fog_follows_sky);
+    return mix(color, fog * (1.0 - sw_material.additive), amount);  // added light fades to nothing
+}
