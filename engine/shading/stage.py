@@ -1,0 +1,131 @@
+"""A user's `.vs` or `.fs` file, read once with its includes. It is a hook or a whole stage."""
+
+import hashlib
+import itertools
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from types import MappingProxyType
+from typing import Literal
+
+from engine.diagnostics import InputError
+from engine.shading.features import Feature, Option
+from engine.shading.includes import SourceFile, read_files
+from engine.shading.outline import Outline, declared_names, outline
+from engine.shading.preprocessor import Preprocessed, preprocess
+from engine.shading.tokens import CLOSING, OPENING, Token, Tokens, error_at
+from engine.shading.uniforms import ENGINE_UNIFORMS, DeclaredUniform, declared_uniforms
+from engine.shading.vocabulary import is_legacy_word
+
+__all__ = ["ENGINE_UNIFORMS", "HOOKS", "DeclaredUniform", "Kind", "UserStage", "load_stage", "read_variant"]
+
+Kind = Literal["vertex", "fragment"]
+# For each kind, the hook's name and how it is written.
+HOOKS = {"vertex": ("vertex", "void vertex(inout Vertex v)"), "fragment": ("surface", "void surface(inout Surface s)")}
+_SWITCHES = (*Feature.__members__, *(f"SW_{name}" for name in Option.__members__))
+
+
+@dataclass(frozen=True)
+class UserStage:
+    """Equal to another of the same kind, paths and text. What it says of itself covers every variant."""
+
+    path: Path = field(compare=False)
+    kind: Kind
+    digest: str = field(repr=False)
+    is_hook: bool = field(compare=False)
+    is_legacy: bool = field(compare=False)
+    is_empty: bool = field(compare=False)  # a hook that does nothing
+    uniforms: Mapping[str, DeclaredUniform] = field(compare=False, repr=False)
+    files: Mapping[Path, SourceFile] = field(compare=False, repr=False)
+    names: frozenset[str] = field(compare=False, repr=False)
+
+    def mentions(self, identifier: str) -> bool:
+        """Whether the code has this name, outside comments, unused macros and `#if 0`."""
+        return identifier in self.names
+
+
+def load_stage(
+    path: Path, kind: Kind, include_folders: Sequence[Path] = (), touched: set[Path] | None = None
+) -> UserStage:
+    """Adds each path that it reads or looks for to `touched`, even when it then raises `InputError`."""
+    files = read_files(path, include_folders, set() if touched is None else touched)
+    readings: list[tuple[Preprocessed, Outline]] = []
+    faults = []
+    for defines in _telling_defines(files):
+        try:
+            readings.append(read_variant(files, kind, defines))
+        except InputError as fault:  # the variants that have it will say so
+            faults.append(fault)
+    if not readings:
+        raise faults[0]
+
+    is_hook = not any(top.definition("main") for _, top in readings)
+    hooks = [top.definition(HOOKS[kind][0]) for _, top in readings]
+    names = frozenset(token.text for code, _ in readings for token in code.tokens if token.is_name)
+    content = repr([(str(file.path), file.text, list(file.includes.values())) for file in files.values()])
+    return UserStage(
+        path,
+        kind,
+        hashlib.sha256(content.encode()).hexdigest(),
+        is_hook,
+        is_legacy=not is_hook and any(_is_legacy(code) for code, _ in readings),
+        is_empty=is_hook and not faults and all(_does_nothing(top) for _, top in readings) and all(hooks),
+        uniforms=MappingProxyType(dict(pair for _, top in readings for pair in declared_uniforms(top))),
+        files=MappingProxyType(files),
+        names=names,
+    )
+
+
+def read_variant(files: Mapping[Path, SourceFile], kind: Kind, defines: Sequence[str]) -> tuple[Preprocessed, Outline]:
+    """A stage's code under these defines. Raises `InputError` for the faults that a driver would misplace."""
+    code = preprocess(files, defines)
+    _check_characters_and_brackets(code.tokens)
+    top = outline(code.tokens)
+    if top.definition("main"):
+        return code, top
+    name, signature = HOOKS[kind]
+    hook = top.definition(name)
+    if hook is None:
+        message = f"this {kind} shader defines neither 'void main()' nor the hook '{signature}'; add one of them"
+        raise InputError(next(iter(files)), 1, message)
+    wanted = ["inout", name.title()]
+    if not any([[token.text for token in part[:-1]] for part in f.parameters] == [wanted] for f in top.functions[name]):
+        raise error_at(hook.function or hook.tokens[0], f"the hook must be declared as '{signature}'")
+    return code, top
+
+
+def _telling_defines(files: Mapping[Path, SourceFile]) -> Iterator[Sequence[str]]:
+    """Sets of the engine's defines that between them reach the branches that the files have."""
+    words = {token.text for file in files.values() for line in file.lines if line[0].text == "#" for token in line}
+    tested = [name for name in _SWITCHES if name in words]
+    counts = range(len(tested) + 1) if len(tested) <= 5 else (0, 1, len(tested) - 1, len(tested))
+    for count in counts:
+        yield from itertools.combinations(tested, count)
+
+
+def _check_characters_and_brackets(tokens: Tokens) -> None:
+    opened: list[Token] = []
+    for token in tokens:
+        if token.text in OPENING:
+            opened.append(token)
+        elif token.text in CLOSING:
+            if not opened:
+                raise error_at(token, f"this '{token.text}' closes nothing; look for a missing or extra bracket")
+            if (first := opened.pop()).text + token.text not in ("()", "[]", "{}"):
+                culprit, fault = (token, "closes nothing") if first.text == "{" else (first, "is never closed")
+                raise error_at(culprit, f"this '{culprit.text}' {fault}; look for a missing or extra bracket")
+        elif not token.text.isascii() or not token.text.isprintable() or token.text[0] in "\"'\\#$@`":
+            raise error_at(token, f"the character '{token.text[0]}' has no meaning in GLSL; remove or retype it")
+    if opened:
+        raise error_at(opened[-1], f"this '{opened[-1].text}' is never closed; look for a missing bracket")
+
+
+def _is_legacy(code: Preprocessed) -> bool:
+    if code.version is not None and code.version < 130:
+        return True
+    return any(map(is_legacy_word, {token.text for token in code.tokens} - declared_names(code.tokens)))
+
+
+def _does_nothing(top: Outline) -> bool:
+    """Anything beside the empty hook still goes to the driver, so that its faults are reported."""
+    return len(top.statements) == 1 and not top.statements[0].body and len(top.statements[0].tokens) == 9
