@@ -1,0 +1,211 @@
+"""The arguments and flags that several commands share, as annotations, and what applies them."""
+
+import dataclasses
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, cast
+
+import typer
+
+from engine.arrays import Vec3
+from engine.diagnostics import did_you_mean, printable
+from engine.formats.limits import MAX_COORDINATE, MAX_IMAGE_SIDE
+from engine.formats.text import parse_number, parse_numbers
+from engine.loading.records import LevelOptions, Viewpoint
+from engine.scene.camera import Camera, framing
+from engine.scene.environment import Sun
+from engine.scene.scene import Scene
+
+if TYPE_CHECKING:
+    from engine.formats.level_xml import UpAxis
+
+
+class UpChoice(StrEnum):
+    y = "y"
+    z = "z"
+
+
+class QualityChoice(StrEnum):
+    fast = "fast"
+    high = "high"
+
+
+class TransparencyChoice(StrEnum):
+    sorted = "sorted"
+    exact = "exact"
+
+
+class DebugChoice(StrEnum):
+    lod = "lod"
+    wireframe = "wireframe"
+    normals = "normals"
+    collide = "collide"
+    water = "water"
+
+
+# Classes of their own, since Typer takes a plain tuple for several words on the command line.
+class Size(NamedTuple):
+    width: int
+    height: int
+
+
+class Triple(NamedTuple):
+    x: float
+    y: float
+    z: float
+
+
+DEFAULT_SIZE = Size(1280, 720)
+
+
+def parse_size(text: str) -> Size:
+    match = re.fullmatch(r"\s*([0-9]{1,9})\s*[xX*,\N{MULTIPLICATION SIGN}]\s*([0-9]{1,9})\s*", text)
+    if not match or not all(1 <= int(side) <= MAX_IMAGE_SIDE for side in match.groups()):
+        raise _bad(text, f"a size such as 1280x720, with each side from 1 to {MAX_IMAGE_SIDE}")
+    return Size(int(match[1]), int(match[2]))
+
+
+def parse_point(text: str) -> Triple:
+    numbers = parse_numbers(text, 3)
+    if not numbers or max(map(abs, numbers)) > MAX_COORDINATE:
+        raise _bad(text, "three numbers, such as 4,2.5,-10")
+    return Triple(*numbers)
+
+
+def parse_direction(text: str) -> Triple:
+    if not any(direction := parse_point(text)):
+        raise _bad(text, "a direction; 0,1,0 is straight up")
+    return direction
+
+
+def parse_color(text: str) -> Triple:
+    numbers = parse_numbers(text, 3)
+    if not numbers or not all(0 <= number <= 1 for number in numbers):
+        raise _bad(text, "three numbers from 0 to 1, such as 0.2,0.4,1")
+    return Triple(*numbers)
+
+
+def number_option(name: str, metavar: str, low: float, high: float, help_text: str) -> Any:
+    """Unlike a plain float option, it refuses NaN and takes a decimal comma."""
+
+    def parse(text: str | float) -> float:
+        number = parse_number(str(text))
+        if number is None or not low <= number <= high:
+            raise _bad(str(text), f"a number from {low:g} to {high:g}")
+        return number
+
+    return typer.Option(name, metavar=metavar, parser=parse, help=help_text)
+
+
+def _bad(text: str, wanted: str) -> typer.BadParameter:
+    return typer.BadParameter(f"'{printable(text)}' is not {wanted}")
+
+
+def _path(name: str, metavar: str, help_text: str) -> Any:
+    return typer.Option(name, metavar=metavar, help=help_text, readable=False)
+
+
+def _parsed(name: str, metavar: str, parser: Any, help_text: str) -> Any:
+    return typer.Option(name, metavar=metavar, parser=parser, help=help_text)
+
+
+# For every command that takes a level. All default to None, but for the switches.
+LevelArgument = Annotated[Path, typer.Argument(metavar="LEVEL", help="A model or a level XML file.", readable=False)]
+MaterialsOption = Annotated[Path | None, _path("--materials", "XML", "The material table to use.")]
+AnimationsOption = Annotated[Path | None, _path("--animations", "DAT", "Texture animations (.dat or .ini).")]
+RadiiOption = Annotated[Path | None, _path("--radii", "DAT", "LOD radii (.dat or .ini).")]
+LodOption = Annotated[list[Path] | None, _path("--lod", "MODEL", "A level of detail. Repeat it, second level first.")]
+SearchOption = Annotated[list[Path] | None, _path("--search", "DIR", "Another folder with images. Repeatable.")]
+UpOption = Annotated[UpChoice | None, typer.Option("--up", case_sensitive=False, help="The model's up axis.")]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else, on stdout.")]
+
+# For the commands that draw.
+SizeOption = Annotated[Size | None, _parsed("--size", "WxH", parse_size, "In pixels. Default: 1280x720.")]
+EyeOption = Annotated[Triple | None, _parsed("--eye", "X,Y,Z", parse_point, "Where the camera is.")]
+TargetOption = Annotated[Triple | None, _parsed("--target", "X,Y,Z", parse_point, "What the camera looks at.")]
+FovOption = Annotated[float | None, number_option("--fov", "DEG", 0.01, 179, "The vertical field of view.")]
+SunOption = Annotated[Triple | None, _parsed("--sun", "X,Y,Z", parse_direction, "The direction towards the sun.")]
+BackgroundOption = Annotated[Triple | None, _parsed("--background", "R,G,B", parse_color, "Replaces the sky; 0 to 1.")]
+ViewpointOption = Annotated[str | None, typer.Option("--viewpoint", metavar="NAME", help="One of the level file's.")]
+UnlitOption = Annotated[bool, typer.Option("--unlit", help="No light, shadow, fog or tone mapping.")]
+NavmeshOption = Annotated[Path | None, _path("--navmesh", "OBJ", "A navmesh to draw over the level.")]
+QualityOption = Annotated[
+    QualityChoice | None, typer.Option("--quality", case_sensitive=False, help="Speed, or the best picture.")
+]
+TransparencyOption = Annotated[
+    TransparencyChoice | None,
+    typer.Option("--transparency", case_sensitive=False, help="Default: exact at high quality, else sorted."),
+]
+DebugOption = Annotated[DebugChoice | None, typer.Option("--debug", case_sensitive=False, help="A debug view.")]
+
+
+def level_options(
+    materials: Path | None,
+    animations: Path | None,
+    radii: Path | None,
+    lod: Sequence[Path] | None,
+    search: Sequence[Path] | None,
+    up: UpChoice | None,
+) -> LevelOptions:
+    axis = cast("UpAxis", up.value if up else "y")
+    return LevelOptions(materials, animations, radii, tuple(lod or ()), tuple(search or ()), axis)
+
+
+def renderer_arguments(
+    quality: QualityChoice | None, transparency: TransparencyChoice | None, unlit: bool, debug: DebugChoice | None
+) -> dict[str, Any]:
+    """The keywords for `Renderer` and `Renderer.headless`."""
+    choices = {"quality": quality, "transparency": transparency, "debug": debug}
+    return {name: choice.value if choice else None for name, choice in choices.items()} | {"unlit": unlit}
+
+
+@dataclass(frozen=True)
+class ViewOptions:
+    """What the command line says about the camera and the surroundings. None leaves it to the level."""
+
+    eye: Vec3 | None = None
+    target: Vec3 | None = None
+    fov: float | None = None
+    sun: Vec3 | None = None
+    background: Vec3 | None = None
+    viewpoint: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.eye is not None and self.eye == self.target:
+            raise typer.BadParameter("--eye and --target are the same point")
+
+    def apply(self, scene: Scene, aspect: float, viewpoints: Sequence[Viewpoint] = ()) -> Camera:
+        """Change the scene's surroundings, and give the camera."""
+        self.apply_surroundings(scene)
+        return self.camera(scene, aspect, viewpoints)
+
+    def apply_surroundings(self, scene: Scene) -> None:
+        if self.sun is not None:
+            scene.sun = dataclasses.replace(scene.sun or Sun(), direction=self.sun)
+        if self.background is not None:
+            scene.background = self.background
+
+    def camera(self, scene: Scene, aspect: float, viewpoints: Sequence[Viewpoint] = ()) -> Camera:
+        """The viewpoint, else the level's camera, else one that frames the level; then the flags on top."""
+        start = self._viewpoint(viewpoints) or scene.camera or framing(scene.bounds(), aspect, self.fov or 60)
+        camera = dataclasses.replace(
+            start, eye=self.eye or start.eye, target=self.target or start.target, fov=self.fov or start.fov
+        )
+        if camera.eye == camera.target:  # one flag met the level's other point: keep the level's direction
+            moved, step = ("target", 1) if self.eye else ("eye", -1)
+            points = zip(camera.eye, start.eye, start.target, strict=True)
+            setattr(camera, moved, [here + step * (target - eye) for here, eye, target in points])
+        return camera
+
+    def _viewpoint(self, viewpoints: Sequence[Viewpoint]) -> Camera | None:
+        if self.viewpoint is None:
+            return None
+        cameras = {viewpoint.name: viewpoint.camera for viewpoint in viewpoints}
+        if self.viewpoint not in cameras:
+            hint = did_you_mean(self.viewpoint, cameras) or f"; it has {', '.join(cameras) or 'none'}"
+            message = f"the level has no viewpoint '{self.viewpoint}'{hint}"
+            raise typer.BadParameter(printable(message), param_hint="--viewpoint")
+        return cameras[self.viewpoint]
