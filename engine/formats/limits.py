@@ -10,7 +10,9 @@ MAX_IMAGE_SIDE = 16_384
 MAX_IMAGE_TEXELS = MAX_IMAGE_SIDE**2  # over all the faces or slices of one file
 MAX_LINE_BYTES = 16 << 20
 MAX_FACE_CORNERS = 65_536
+MAX_MATERIAL_LIBRARIES = 1_000
 MAX_HIERARCHY_DEPTH = 1_000
+MAX_PLACED_PRIMITIVES = 4_000_000
 MAX_COORDINATE = 1e18  # its square still fits a float32
 # A glTF file can name the same bytes again and again, so what it decodes to is held to its size.
 DECODED_BYTES_ALLOWANCE = 256 << 20

@@ -1,0 +1,27 @@
+"""Reads the Phong terms of MTL and AC3D materials as metallic-roughness ones."""
+
+import dataclasses
+
+from engine.arrays import Vec3, linear_to_srgb, srgb_to_linear
+from engine.formats.model import ModelMaterial
+
+
+def roughness_of(exponent: float) -> float:
+    """The roughness whose highlight is as wide as a Blinn-Phong one."""
+    return float((2 / (max(exponent, 0) + 2)) ** 0.25)
+
+
+def with_highlights(material: ModelMaterial, specular: Vec3, roughness: float) -> ModelMaterial:
+    """Exporters write 0.5 for an ordinary surface. A Phong highlight says nothing of mirroring the sky."""
+    if max(specular) <= 0:
+        return material
+    return dataclasses.replace(material, roughness=roughness, specular=min(2 * max(specular), 1.0), sky_reflection=0.0)
+
+
+def emissive_of(color: Vec3) -> Vec3 | None:
+    """Up to 1 it is a colour. Beyond that it is a colour times a strength, which is linear."""
+    strength = max(color)
+    if strength <= 1:
+        return color if strength > 0 else None
+    red, green, blue = linear_to_srgb(srgb_to_linear([value / strength for value in color]) * strength).tolist()
+    return red, green, blue
