@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from engine.arrays import Floats
 from engine.diagnostics import InputError
 
 MAX_MODEL_BYTES = 4 << 30
@@ -26,3 +27,8 @@ def check_image_size(path: Path, width: int, height: int, layers: int = 1) -> No
         size = f"{width:,} x {height:,}" + (f" x {layers:,}" if layers > 1 else "")
         limit = f"{MAX_IMAGE_SIDE:,} x {MAX_IMAGE_SIDE:,}"
         raise InputError(path, None, f"the image is {size}, over the limit of {limit}; scale it down")
+
+
+def is_placeable(values: Floats) -> bool:
+    """Whether coordinates, or a matrix, are finite and within the limit."""
+    return bool(-MAX_COORDINATE <= values.min() and values.max() <= MAX_COORDINATE)
