@@ -69,15 +69,22 @@ def _find(line: Tokens, include_folders: Sequence[Path], touched: set[Path]) -> 
     name = written[1:-1].replace("\\", "/")
     if name.startswith("//"):
         raise error_at(line[0], f"'{name}' is a network address; only local files are included")
-    if name in ALWAYS_PRESENT and not os.path.exists(line[0].origin.path.parent / name):
+    if name in ALWAYS_PRESENT and not _exists(line[0].origin.path.parent / name):
         return None
     folders = list(dict.fromkeys((line[0].origin.path.parent, *include_folders, SHADERS)))
     for candidate in _candidates(name, folders):
         touched.add(candidate)
-        if os.path.exists(candidate):
+        if _exists(candidate):
             return None if candidate.parent == PIECES and candidate.name in ALWAYS_PRESENT else candidate
     places = ", ".join(f"'{folder}'" for folder in folders if folder != SHADERS)
     raise error_at(line[0], f"cannot find the include '{name}'; looked in {places} and among the bundled shaders")
+
+
+def _exists(path: Path) -> bool:
+    try:
+        return path.exists()
+    except OSError:  # such as a name that is too long
+        return False
 
 
 def _candidates(name: str, folders: Sequence[Path]) -> Iterator[Path]:
@@ -88,7 +95,9 @@ def _candidates(name: str, folders: Sequence[Path]) -> Iterator[Path]:
         found = folder
         for part in Path(name).parts:
             try:
-                found /= next((entry for entry in sorted(os.listdir(found)) if entry.lower() == part.lower()), part)
+                found = min(
+                    (entry for entry in found.iterdir() if entry.name.lower() == part.lower()), default=found / part
+                )
             except OSError:
                 break
         else:

@@ -8,16 +8,25 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import Literal
 
-from engine.diagnostics import InputError
+from engine.diagnostics import Diagnostic, InputError, did_you_mean
 from engine.shading.features import Feature, Option
 from engine.shading.includes import SourceFile, read_files
 from engine.shading.outline import Outline, declared_names, outline
 from engine.shading.preprocessor import Preprocessed, preprocess
 from engine.shading.tokens import CLOSING, OPENING, Token, Tokens, error_at
 from engine.shading.uniforms import ENGINE_UNIFORMS, DeclaredUniform, declared_uniforms
-from engine.shading.vocabulary import is_legacy_word
+from engine.shading.vocabulary import ATTRIBUTES, is_legacy_word
 
-__all__ = ["ENGINE_UNIFORMS", "HOOKS", "DeclaredUniform", "Kind", "UserStage", "load_stage", "read_variant"]
+__all__ = [
+    "ENGINE_UNIFORMS",
+    "HOOKS",
+    "DeclaredUniform",
+    "Kind",
+    "UserStage",
+    "is_legacy",
+    "load_stage",
+    "read_variant",
+]
 
 Kind = Literal["vertex", "fragment"]
 # For each kind, the hook's name and how it is written.
@@ -38,6 +47,7 @@ class UserStage:
     uniforms: Mapping[str, DeclaredUniform] = field(compare=False, repr=False)
     files: Mapping[Path, SourceFile] = field(compare=False, repr=False)
     names: frozenset[str] = field(compare=False, repr=False)
+    warnings: tuple[Diagnostic, ...] = field(compare=False, repr=False)
 
     def mentions(self, identifier: str) -> bool:
         """Whether the code has this name, outside comments, unused macros and `#if 0`."""
@@ -68,11 +78,12 @@ def load_stage(
         kind,
         hashlib.sha256(content.encode()).hexdigest(),
         is_hook,
-        is_legacy=not is_hook and any(_is_legacy(code) for code, _ in readings),
+        is_legacy=not is_hook and any(is_legacy(code) for code, _ in readings),
         is_empty=is_hook and not faults and all(_does_nothing(top) for _, top in readings) and all(hooks),
         uniforms=MappingProxyType(dict(pair for _, top in readings for pair in declared_uniforms(top))),
         files=MappingProxyType(files),
         names=names,
+        warnings=tuple(dict.fromkeys(found for _, top in readings for found in _unknown_attributes(kind, top))),
     )
 
 
@@ -120,10 +131,17 @@ def _check_characters_and_brackets(tokens: Tokens) -> None:
         raise error_at(opened[-1], f"this '{opened[-1].text}' is never closed; look for a missing bracket")
 
 
-def _is_legacy(code: Preprocessed) -> bool:
+def is_legacy(code: Preprocessed) -> bool:
     if code.version is not None and code.version < 130:
         return True
     return any(map(is_legacy_word, {token.text for token in code.tokens} - declared_names(code.tokens)))
+
+
+def _unknown_attributes(kind: Kind, top: Outline) -> Iterator[Diagnostic]:
+    for name, variable in top.variables.items():
+        if kind == "vertex" and variable.storage in ("in", "attribute") and name not in ATTRIBUTES:
+            advice = did_you_mean(name, ATTRIBUTES) or f"; meshes have {', '.join(ATTRIBUTES)}"
+            yield Diagnostic("warning", *variable.name.origin, f"the attribute '{name}' is always zero{advice}")
 
 
 def _does_nothing(top: Outline) -> bool:

@@ -5,6 +5,10 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
+# With their types, as the interface pieces declare them.
+ATTRIBUTES = {"in_position": "vec3", "in_normal": "vec3", "in_uv": "vec2", "in_color": "vec4", "in_tangent": "vec4"}
+VARYINGS = {"v_position": "vec3", "v_normal": "vec3", "v_uv": "vec2", "v_color": "vec4"}
+
 STORAGE = _words("const uniform attribute varying in out inout buffer")
 INTERPOLATION = _words("flat smooth noperspective centroid")
 QUALIFIERS = STORAGE | INTERPOLATION | _words("invariant precise sample lowp mediump highp readonly writeonly")
@@ -15,7 +19,7 @@ STATEMENT_WORDS = _words("return else do case precision")
 NEW_KEYWORDS = _words(
     """flat smooth noperspective centroid invariant layout case uint uvec2 uvec3 uvec4 lowp mediump highp superp
     precision precise common partition active filter row_major patch sample subroutine buffer shared coherent restrict
-    readonly writeonly resource atomic_uint image1D image2D image3D imageCube imageBuffer samplerBuffer"""
+    readonly writeonly resource atomic_uint image1D image2D image3D imageCube imageBuffer samplerBuffer input output"""
 )
 
 BUILT_IN_FUNCTIONS_110 = _words(
@@ -24,8 +28,8 @@ BUILT_IN_FUNCTIONS_110 = _words(
     lessThan lessThanEqual greaterThan greaterThanEqual equal notEqual any all not dFdx dFdy fwidth"""
 )
 BUILT_IN_FUNCTIONS = BUILT_IN_FUNCTIONS_110 | _words(
-    """sinh cosh tanh asinh acosh atanh trunc round roundEven modf isnan isinf outerProduct transpose determinant inverse
-    floatBitsToInt floatBitsToUint intBitsToFloat uintBitsToFloat fma frexp ldexp bitCount findLSB findMSB
+    """sinh cosh tanh asinh acosh atanh trunc round roundEven modf isnan isinf outerProduct transpose determinant
+    inverse floatBitsToInt floatBitsToUint intBitsToFloat uintBitsToFloat fma frexp ldexp bitCount findLSB findMSB
     packUnorm2x16 packUnorm4x8 unpackUnorm2x16 unpackUnorm4x8 packHalf2x16 unpackHalf2x16 noise1 noise2 noise3 noise4
     texture textureSize textureProj textureLod textureOffset texelFetch texelFetchOffset textureProjOffset
     textureLodOffset textureProjLod textureProjLodOffset textureGrad textureGradOffset textureProjGrad
@@ -70,5 +74,5 @@ LEGACY_PREFIXES = tuple(
 
 
 def is_legacy_word(word: str) -> bool:
-    exact = ("attribute", "varying", "ftransform", "gl_Vertex", "gl_Point")
+    exact = ("attribute", "varying", "ftransform", "gl_Vertex", "gl_Point", "gl_FragDepthEXT")
     return word in exact or word in LEGACY_LOOKUPS or word.startswith(LEGACY_PREFIXES)

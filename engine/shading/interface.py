@@ -1,0 +1,145 @@
+"""Joins users' attributes, varyings and colour outputs to the engine's."""
+
+import re
+from dataclasses import dataclass, field, replace
+
+from engine.shading.draft import Draft
+from engine.shading.outline import Statement, Variable
+from engine.shading.renaming import LEGACY_PREFIX, VARIABLE_PREFIX
+from engine.shading.tokens import Line, to_text
+from engine.shading.vocabulary import ATTRIBUTES, INTERPOLATION, VARYINGS
+
+_VECTOR = re.compile(r"float|u?int|[iu]?vec([234])")
+_DECLARATION = re.compile(r"(?:in|out) \w+ (\w+);")
+# For a whole vertex stage that lacks one of these outputs.
+_SUPPLIED = {
+    "v_position": "sw_world_from_clip(gl_Position)",
+    "v_normal": "sw_world_normal(in_normal)",
+    "v_uv": "sw_moving_uv(in_uv)",
+    "v_color": "in_color",
+}
+
+
+@dataclass
+class Interface:
+    """How the engine's `v_` varyings differ from their usual declarations in one program."""
+
+    # With their types. Two whole stages that both declare one may mean anything by it.
+    left_to_users: dict[str, str] = field(default_factory=dict)
+    interpolation: dict[str, str] = field(default_factory=dict)
+    written: set[str] = field(default_factory=set)  # by the user's vertex stage
+
+    def applied(self, piece: list[Line]) -> list[Line]:
+        lines = []
+        for text, origin in piece:
+            name = declared[1] if (declared := _DECLARATION.match(text)) else ""
+            if name not in self.left_to_users:
+                lines.append((self.interpolation.get(name, "") + text, origin))
+        return lines
+
+    def value(self, name: str, wanted_type: str) -> str:
+        return converted(name, self.left_to_users.get(name, VARYINGS[name]), wanted_type)
+
+
+def connect(vertex: Draft, fragment: Draft) -> Interface:
+    outputs, inputs = vertex.variables("out"), fragment.variables("in")
+    interface = Interface(written=outputs.keys() & VARYINGS.keys())
+    for name in VARYINGS:
+        if vertex.is_whole and fragment.is_whole and name in outputs and name in inputs:
+            interface.left_to_users[name] = outputs[name].type.text
+        elif declared := inputs.get(name) or outputs.get(name):
+            words = (token.text for token in declared.qualifiers if token.text in INTERPOLATION)
+            interface.interpolation[name] = "".join(f"{word} " for word in words)
+    varyings = {name: glsl_type for name, glsl_type in VARYINGS.items() if name not in interface.left_to_users}
+
+    for draft in (vertex, fragment):
+        draft.drop_statements(_repeats_the_engine)
+    _adopt(vertex, ATTRIBUTES, "in")
+    _adopt(vertex, varyings, "out")
+    _adopt(fragment, varyings, "in")
+    for name, variable in vertex.variables("in").items():  # no mesh has it, so it gets what OpenGL would give
+        _make_private(vertex, variable)
+        if _is_vector(variable):
+            vertex.before_main.append(f"{name} = {converted('0.0', 'float', variable.type.text)};")
+
+    if vertex.is_whole:
+        vertex.after_main += (f"{name} = {value};" for name, value in _SUPPLIED.items() if name not in outputs)
+        vertex.after_main.append("sw_finish_vertex();")
+        vertex.pieces.append("whole_stage.vert")
+    if fragment.is_whole:
+        _finish_color(fragment)
+    return interface
+
+
+def converted(value: str, from_type: str, to_type: str) -> str:
+    """`value` cut short, or filled up from (0, 0, 0, 1) as OpenGL fills an attribute."""
+    if from_type == to_type:
+        return value
+    have, want = _width(from_type), _width(to_type)
+    return f"{to_type}({', '.join((value, *('0.0', '0.0', '0.0', '1.0')[have:want]))})"
+
+
+def _adopt(draft: Draft, names: dict[str, str], storage: str) -> None:
+    """The engine declares `names`. A user's variable of another type becomes a copy, and an unrelated one moves away."""
+    variables = draft.outline().variables
+    for name in (name for name in names if name in variables):
+        variable, copy = variables[name], VARIABLE_PREFIX + name
+        if variable.storage == storage and variable.type.text == names[name] and variable.size is None:
+            draft.redeclare(name, None)
+        elif variable.storage != storage:
+            draft.rename(name, copy)
+            draft.glsl_names[name] = copy
+        elif _is_vector(variable):  # anything else stays, for the driver to refuse at the user's line
+            _make_private(draft, variable)
+            draft.rename(name, copy)
+            if storage == "in":
+                draft.before_main.append(f"{copy} = {converted(name, names[name], variable.type.text)};")
+            elif draft.is_whole:
+                draft.after_main.append(f"{name} = {converted(copy, variable.type.text, names[name])};")
+
+
+def _finish_color(fragment: Draft) -> None:
+    outputs = sorted(fragment.variables("out").values(), key=_location)
+    for variable in outputs:
+        _make_private(fragment, variable)
+    candidates = [
+        (variable.name.text + ("" if variable.size is None else "[0]"), variable.type.text) for variable in outputs
+    ]
+    words = fragment.words()
+    for name, size, first in ((f"{LEGACY_PREFIX}FragData", "[8]", "[0]"), (f"{LEGACY_PREFIX}FragColor", "", "")):
+        if name in words:
+            fragment.declarations.append(f"vec4 {name}{size};")
+            candidates.insert(0, (name + first, "vec4"))
+    color = "vec4(0.0, 0.0, 0.0, 1.0)"
+    if candidates:
+        name, glsl_type = candidates[0]
+        fragment.before_main.append(f"{name} = {converted(color, 'vec4', glsl_type)};")
+        color = converted(name, glsl_type, "vec4")
+    # After the user's derivatives, which a discarded neighbour would leave undefined.
+    fragment.after_main += ("sw_begin_fragment();", f"sw_pixel = sw_finish_fragment({color});")
+
+
+def _repeats_the_engine(statement: Statement) -> bool:
+    """A hook's own copy of its struct, or a redeclaration that would come too late after the engine's code."""
+    words = [token.text for token in statement.tokens[:3]]
+    if words[0] == "invariant" and words[2:] == [";"]:
+        return words[1] == "gl_Position" or words[1] in VARYINGS
+    return words[:2] in (["struct", "Vertex"], ["struct", "Surface"], ["out", "gl_PerVertex"])
+
+
+def _make_private(draft: Draft, variable: Variable) -> None:
+    draft.redeclare(variable.name.text, replace(variable, qualifiers=()))
+
+
+def _location(variable: Variable) -> int:
+    found = re.search(r"location *= *([0-9]{1,3})", to_text(variable.qualifiers))
+    return int(found[1]) if found else 0
+
+
+def _is_vector(variable: Variable) -> bool:
+    return variable.size is None and _VECTOR.fullmatch(variable.type.text) is not None
+
+
+def _width(glsl_type: str) -> int:
+    vector = _VECTOR.fullmatch(glsl_type)
+    return int(vector[1] or 1) if vector else 4

@@ -1,0 +1,40 @@
+"""The files of shaders/pieces/ that make each stage, in order."""
+
+from dataclasses import dataclass
+
+from engine.formats.text import read_text
+from engine.paths import PIECES
+from engine.shading.tokens import Line, Origin
+
+
+@dataclass(frozen=True)
+class Recipe:
+    common: tuple[str, ...]  # every stage begins with these
+    interface: str  # then its inputs and outputs, after which a whole stage's own code follows
+    built_in: tuple[str, ...]  # or else these, a hook's code if there is one, and `main`
+    main: str
+    hook_define: str
+
+
+RECIPES = {
+    "vertex": Recipe(
+        common=("frame.glsl", "material.glsl", "instance.glsl", "vertex_common.vert"),
+        interface="vertex_interface.vert",
+        built_in=(),
+        main="main.vert",
+        hook_define="SW_VERTEX_HOOK",
+    ),
+    "fragment": Recipe(
+        common=("frame.glsl", "material.glsl", "color.glsl", "fragment_common.frag"),
+        interface="fragment_interface.frag",
+        built_in=("lighting_uniforms.frag", "sky.glsl", "shadow_calculation.frag", "lighting.frag", "surface.frag"),
+        main="main.frag",
+        hook_define="SW_SURFACE_HOOK",
+    ),
+}
+
+
+def piece_lines(name: str) -> list[Line]:
+    path = PIECES / name
+    lines = read_text(path).removesuffix("\n").split("\n")
+    return [(text, Origin(path, number)) for number, text in enumerate(lines, 1)]
