@@ -1,0 +1,61 @@
+"""Which boxes overlap, for boxes of any mix of sizes: a median-split tree walked against itself, in batches."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from engine.arrays import Floats, Ints
+
+_BATCH = 1 << 15  # pairs at once: bounds the memory, and keeps the work in the processor's cache
+
+
+def overlapping_pairs(low: Floats, high: Floats) -> Iterator[tuple[Ints, Ints]]:
+    """Each pair of the (N, 3) boxes that overlap or touch, once."""
+    if len(low) < 2:
+        return
+    order = _split_order((low + high) / 2)
+    # Boxes are (low, -high), so that a parent is the minimum of its children.
+    levels = [np.concatenate([low[order].T, -high[order].T]).astype(np.float32, order="C")]
+    while True:
+        if levels[-1].shape[1] % 2:
+            levels[-1] = np.pad(levels[-1], ((0, 0), (0, 1)), constant_values=np.inf)
+        if levels[-1].shape[1] == 2:
+            break
+        levels.append(np.minimum(levels[-1][:, 0::2], levels[-1][:, 1::2]))
+
+    # Any two leaves part ways at one pair of siblings, so those pairs are where the walk starts.
+    pending = [(depth, np.arange(0, b.shape[1], 2), np.arange(1, b.shape[1], 2)) for depth, b in enumerate(levels)]
+    while pending:
+        depth, first, second = pending.pop()
+        if len(first) > _BATCH:
+            half = len(first) // 2
+            pending += [(depth, first[half:], second[half:]), (depth, first[:half], second[:half])]
+            continue
+        boxes = levels[depth]
+        for axis in (0, 2, 1):
+            lows, negated_highs = boxes[axis], boxes[axis + 3]
+            meet = np.flatnonzero((lows[first] <= -negated_highs[second]) & (lows[second] <= -negated_highs[first]))
+            first, second = first[meet], second[meet]
+        if len(first) and depth:
+            children = (2 * first[:, None] + (0, 0, 1, 1)).ravel(), (2 * second[:, None] + (0, 1, 0, 1)).ravel()
+            pending.append((depth - 1, *children))
+        elif len(first):
+            yield order[first], order[second]
+
+
+def _split_order(centres: Floats) -> Ints:
+    """An order in which each aligned run of 2^k items is halved across its longest side."""
+    count = len(centres)
+    order = np.arange(count)
+    axes = np.ascontiguousarray(centres.T, np.float32)
+    size = 1 << (count - 1).bit_length()
+    while size > 2:
+        starts = np.arange(0, count, size)
+        longest = (np.maximum.reduceat(axes, starts, axis=1) - np.minimum.reduceat(axes, starts, axis=1)).argmax(axis=0)
+        keys = np.full(len(starts) * size, np.inf, np.float32)  # the padding sorts to the end of the last run
+        keys[:count] = np.choose(np.repeat(longest, size)[:count], axes)
+        moves = (np.argpartition(keys.reshape(-1, size), size // 2, axis=1) + starts[:, None]).ravel()
+        moves = moves[moves < count]
+        order, axes = order[moves], axes.take(moves, axis=1)
+        size //= 2
+    return order

@@ -1,0 +1,26 @@
+// Widens a segment of a route into a band that faces the camera. The normal is the segment's direction.
+#include "instance.glsl"
+
+in vec3 in_position;
+in vec3 in_normal;
+in vec2 in_uv;
+in vec4 in_color;
+out vec2 v_uv;
+out vec4 v_color;
+
+uniform mat4 u_view;
+uniform mat4 u_projection;
+
+const float HALF_WIDTH = 0.011;  // of half the picture's height
+
+void main() {
+    mat4 to_view = u_view * model_matrix();
+    vec3 position = (to_view * vec4(in_position, 1.0)).xyz;
+    vec3 side = cross(mat3(to_view) * in_normal, position);
+    float reach = HALF_WIDTH * abs(position.z) / u_projection[1][1];
+    position += side * (in_uv.y * reach / max(length(side), 1e-20));
+    // Towards the eye, which clears the floor that it lies on and leaves it hidden under the floor above.
+    gl_Position = u_projection * vec4(position * 0.97, 1.0);
+    v_uv = in_uv;
+    v_color = in_color;
+}
