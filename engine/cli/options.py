@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, cast
+from typing import Annotated, Any, NamedTuple
 
 import typer
 
@@ -18,9 +18,6 @@ from engine.loading.records import LevelOptions, Viewpoint
 from engine.scene.camera import Camera, framing
 from engine.scene.environment import Sun
 from engine.scene.scene import Scene
-
-if TYPE_CHECKING:
-    from engine.formats.level_xml import UpAxis
 
 
 class UpChoice(StrEnum):
@@ -150,8 +147,7 @@ def level_options(
     search: Sequence[Path] | None,
     up: UpChoice | None,
 ) -> LevelOptions:
-    axis = cast("UpAxis", up.value if up else "y")
-    return LevelOptions(materials, animations, radii, tuple(lod or ()), tuple(search or ()), axis)
+    return LevelOptions(materials, animations, radii, tuple(lod or ()), tuple(search or ()), up.value if up else "y")
 
 
 def renderer_arguments(

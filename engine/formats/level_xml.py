@@ -116,14 +116,14 @@ def read_level_file(path: Path, report: Report) -> LevelFile:
         _written(
             ambient=root.color("ambient"), background=root.color("background"), lod_fade=root.number("lod_fade", 0, 1)
         ),
-        sun=sun and _sun(sun, report),
-        sky=sky and _sky(sky, report),
-        fog=fog and _fog(fog, report),
+        sun=_sun(sun, report) if sun else None,
+        sky=_sky(sky, report) if sky else None,
+        fog=_fog(fog, report) if fog else None,
         lights=tuple(_light(element, report) for element in root.all("light")),
-        camera=camera and _camera(camera, _CAMERA, report),
+        camera=_camera(camera, _CAMERA, report) if camera else None,
         viewpoints=_viewpoints(root, report),
         animations=tuple(_file_element(element, report) for element in root.all("animations")),
-        navmesh=navmesh and _file_element(navmesh, report),
+        navmesh=_file_element(navmesh, report) if navmesh else None,
     )
 
 

@@ -96,6 +96,10 @@ def read_material_table(path: Path, report: Report) -> dict[str, MaterialEntry]:
     return table
 
 
+def is_numeric_type(glsl_type: str) -> bool:
+    return glsl_type in _SHAPES
+
+
 def inferred_type(text: str) -> str:
     """One number is a float, two to four are a vector, and anything else names an image."""
     if parse_number(text) is not None and "," not in text:

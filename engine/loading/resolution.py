@@ -1,6 +1,5 @@
 """Why a material came out as it did, for `info`, `check` and the inspector."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -48,8 +47,8 @@ class Resolution:
     texture: Path | None = None  # for an embedded image, the model
     texture_source: TextureSource = "none"
     animation: str | None = None
-    sources: Mapping[str, Source] = field(default_factory=dict)  # by the attribute's name in material.xml
-    uniforms: Mapping[str, UniformResolution] = field(default_factory=dict)
+    sources: dict[str, Source] = field(default_factory=dict)  # by the attribute's name in material.xml
+    uniforms: dict[str, UniformResolution] = field(default_factory=dict)
 
     @property
     def listed(self) -> bool:

@@ -61,6 +61,9 @@ class Store:
     def watch(self, names: Iterable[str | Path]) -> None:
         self._names.update(map(str, names))
 
+    def watch_name(self, name: str) -> None:
+        self._names.add(name)
+
     def read(self, kind: Hashable, path: Path, report: Report, reader: Callable[[Report, set[Path]], T]) -> T:
         """What `reader` gives for `path`. It adds to its set the other files on which the result depends."""
         key = (kind, path)

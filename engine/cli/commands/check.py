@@ -1,0 +1,71 @@
+"""`check`: lints a level and compiles every shader variant that it needs."""
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from engine.cli import options as flags
+from engine.cli.output import json_text, print_diagnostics, progress_bar
+from engine.diagnostics import Diagnostic, InputError, Report, printable
+from engine.loading.level import LevelLoader, LevelOptions
+from engine.loading.lint import lint
+from engine.navmesh.reader import is_navmesh
+from engine.scene.scene import Scene
+
+_QUALITIES = ("fast", "high")
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(check)
+
+
+def check(
+    level: flags.LevelArgument,
+    as_json: flags.JsonOption = False,
+    strict: Annotated[bool, typer.Option("--strict", help="Fail on warnings too.")] = False,
+    materials: flags.MaterialsOption = None,
+    animations: flags.AnimationsOption = None,
+    radii: flags.RadiiOption = None,
+    lod: flags.LodOption = None,
+    search: flags.SearchOption = None,
+    up: flags.UpOption = None,
+) -> None:
+    """Lint a level and compile every shader variant that it needs. Exits 1 on an error."""
+    problems = _problems(level, flags.level_options(materials, animations, radii, lod, search, up))
+    errors = sum(problem.severity == "error" for problem in problems)
+    warnings = len(problems) - errors
+    passed = not (problems if strict else errors)
+    print_diagnostics(problems)
+    if as_json:
+        listed = [problem.as_json() for problem in problems]
+        sys.stdout.write(json_text({"passed": passed, "errors": errors, "warnings": warnings, "problems": listed}))
+    else:
+        counts = f"{errors} error{'s' * (errors != 1)}, {warnings} warning{'s' * (warnings != 1)}"
+        print(printable(f"{level}: {'passed' if passed else 'failed'}: {counts}"))
+    if not passed:
+        raise typer.Exit(1)
+
+
+def _problems(path: Path, options: LevelOptions) -> list[Diagnostic]:
+    found = Report()
+    try:
+        level = LevelLoader(path, options, apply_table=not is_navmesh(path)).load(tolerant=True)
+        found.extend(lint(level))
+        found.extend(_compile_faults(level.scene))
+    except InputError as error:
+        found.extend(error.diagnostics)
+    return sorted(found, key=lambda problem: (str(problem.path or ""), problem.line or 0))
+
+
+def _compile_faults(scene: Scene) -> Iterator[Diagnostic]:
+    from engine.render.renderer import Renderer
+
+    with Renderer.headless(16, 16) as renderer, progress_bar("Compiling shaders") as advance:
+        for done, quality in enumerate(_QUALITIES, 1):
+            renderer.quality = quality
+            for _, error in renderer.problems(scene):
+                yield from error.diagnostics
+            advance(done, len(_QUALITIES))

@@ -1,0 +1,66 @@
+"""What loads and draws, but is likely a slip."""
+
+import dataclasses
+from collections.abc import Iterator
+from pathlib import Path
+
+from engine.diagnostics import Diagnostic, did_you_mean
+from engine.formats.material_xml import MaterialEntry
+from engine.formats.settings import AnimationGroup, LodGroup
+from engine.formats.xml_document import shortened
+from engine.loading.folders import base_name
+from engine.loading.records import Level
+from engine.loading.resolution import Resolution
+from engine.scene.material import Material
+
+
+def lint(level: Level) -> list[Diagnostic]:
+    """The level's errors and warnings, and more. A uniform of another type than its shader's is an error here."""
+    conflicts = {u.conflict for resolution in level.resolutions.values() for u in resolution.uniforms.values()}
+    loaded = [dataclasses.replace(w, severity="error") if w in conflicts else w for w in level.warnings]
+    return list(dict.fromkeys((*level.errors, *loaded, *_stray_uniforms(level), *_leftovers(level))))
+
+
+def _stray_uniforms(level: Level) -> Iterator[Diagnostic]:
+    """One of the `default` entry is stray only when no material's shader has it."""
+    noted = [(m, r, name, u) for m, r in level.resolutions.items() for name, u in r.uniforms.items()]
+    taken = {(uniform.line, name) for material, _, name, uniform in noted if uniform.declared or material.broken}
+    for material, resolution, name, uniform in noted:
+        if (uniform.line, name) not in taken:
+            taken.add((uniform.line, name))
+            yield Diagnostic("warning", level.material_file, uniform.line, _lacks(material, resolution, name))
+
+
+def _lacks(material: Material, resolution: Resolution, name: str) -> str:
+    stages = material.shader.stages
+    if not stages:
+        advice = f"declare it in {resolution.name}.vs or {resolution.name}.fs, or name a shader"
+        return f"'{name}' has no effect, since the default shader has no such uniform; {advice}"
+    hint = did_you_mean(name, (declared for stage in stages for declared in stage.uniforms))
+    files = " or ".join(stage.path.name for stage in stages)
+    return f"there is no uniform '{name}' in {files}{hint or '; declare it there, or remove this line'}"
+
+
+def _leftovers(level: Level) -> Iterator[Diagnostic]:
+    names = [resolution.name for resolution in level.resolutions.values()]
+    for entry in level.leftovers.entries:
+        message = f"no face uses the material '{shortened(entry.name)}'{_entry_hint(entry, level, names)}"
+        yield Diagnostic("warning", entry.path, entry.line, message)
+    for group in level.leftovers.lod_groups:
+        hint = did_you_mean(group.pattern, level.object_names) or "; a ? stands for exactly one character"
+        yield _at(group, f"the LOD group [{shortened(group.pattern)}] matches no object{hint}")
+    for animation in level.leftovers.animations:
+        hint = did_you_mean(animation.name, names) or "; name it in a material's animation attribute"
+        yield _at(animation, f"no material plays the animation [{shortened(animation.name)}]{hint}")
+
+
+def _entry_hint(entry: MaterialEntry, level: Level, names: list[str]) -> str:
+    for resolution in level.resolutions.values():
+        if resolution.model_name.casefold() == entry.name.casefold():
+            return f"; a textured face goes by its texture's name, so write '{resolution.name}'"
+    return did_you_mean(Path(base_name(entry.name)).stem, names) or did_you_mean(entry.name, names)
+
+
+def _at(group: LodGroup | AnimationGroup, message: str) -> Diagnostic:
+    place = "" if group.offset is None else f"byte {group.offset}: "
+    return Diagnostic("warning", group.path, group.line, place + message)

@@ -1,0 +1,116 @@
+"""Gathers one model's files (its levels of detail and their radii) into props that are ready to place."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from engine.diagnostics import InputError, did_you_mean
+from engine.formats.level_xml import FileName, ModelEntry
+from engine.formats.settings import LodGroup
+from engine.formats.xml_document import shortened
+from engine.loading.context import Context
+from engine.loading.folders import base_name
+from engine.loading.layout import Placed, Prop
+from engine.loading.lod import check_count, match_groups, matches_any, read_radii, sibling_levels
+from engine.loading.materials import Materials
+from engine.loading.models import LoadedModel, Piece, load_model, shapes_of
+from engine.loading.records import LevelOptions
+from engine.scene.material import Material
+from engine.scene.objects import Part
+
+
+def named_file(file: FileName, level: Path, context: Context) -> Path:
+    """A file that the level file names."""
+    if found := context.search.file(file.name, level):
+        return found
+    inner = file.name.replace("\\", "/").rpartition("/")[0]
+    homes = () if inner.startswith("/") else (level.parent, context.search.root)
+    near = (name for home in homes for name in context.search.folders.names_in(home, inner))
+    hint = did_you_mean(base_name(file.name), near) or "; a path is relative to this file, or to the root"
+    raise InputError(level, file.line, f"cannot find '{shortened(file.name)}'{hint}")
+
+
+class Props:
+    def __init__(self, level: Path, options: LevelOptions, materials: Materials, context: Context) -> None:
+        self._level, self._options, self._materials, self._context = level, options, materials, context
+        self._groups: dict[LodGroup, None] = {}
+        self.names: dict[str, None] = {}
+
+    @property
+    def unmatched_groups(self) -> list[LodGroup]:
+        names = list(self.names)
+        return [group for group in self._groups if group.pattern not in self.names and not matches_any(group, names)]
+
+    def gather(self, entry: ModelEntry, *, is_first: bool) -> Placed:
+        context, is_bare = self._context, entry.file.line is None
+        path = self._level if is_bare else named_file(entry.file, self._level, context)
+        files = [load_model(path, context)]
+        lods = list(self._options.lod) if is_first else []
+        lods = lods or [named_file(file, self._level, context) for file in entry.lods] or sibling_levels(path, context)
+        files += [load_model(lod, context) for lod in lods]
+        shapes = shapes_of(files, context)
+        names = tuple(dict.fromkeys(shape.name for shape in shapes))
+        self.names.update(dict.fromkeys(names))
+        groups: Mapping[str, LodGroup] = {}
+        with context.tolerating():
+            groups = self._radii(entry, path, names, lods)
+
+        materials: dict[tuple[int, int], Material] = {}
+
+        def part(piece: Piece) -> Part:
+            if (key := (piece.file, piece.material)) not in materials:
+                materials[key] = self._material(files[piece.file], piece.material)
+            return Part(piece.mesh, materials[key])
+
+        props = []
+        for shape in shapes:
+            group = groups.get(shape.name)
+            levels = [[part(piece) for piece in level] for level in (shape.levels if group else shape.levels[:1])]
+            props.append(Prop(shape.name, levels, group.radii if group else None, shape.transforms))
+        return Placed(entry, props, (entry.up or self._options.up) == "z")
+
+    def _material(self, file: LoadedModel, number: int) -> Material:
+        model = file.model
+        return self._materials.get(model.materials[number], model.path, number, number in file.with_vertex_alpha)
+
+    def _radii(
+        self, entry: ModelEntry, path: Path, names: tuple[str, ...], lods: Sequence[Path]
+    ) -> Mapping[str, LodGroup]:
+        is_bare, count = entry.file.line is None, len(lods) + 1
+        if self._options.radii and (matched := self._matched(self._options.radii, path, names, count, is_bare)):
+            return matched
+        if self._options.radii and is_bare:
+            return {}
+        if isinstance(entry.radii, tuple):
+            group = LodGroup("", entry.radii, self._level, entry.file.line)
+            check_count(group, path, count)
+            return dict.fromkeys(names, group)
+        if entry.radii:
+            return self._matched(named_file(entry.radii, self._level, self._context), path, names, count, False)
+        sibling = self._context.settings_file(path.parent, path.stem)
+        if sibling and (lods or self._holds_radii(sibling)):
+            return self._matched(sibling, path, names, count, True)
+        if lods:
+            advice = f"write {path.stem}.ini with a group for each object, or name a file with --radii"
+            self._context.report.warn(lods[0], None, f"there are no radii, so only the first level is drawn; {advice}")
+        return {}
+
+    def _holds_radii(self, path: Path) -> bool:
+        """A file with the model's name may be another program's, and must not keep the model from loading."""
+        try:
+            read_radii(path, self._context)
+        except InputError as error:
+            first = error.diagnostics[0]
+            self._context.report.warn(first.path, first.line, f"not taken as the model's LOD radii: {first.message}")
+            return False
+        return True
+
+    def _matched(
+        self, file: Path, model: Path, names: tuple[str, ...], count: int, is_for_one_model: bool
+    ) -> Mapping[str, LodGroup]:
+        """A file that several models share has groups of other lengths, which are no fault of this model."""
+        groups = read_radii(file, self._context)
+        self._groups.update(dict.fromkeys(groups))
+        matched = self._context.store.derive(("matched", groups, names), lambda: match_groups(groups, names))
+        for group in groups if is_for_one_model else dict.fromkeys(matched.values()):
+            check_count(group, model, count)
+        return matched
