@@ -5,7 +5,7 @@ from dataclasses import replace
 from engine.shading.draft import Draft
 from engine.shading.outline import Outline, Statement
 from engine.shading.renaming import TEXTURE
-from engine.shading.tokens import Token, Tokens, arguments, closing, text_at, written_at
+from engine.shading.tokens import Token, Tokens, arguments, closing, respelled, text_at
 
 _LOOKUPS = frozenset(
     f"texture{projected}{level}{offset}"
@@ -73,11 +73,7 @@ def _rewritten(statement: Statement, arrays: frozenset[int], top: Outline, calls
             end = comma + 1 + len(given[1])
             into = "sw_frame_texel" if "Fetch" in name else "sw_frame_projected" if "Proj" in name else "sw_frame_uv"
             spelled |= {index: name.replace("Proj", ""), comma: f", {into}(", end: ")" + text_at(tokens, end)}
-    return [
-        new
-        for at, token in enumerate(tokens)
-        for new in (written_at(token, spelled[at]) if at in spelled else (token,))
-    ]
+    return respelled(tokens, spelled)
 
 
 def _bare_name(argument: Tokens) -> str:

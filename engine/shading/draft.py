@@ -12,7 +12,7 @@ from engine.shading.tokens import Line, Origin, Token, Tokens, written_at
 class Draft:
     kind: Kind
     user: UserStage | None = None
-    tokens: list[Token] = field(default_factory=list)  # the user's code
+    tokens: Tokens = ()  # the user's code, which is replaced and never changed in place
     is_whole: bool = False
     is_legacy: bool = False
     newer_version: tuple[int, Origin] | None = None
@@ -27,6 +27,7 @@ class Draft:
 
     glsl_names: dict[str, str] = field(default_factory=dict)  # of the variables that were renamed
     old_lookups: dict[tuple[Origin, str], str] = field(default_factory=dict)  # such as texture2D, by line and new name
+    _outlined: tuple[Tokens, Outline] | None = None
 
     @classmethod
     def of(cls, kind: Kind, user: UserStage | None, defines: tuple[str, ...]) -> "Draft":
@@ -42,7 +43,9 @@ class Draft:
         return draft
 
     def outline(self) -> Outline:
-        return outline(self.tokens)
+        if self._outlined is None or self._outlined[0] is not self.tokens:
+            self._outlined = self.tokens, outline(self.tokens)
+        return self._outlined[1]
 
     def words(self) -> set[str]:
         return {token.text for token in self.tokens}

@@ -20,30 +20,29 @@ _AT_A_LINE = tuple(
         # NVIDIA: 0(12) : error C1008: ...
         r"\d*\((?P<line>\d{1,9})\) ?: (?:fatal )?(?P<severity>error|warning)(?: \w+)?: (?P<text>.*)",
         # AMD, Intel on Windows, Apple and glslang: ERROR: 0:12: ...
-        r"(?P<severity>error|warning): \d+:(?P<line>\d{1,9}): (?:error\(#\d+\) )?(?P<text>.*)",
+        r"(?P<severity>error|warning): .+?:(?P<line>\d{1,9}): (?:error\(#\d+\) )?(?P<text>.*)",
     )
 )
 # moderngl names the stage that failed, and NVIDIA's linker heads each stage's part of its log.
 _STAGE_HEADING = re.compile(r"(vertex|fragment)(?:_shader| info)", re.IGNORECASE)
 _NOISE = re.compile(
-    r"[-=]+|GLSL (?:Compiler|Linker) failed|Program|Link info|warning\b.*"
+    r"[-=]+|GLSL (?:Compiler|Linker) failed|Program|Link info|warning\b.*|\w+ link error: INVALID_OPERATION\.?"
     r"|.*(?:compilation errors?\b|compilation terminated|failed to (?:compile|link)).*",
     re.IGNORECASE,
 )
 _PREFIX = re.compile(r"^(?:error(?: C\d+)?: *|error\(#\d+\) *|'' *: *)+", re.IGNORECASE)
-_UNWRITTEN = "; write it in the material's vertex shader, or use v_position, v_normal, v_uv or v_color"
+# Mesa goes on to list every overload.
+_CANDIDATES = re.compile(r";? *candidates are:?$")
+_FRAME_LOOKUP = re.compile(r".*\bsw_frame_(?:uv|texel|projected)\b.*")
 
 
 def explain(log: str, source: ProgramSource) -> list[Diagnostic]:
-    """At least one error for the text of a `moderngl.Error`. Of several on one line only the first, which is the cause."""
+    """At least one error for the text of a `moderngl.Error`. Of several on one line, the first is the cause."""
     if source.faults:
         return list(source.faults)
     found: dict[object, Diagnostic] = {}
     for kind, line, text in _errors(log):
-        if kind and line:
-            diagnostic = _at_line(source.maps[kind], line, text)
-        else:
-            diagnostic = _by_name(source, kind, text)
+        diagnostic = _at_line(source.maps[kind], line, text) if kind and line else _by_name(source, kind, text)
         found.setdefault((diagnostic.path, diagnostic.line or diagnostic.message), diagnostic)
     diagnostics = list(found.values())
     # Fragments of a log that has no known form say little beside an error with a line.
@@ -70,7 +69,8 @@ def _at_line(stage: StageMap, line: int, text: str) -> Diagnostic:
     for (where, new), old in stage.old_lookups.items():
         if where == origin:
             text = re.sub(rf"(?<=[`'\"]){new}\b|\b{new}(?=\()", old, text)
-    text = with_users_names(text)
+    text = _FRAME_LOOKUP.sub("these coordinates do not fit a lookup in 'texture', which is a sampler2D", text)
+    text = with_users_names(_CANDIDATES.sub("", text))
     if origin and (line - 1 in stage.user_lines or stage.user_path is None or _is_header(stage, line)):
         return Diagnostic("error", origin.path, origin.line, text)
     # The engine's own code compiles, so the user's broke it: most often by stopping in mid-statement.
@@ -91,10 +91,9 @@ def _by_name(source: ProgramSource, kind: Kind | None, text: str) -> Diagnostic:
     """A linker gives no line, but names the variable or function."""
     stages = [source.maps[kind]] if kind else [source.maps["fragment"], source.maps["vertex"]]
     quoted = re.findall(r"[`'\"<](\w+)", text)
-    for name in quoted or re.findall(r"\w+", text):
+    for name in quoted or re.findall(r"(?i:varying|uniform|input|output|function) (?=(\w+))", text):
         for stage in stages:
             if origin := stage.declared.get(name):
-                hint = _UNWRITTEN if name in source.unwritten_inputs else ""
-                return Diagnostic("error", origin.path, origin.line, with_users_names(text).rstrip(".") + hint)
+                return Diagnostic("error", origin.path, origin.line, with_users_names(text))
     path: Path | None = next((stage.user_path for stage in stages if stage.user_path), None)
     return Diagnostic("error", path, None, with_users_names(text))

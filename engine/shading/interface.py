@@ -3,10 +3,11 @@
 import re
 from dataclasses import dataclass, field, replace
 
+from engine.diagnostics import did_you_mean
 from engine.shading.draft import Draft
 from engine.shading.outline import Statement, Variable
-from engine.shading.renaming import LEGACY_PREFIX, VARIABLE_PREFIX
-from engine.shading.tokens import Line, to_text
+from engine.shading.renaming import FUNCTION_PREFIX, LEGACY_PREFIX, VARIABLE_PREFIX, with_users_names
+from engine.shading.tokens import Line, error_at, to_text
 from engine.shading.vocabulary import ATTRIBUTES, INTERPOLATION, VARYINGS
 
 _VECTOR = re.compile(r"float|u?int|[iu]?vec([234])")
@@ -52,9 +53,10 @@ def connect(vertex: Draft, fragment: Draft) -> Interface:
             interface.interpolation[name] = "".join(f"{word} " for word in words)
     varyings = {name: glsl_type for name, glsl_type in VARYINGS.items() if name not in interface.left_to_users}
 
-    for draft in (vertex, fragment):
-        draft.drop_statements(_repeats_the_engine)
+    vertex.drop_statements(lambda statement: _repeats_the_engine(statement, "Vertex"))
+    fragment.drop_statements(lambda statement: _repeats_the_engine(statement, "Surface"))
     _adopt(vertex, ATTRIBUTES, "in")
+    _adopt(fragment, ATTRIBUTES, "attribute")  # it has none, but a varying of such a name moves in both stages
     _adopt(vertex, varyings, "out")
     _adopt(fragment, varyings, "in")
     for name, variable in vertex.variables("in").items():  # no mesh has it, so it gets what OpenGL would give
@@ -62,12 +64,17 @@ def connect(vertex: Draft, fragment: Draft) -> Interface:
         if _is_vector(variable):
             vertex.before_main.append(f"{name} = {converted('0.0', 'float', variable.type.text)};")
 
+    _check_inputs(vertex, fragment)
+
     if vertex.is_whole:
         vertex.after_main += (f"{name} = {value};" for name, value in _SUPPLIED.items() if name not in outputs)
         vertex.after_main.append("sw_finish_vertex();")
         vertex.pieces.append("whole_stage.vert")
+    colors = sorted(fragment.variables("out").values(), key=_location)
+    for variable in colors:
+        _make_private(fragment, variable)
     if fragment.is_whole:
-        _finish_color(fragment)
+        _finish_color(fragment, colors)
     return interface
 
 
@@ -80,7 +87,7 @@ def converted(value: str, from_type: str, to_type: str) -> str:
 
 
 def _adopt(draft: Draft, names: dict[str, str], storage: str) -> None:
-    """The engine declares `names`. A user's variable of another type becomes a copy, and an unrelated one moves away."""
+    """The engine declares `names`. A user's variable of another type becomes a copy; an unrelated one moves away."""
     variables = draft.outline().variables
     for name in (name for name in names if name in variables):
         variable, copy = variables[name], VARIABLE_PREFIX + name
@@ -98,10 +105,21 @@ def _adopt(draft: Draft, names: dict[str, str], storage: str) -> None:
                 draft.after_main.append(f"{name} = {converted(copy, variable.type.text, names[name])};")
 
 
-def _finish_color(fragment: Draft) -> None:
-    outputs = sorted(fragment.variables("out").values(), key=_location)
-    for variable in outputs:
+def _check_inputs(vertex: Draft, fragment: Draft) -> None:
+    """Some drivers refuse an input that nothing writes, and others read it as anything. Here it is one error on all."""
+    outputs = vertex.variables("out")
+    used = fragment.outline().globals_reached_from(FUNCTION_PREFIX + "main" if fragment.is_whole else "surface")
+    for name, variable in fragment.variables("in").items():
+        if name in outputs or name.startswith("gl_") or "layout" in (token.text for token in variable.qualifiers):
+            continue
+        if name in used:
+            writer = f"'{vertex.user.path.name}'" if vertex.user else "the default vertex shader"
+            advice = did_you_mean(name, (*outputs, *VARYINGS)) or f"; add it there, or use {', '.join(VARYINGS)}"
+            raise error_at(variable.name, with_users_names(f"the input '{name}' is no output of {writer}{advice}"))
         _make_private(fragment, variable)
+
+
+def _finish_color(fragment: Draft, outputs: list[Variable]) -> None:
     candidates = [
         (variable.name.text + ("" if variable.size is None else "[0]"), variable.type.text) for variable in outputs
     ]
@@ -119,12 +137,12 @@ def _finish_color(fragment: Draft) -> None:
     fragment.after_main += ("sw_begin_fragment();", f"sw_pixel = sw_finish_fragment({color});")
 
 
-def _repeats_the_engine(statement: Statement) -> bool:
+def _repeats_the_engine(statement: Statement, struct: str) -> bool:
     """A hook's own copy of its struct, or a redeclaration that would come too late after the engine's code."""
     words = [token.text for token in statement.tokens[:3]]
     if words[0] == "invariant" and words[2:] == [";"]:
         return words[1] == "gl_Position" or words[1] in VARYINGS
-    return words[:2] in (["struct", "Vertex"], ["struct", "Surface"], ["out", "gl_PerVertex"])
+    return words[:2] in (["struct", struct], ["out", "gl_PerVertex"])
 
 
 def _make_private(draft: Draft, variable: Variable) -> None:

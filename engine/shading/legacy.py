@@ -10,7 +10,7 @@ from engine.shading.draft import Draft
 from engine.shading.interface import Interface
 from engine.shading.pieces import piece_lines
 from engine.shading.renaming import LEGACY_PREFIX
-from engine.shading.tokens import Token, Tokens, closing, text_at, written_at
+from engine.shading.tokens import Token, Tokens, closing, respelled, text_at
 from engine.shading.vocabulary import LEGACY_LOOKUPS, is_legacy_word
 
 TEXTURE_COORDINATES = 8
@@ -78,11 +78,7 @@ def translate(draft: Draft) -> None:
             draft.old_lookups[token.origin, LEGACY_LOOKUPS[name]] = name
             if name.startswith("shadow"):
                 spelled |= {index: f"{LEGACY_PREFIX}compared({spelled[index]}", closing(tokens, index + 1): "))"}
-    draft.tokens = [
-        new
-        for at, token in enumerate(tokens)
-        for new in (written_at(token, spelled[at]) if at in spelled else (token,))
-    ]
+    draft.tokens = respelled(tokens, spelled)
 
 
 def connect_legacy(vertex: Draft, fragment: Draft, interface: Interface) -> None:

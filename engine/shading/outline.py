@@ -40,6 +40,18 @@ class Outline:
     def definition(self, name: str) -> Statement | None:
         return next((found for found in self.functions.get(name, ()) if found.body is not None), None)
 
+    def globals_reached_from(self, function: str) -> set[str]:
+        """The names that `function` and all that it calls use, leaving out any that one of them declares for itself."""
+        reached, waiting = {function}, [function]
+        while waiting:
+            for found in self.functions.get(waiting.pop(), ()):
+                body = found.body or ()
+                names = {token.text for at, token in enumerate(body) if text_at(body, at - 1) != "."}
+                new = names - declared_names(found.tokens) - reached
+                reached |= new
+                waiting += new
+        return reached
+
 
 def outline(tokens: Tokens) -> Outline:
     result = Outline(list(_statements(tokens)))

@@ -13,7 +13,7 @@ from engine.shading.expression import evaluate
 from engine.shading.includes import SourceFile
 from engine.shading.macros import Macros
 from engine.shading.tokens import Origin, Token, Tokens, error_at, text_at, to_text, written_at
-from engine.shading.vocabulary import CORE_EXTENSIONS, FEATURES_SINCE_120
+from engine.shading.vocabulary import CORE_EXTENSIONS
 
 MAX_INCLUDE_DEPTH = 32
 _CONDITIONS = ("if", "ifdef", "ifndef", "elif", "else", "endif")
@@ -42,12 +42,7 @@ def preprocess(files: Mapping[Path, SourceFile], defines: Iterable[str]) -> Prep
     root = next(iter(files.values()))
     run = _Preprocessor(files)
     start = Token("#", Origin(root.path, 1))
-    # With no #version a driver would assume 1.10, but a hook has none and is modern.
-    modern = not FEATURES_SINCE_120.isdisjoint(token.text for line in root.lines for token in line)
-    for definition in (
-        *(f"{name} 1" for name in (*defines, *CORE_EXTENSIONS)),
-        f"__VERSION__ {330 if modern else 110}",
-    ):
+    for definition in (*(f"{name} 1" for name in (*defines, *CORE_EXTENSIONS)), "__VERSION__ 330"):
         run.macros.define(written_at(start, definition))
     run.read(root, ())
     return run.result

@@ -32,7 +32,7 @@ def rename_collisions(draft: Draft) -> None:
     functions = {name: {len(f.parameters) for f in top.functions[name]} for name in top.functions.keys() & taken}
     members = _member_positions(tokens)
 
-    draft.tokens = []
+    renamed = []
     for index, token in enumerate(tokens):
         name, following = token.text, text_at(tokens, index + 1)
         is_qualifier = name in NEW_KEYWORDS and following.isidentifier()
@@ -43,7 +43,8 @@ def rename_collisions(draft: Draft) -> None:
         ):
             token = token.spelled(VARIABLE_PREFIX + name)
             draft.glsl_names[name] = token.text
-        draft.tokens.append(token)
+        renamed.append(token)
+    draft.tokens = renamed
 
 
 def declare_missing_uniforms(draft: Draft) -> None:

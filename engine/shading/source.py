@@ -37,19 +37,21 @@ class ProgramSource:
     fragment: str
     glsl_names: Mapping[str, str] = field(default_factory=dict, compare=False)  # from a user's name, where it changed
     maps: Mapping[Kind, StageMap] = field(default_factory=dict, compare=False, repr=False)
-    unwritten_inputs: frozenset[str] = field(default=frozenset(), compare=False, repr=False)
-    # What the preprocessor found in this variant alone. The text is then an `#error`, and `explain` returns these.
+    # What was found wrong before any driver saw it. The text is then an `#error`, and `explain` returns these.
     faults: tuple[Diagnostic, ...] = field(default=(), compare=False)
 
 
 def assemble(variant: Variant) -> ProgramSource:
     try:
-        vertex = Draft.of("vertex", variant.vertex, variant.defines)
-        fragment = Draft.of("fragment", variant.fragment, variant.defines)
+        return _assembled(variant)
     except InputError as error:
-        refused = "#version 330 core\n#error this variant of the shader could not be preprocessed\n"
+        refused = "#version 330 core\n#error the material's shader has a fault in this variant\n"
         return ProgramSource(refused, refused, faults=error.diagnostics)
 
+
+def _assembled(variant: Variant) -> ProgramSource:
+    vertex = Draft.of("vertex", variant.vertex, variant.defines)
+    fragment = Draft.of("fragment", variant.fragment, variant.defines)
     for draft in (vertex, fragment):
         rename_collisions(draft)
         translate(draft)
@@ -66,7 +68,6 @@ def assemble(variant: Variant) -> ProgramSource:
         fragment_text,
         vertex.glsl_names | fragment.glsl_names,
         {"vertex": vertex_map, "fragment": fragment_map},
-        frozenset(fragment.variables("in").keys() - vertex.variables("out").keys()),
     )
 
 

@@ -1,7 +1,7 @@
 """GLSL as tokens that remember the user's file and line, and the way back to text."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -67,7 +67,7 @@ def logical_lines(text: str, path: Path) -> Iterator[tuple[Token, ...]]:
         else:
             if "\n" in lexeme:
                 origin = Origin(path, origin.line + lexeme.count("\n"))
-            gap = "" if kind == "newline" else " "
+            gap = " " if kind == "comment" else "" if kind == "newline" else gap[:1]
             if kind == "newline" and tokens:
                 yield tuple(tokens)
                 tokens = []
@@ -79,6 +79,12 @@ def written_at(token: Token, text: str) -> list[Token]:
     """The tokens of `text`, standing where `token` stands."""
     made = [Token(new.text, token.origin, new.gap) for line in logical_lines(text, token.origin.path) for new in line]
     return [token.spelled(made[0].text), *made[1:]] if made else []
+
+
+def respelled(tokens: Tokens, spellings: Mapping[int, str]) -> list[Token]:
+    """`tokens`, with the one at each given index replaced by any amount of text."""
+    parts = (written_at(token, spellings[at]) if at in spellings else (token,) for at, token in enumerate(tokens))
+    return [token for part in parts for token in part]
 
 
 def to_lines(tokens: Iterable[Token]) -> list[Line]:

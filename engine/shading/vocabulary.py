@@ -45,9 +45,6 @@ CORE_EXTENSIONS = _words(
     GL_ARB_shading_language_include GL_GOOGLE_include_directive GL_FRAGMENT_PRECISION_HIGH"""
 )
 
-# Any of these shows that a file with no #version was not written for 1.10.
-FEATURES_SINCE_120 = _words("Surface Vertex in_position v_position model_matrix")
-
 # The sampler's kind is in the name in 1.20, and in the argument's type since.
 LEGACY_LOOKUPS = {
     f"{stem}{kind}{how}{vendor}": f"texture{how}"
