@@ -8,6 +8,7 @@ import cmath
 import heapq
 import itertools
 import math
+import operator
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -20,6 +21,10 @@ Point = Sequence[float]
 # Edge 3t + k runs from corner k of triangle t to the next. A crossing leaves by one edge and enters by its twin.
 Crossing = tuple[int, int]
 _MOST_ROUNDS = 500
+_CLEARLY_SHORTER = 0.01  # of an edge's length
+# A search that has grown this large overrates the distance left, and may settle for a way that is that much longer.
+_EDGES_SEARCHED_WITH_CARE = 20_000
+_HASTE = 1.05
 
 
 class Spot(NamedTuple):
@@ -38,6 +43,12 @@ class _Portal(NamedTuple):
     right_at: complex
     funnel: Funnel
     step: int
+
+
+class _Trail(NamedTuple):
+    left_by: int
+    entered: int
+    before: "_Trail | None"
 
 
 class Corridors:
@@ -64,40 +75,58 @@ class Corridors:
         return []
 
     def _search(self, start: Spot, goal: Spot) -> list[Crossing] | None:
-        """A* over edges. An edge costs the taut way to its middle, so a zigzag of middles does not mislead it."""
-        queue: list[tuple[float, int, int, int, _Portal]] = []
-        came_from: dict[int, tuple[int, int]] = {}  # for an edge entered: the edge left, and the one entered before
-        costs: dict[int, float] = {}
-        best, last = math.inf, -1
+        """A* over edges, costed by the taut way to them, so that a zigzag of midpoints does not mislead it.
 
-        def cross(edge: int, entered_before: int, portal: _Portal) -> None:
+        One end of a long edge may be nearer by one side of an obstacle and the other end by the other. So an edge is
+        entered again by any way that is clearly shorter to its middle or to either end.
+        """
+        queue: list[tuple[float, int, float, _Portal, _Trail]] = []
+        shortest: dict[int, tuple[float, float, float]] = {}
+        tickets = itertools.count()
+        best, best_trail, haste = math.inf, None, 1.0
+
+        def improves(entered: int, portal: _Portal, to_middle: float) -> bool:
+            if (known := shortest.get(entered)) is None:
+                return True
+            if haste > 1:
+                return False
+            gains = map(operator.sub, known, _distances(portal, to_middle))
+            return max(gains) > _CLEARLY_SHORTER * abs(portal.right_at - portal.left_at) + 1e-9
+
+        def cross(edge: int, portal: _Portal, trail: _Trail | None) -> None:
             middle = [(a + b) / 2 for a, b in zip(self._point(portal.left), self._point(portal.right), strict=True)]
-            cost = portal.funnel.reach((portal.left_at + portal.right_at) / 2).distance + math.dist(middle, goal.point)
+            to_middle = portal.funnel.reach((portal.left_at + portal.right_at) / 2).distance
             twin = self._ring[edge]
             while twin != edge:
-                if twin not in came_from and cost < costs.get(twin, math.inf):
-                    costs[twin] = cost
-                    heapq.heappush(queue, (cost, twin, edge, entered_before, portal))
+                if improves(twin, portal, to_middle):
+                    cost = to_middle + haste * math.dist(middle, goal.point)
+                    heapq.heappush(queue, (cost, next(tickets), to_middle, portal, _Trail(edge, twin, trail)))
                 twin = self._ring[twin]
 
         for edge in range(3 * start.triangle, 3 * start.triangle + 3):
-            cross(edge, -1, self._first_portal(start, edge))
+            cross(edge, self._first_portal(start, edge), None)
         while queue:
-            cost, entered, left_by, entered_before, portal = heapq.heappop(queue)
+            if haste == 1 and len(shortest) > _EDGES_SEARCHED_WITH_CARE:
+                haste = _HASTE
+                queue[:] = sorted((way[2] + haste * (way[0] - way[2]), *way[1:]) for way in queue)
+            cost, _, to_middle, portal, trail = heapq.heappop(queue)
             # No way through an edge beats the one through its middle by more than the edge's length.
-            if entered in came_from or cost - abs(portal.right_at - portal.left_at) >= best:
+            if cost - abs(portal.right_at - portal.left_at) >= best:
                 continue
-            came_from[entered] = left_by, entered_before
-            if entered // 3 != goal.triangle:
-                for edge in (_next(entered), _next(_next(entered))):
+            if trail.entered // 3 == goal.triangle:
+                if (length := self._arrive(portal, goal).distance) < best:
+                    best, best_trail = length, trail
+            elif improves(trail.entered, portal, to_middle):
+                left, middle, right = distances = _distances(portal, to_middle)
+                known = shortest.get(trail.entered, distances)
+                shortest[trail.entered] = min(left, known[0]), min(middle, known[1]), min(right, known[2])
+                for edge in (_next(trail.entered), _next(_next(trail.entered))):
                     if self._ring[edge] != edge:
-                        cross(edge, entered, self._next_portal(portal, edge))
-            elif (length := self._arrive(portal, goal).distance) < best:
-                best, last = length, entered
+                        cross(edge, self._next_portal(portal, edge), trail)
         strip = []
-        while last >= 0:
-            strip.append((came_from[last][0], last))
-            last = came_from[last][1]
+        while best_trail:
+            strip.append((best_trail.left_by, best_trail.entered))
+            best_trail = best_trail.before
         return strip[::-1] or None
 
     def _cut_corners(
@@ -190,6 +219,13 @@ class Corridors:
 
 def _next(edge: int) -> int:
     return edge - 2 if edge % 3 == 2 else edge + 1
+
+
+def _distances(portal: _Portal, to_middle: float) -> tuple[float, float, float]:
+    """To an edge's lower-numbered vertex, to its middle, and to its other vertex."""
+    apex, left, right = portal.funnel
+    to_left, to_right = (left[-1] if left else apex).distance, (right[-1] if right else apex).distance
+    return (to_left, to_middle, to_right) if portal.left < portal.right else (to_right, to_middle, to_left)
 
 
 def _beside(start: Point, end: Point, point: Point) -> complex:

@@ -27,9 +27,9 @@ class Funnel(NamedTuple):
         """With a new end on one side."""
         apex = self.apex
         near, far = (self.left, self.right) if side == LEFT else (self.right, self.left)
-        while near and side * turn((near[-2] if len(near) > 1 else apex).at, near[-1].at, at) <= 0:
+        while near and not _bends((near[-2] if len(near) > 1 else apex).at, near[-1].at, at, side):
             near = near[:-1]
-        while not near and far and side * turn(apex.at, far[0].at, at) < 0:
+        while not near and far and _bends(apex.at, far[0].at, at, -side):
             apex, far = far[0], far[1:]
         previous = near[-1] if near else apex
         near = (*near, Waypoint(at, previous.distance + abs(at - previous.at), previous, vertex, step))
@@ -43,6 +43,12 @@ class Funnel(NamedTuple):
 def turn(a: complex, b: complex, c: complex) -> float:
     """Positive when the way from `a` through `b` to `c` bends left."""
     return ((b - a).conjugate() * (c - a)).imag
+
+
+def _bends(a: complex, b: complex, c: complex, side: int) -> bool:
+    """Rounding must not decide for points in line: `c` may lie between `a` and `b`, where going by `b` is a detour."""
+    change = (b - a).conjugate() * (c - b)
+    return side * change.imag > 1e-9 * abs(change.real)
 
 
 def unwound(last: Waypoint) -> list[Waypoint]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from engine.arrays import Floats, Ints
-from engine.navmesh.materials import KINDS, LIBRARY_NAME
+from engine.navmesh.materials import KINDS, LIBRARY_NAME, UNKNOWN, guessed_kind
 from engine.navmesh.mesh import DECIMALS, Departure
 
 _ROWS_AT_ONCE = 1 << 16
@@ -55,8 +55,8 @@ def order_departures(outline: Sequence[tuple[int, str]], last_line: int) -> Iter
     expected = ["v", *(f"{keyword} {kind}" for kind in KINDS for keyword in ("g", "usemtl"))]
     change = f"gathered the faces into the groups {', '.join(KINDS)}"
     done = 0
-    for line, text in outline:
-        if text.lower().startswith("mtllib") or (text == "v" and done == 1) or (text == "f" and done > 1 and done % 2):
+    for line, text in outline[: len(outline) - _unknown_tail(outline)]:
+        if text.lower().startswith("mtllib") or (text == "f" and done % 2):
             continue
         if expected[done : done + 1] != [text]:
             found = {"v": "a vertex", "f": "a face"}.get(text, f"'{text[:60]}'")
@@ -66,6 +66,14 @@ def order_departures(outline: Sequence[tuple[int, str]], last_line: int) -> Iter
         done += 1
     if done < len(expected):
         yield Departure(last_line, f"the file ends without '{expected[done]}'; empty groups are written too", change)
+
+
+def _unknown_tail(outline: Sequence[tuple[int, str]]) -> int:
+    """How many last entries are groups of unknown materials as `fix` keeps them. Another rule speaks of those."""
+    texts = [text for _, text in outline]
+    names = sorted({text[7:] for text in texts if text.startswith("usemtl ")})
+    tail = [text for name in names if guessed_kind(name) == UNKNOWN for text in (f"g {name}", f"usemtl {name}", "f")]
+    return len(tail) if texts[len(texts) - len(tail) :] == tail else 0
 
 
 def _rows(form: str, rows: Floats | Ints) -> Iterator[bytes]:

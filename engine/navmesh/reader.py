@@ -44,7 +44,7 @@ def is_navmesh(path: Path) -> bool:
     except InputError:
         return False  # whoever loads it as a model will say why
     if path.name.lower() in FILE_NAMES:  # a car may be called Vehicle.obj too
-        names = set(re.findall(rb"(?i)[\r\n][ \t]*(?:usemtl|g|o)[ \t]+([^\r\n]*)", data))
+        names = set(re.findall(rb"(?i)[\r\n][ \t]*(?:usemtl|g|o)[ \t]+([^\r\n]*)", b"\n" + data))
         return names_a_kind(tuple(name.decode("latin-1") for name in names))
     return b"deepwater" in data and all(
         re.search(rb"(?:usemtl|USEMTL)[ \t]+%b[ \t]*(?:[\r\n#]|\Z)" % kind.encode(), data) for kind in KINDS
