@@ -8,7 +8,6 @@ import cmath
 import heapq
 import itertools
 import math
-import operator
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -90,7 +89,7 @@ class Corridors:
                 return True
             if haste > 1:
                 return False
-            gains = map(operator.sub, known, _distances(portal, to_middle))
+            gains = [old - new for old, new in zip(known, _distances(portal, to_middle), strict=True)]
             return max(gains) > _CLEARLY_SHORTER * abs(portal.right_at - portal.left_at) + 1e-9
 
         def cross(edge: int, portal: _Portal, trail: _Trail | None) -> None:

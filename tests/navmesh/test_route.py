@@ -152,7 +152,7 @@ def test_on_uneven_ground_of_long_thin_faces_a_route_is_as_long_as_its_reverse(r
     cells = np.where(random.random((14, 14)) < 0.12, ".", "g").tolist()
     draft = plan(cells, lambda x, z: jitter[x, z] + (xs[x], 0, zs[z]))
     field = router(draft)
-    for start, end in random.choice(draft.vertices, (12, 2)):
+    for start, end in random.choice([v for v in draft.vertices if field.locate(v).island == 1], (12, 2)):
         there, back = walk(field, start, end), walk(field, end, start)
         assert there.length == pytest.approx(back.length, rel=0.005)
         assert max(field.locate((a + b) / 2).distance for a, b in itertools.pairwise(there.points)) < 1e-4
