@@ -25,7 +25,7 @@ def animate(draft: Draft) -> None:
         draft.declarations.remove(f"uniform sampler2D {TEXTURE};")
         draft.declarations.append(f"uniform sampler2DArray {TEXTURE};")
     elif declared and declared.type.text == "sampler2D" and declared.size is None:
-        draft.redeclare(TEXTURE, replace(declared, type=declared.type.spelled("sampler2DArray")))
+        draft.redeclare({TEXTURE: replace(declared, type=declared.type.spelled("sampler2DArray"))})
     else:
         return
     draft.pieces.append("animated_lookup.glsl")

@@ -1,6 +1,6 @@
 """One stage of one variant while it is being put together."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from engine.shading.outline import Outline, Statement, Variable, outline
@@ -60,15 +60,17 @@ class Draft:
         kept = (statement for statement in self.outline().statements if not unwanted(statement))
         self.tokens = [token for statement in kept for token in statement.tokens]
 
-    def redeclare(self, name: str, replacement: Variable | None) -> None:
-        """Replace or remove one global, leaving any others that were declared in the same statement."""
+    def redeclare(self, replacements: Mapping[str, Variable | None]) -> None:
+        """Replace or remove globals by name, leaving any others that were declared in the same statement."""
+        if not replacements:
+            return
         tokens: list[Token] = []
         for statement in self.outline().statements:
-            if all(variable.name.text != name for variable in statement.variables):
+            if all(variable.name.text not in replacements for variable in statement.variables):
                 tokens += statement.tokens
                 continue
             for variable in statement.variables:
-                kept = replacement if variable.name.text == name else variable
+                kept = replacements.get(variable.name.text, variable)
                 tokens += _declaration(kept) if kept else ()
         self.tokens = tokens
 

@@ -60,9 +60,9 @@ def connect(vertex: Draft, fragment: Draft) -> Interface:
     _adopt(vertex, varyings, "out")
     _adopt(fragment, varyings, "in")
     for name, variable in vertex.variables("in").items():  # no mesh has it, so it gets what OpenGL would give
-        _make_private(vertex, variable)
         if _is_vector(variable):
             vertex.before_main.append(f"{name} = {converted('0.0', 'float', variable.type.text)};")
+    _make_private(vertex, *vertex.variables("in").values())
 
     _check_inputs(vertex, fragment)
 
@@ -71,8 +71,7 @@ def connect(vertex: Draft, fragment: Draft) -> Interface:
         vertex.after_main.append("sw_finish_vertex();")
         vertex.pieces.append("whole_stage.vert")
     colors = sorted(fragment.variables("out").values(), key=_location)
-    for variable in colors:
-        _make_private(fragment, variable)
+    _make_private(fragment, *colors)
     if fragment.is_whole:
         _finish_color(fragment, colors)
     return interface
@@ -92,7 +91,7 @@ def _adopt(draft: Draft, names: dict[str, str], storage: str) -> None:
     for name in (name for name in names if name in variables):
         variable, copy = variables[name], VARIABLE_PREFIX + name
         if variable.storage == storage and variable.type.text == names[name] and variable.size is None:
-            draft.redeclare(name, None)
+            draft.redeclare({name: None})
         elif variable.storage != storage:
             draft.rename(name, copy)
             draft.glsl_names[name] = copy
@@ -109,6 +108,7 @@ def _check_inputs(vertex: Draft, fragment: Draft) -> None:
     """Some drivers refuse an input that nothing writes, and others read it as anything. Here it is one error on all."""
     outputs = vertex.variables("out")
     used = fragment.outline().globals_reached_from(FUNCTION_PREFIX + "main" if fragment.is_whole else "surface")
+    unused = []
     for name, variable in fragment.variables("in").items():
         if name in outputs or name.startswith("gl_") or "layout" in (token.text for token in variable.qualifiers):
             continue
@@ -116,7 +116,8 @@ def _check_inputs(vertex: Draft, fragment: Draft) -> None:
             writer = f"'{vertex.user.path.name}'" if vertex.user else "the default vertex shader"
             advice = did_you_mean(name, (*outputs, *VARYINGS)) or f"; add it there, or use {', '.join(VARYINGS)}"
             raise error_at(variable.name, with_users_names(f"the input '{name}' is no output of {writer}{advice}"))
-        _make_private(fragment, variable)
+        unused.append(variable)
+    _make_private(fragment, *unused)
 
 
 def _finish_color(fragment: Draft, outputs: list[Variable]) -> None:
@@ -145,8 +146,9 @@ def _repeats_the_engine(statement: Statement, struct: str) -> bool:
     return words[:2] in (["struct", struct], ["out", "gl_PerVertex"])
 
 
-def _make_private(draft: Draft, variable: Variable) -> None:
-    draft.redeclare(variable.name.text, replace(variable, qualifiers=()))
+def _make_private(draft: Draft, *variables: Variable) -> None:
+    """From inputs or outputs to plain globals."""
+    draft.redeclare({variable.name.text: replace(variable, qualifiers=()) for variable in variables})
 
 
 def _location(variable: Variable) -> int:

@@ -55,9 +55,7 @@ def translate(draft: Draft) -> None:
     """Runs after the user's own names are out of the way, so every old word that is left has its old meaning."""
     if not any(map(is_legacy_word, draft.words())):
         return
-    for name in draft.outline().variables:
-        if name.startswith("gl_") and is_legacy_word(name):  # such as `varying vec4 gl_TexCoord[2];`
-            draft.redeclare(name, None)
+    draft.redeclare(dict.fromkeys(filter(is_legacy_word, draft.outline().variables)))  # `varying vec4 gl_TexCoord[2];`
     draft.pieces += _PIECES[draft.kind]
     matches = (_FUNCTION.match(text) for piece in _PIECES[draft.kind] for text, _ in piece_lines(piece))
     is_array = {f"gl_{match[1]}": bool(match[2]) for match in matches if match}
@@ -111,6 +109,9 @@ def connect_legacy(vertex: Draft, fragment: Draft, interface: Interface) -> None
             value = f"{interface.value('v_color', 'vec4')} * sw_material.legacy_color"
             value = "vec4(0.0, 0.0, 0.0, 1.0)" if "Secondary" in name else value
         vertex.after_main.append(f"{LEGACY_PREFIX}{name} = {value};")
+    if "FrontColor" in written and vertex.is_whole and "v_color" not in interface.written:
+        color = f"{LEGACY_PREFIX}FrontColor"
+        vertex.after_main.append(f"v_color = {color if fragment.is_whole else f'{LEGACY_PREFIX}tint({color})'};")
 
     if "FogFragCoord" in written | read:
         declare("float", "FogFragCoord")

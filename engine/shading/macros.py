@@ -2,13 +2,18 @@
 
 from dataclasses import dataclass
 
+from engine.diagnostics import InputError
 from engine.shading.tokens import Token, Tokens, closing, error_at, split_commas, text_at, written_at
 
-MAX_EXPANDED_TOKENS = 200_000
+MAX_EXPANDED_TOKENS = 100_000
 MAX_NESTING = 64
 
 # A token with the macros that produced it, which it may not call again.
 _Marked = tuple[Token, frozenset[str]]
+
+
+class ExpansionError(InputError):
+    """Slow to find, so not worth finding again for each variant."""
 
 
 @dataclass(frozen=True)
@@ -112,4 +117,4 @@ class Macros:
     def _count(self, name: Token, tokens: int) -> None:
         self._produced += tokens
         if self._produced > MAX_EXPANDED_TOKENS:
-            raise error_at(name, f"macros expand to over {MAX_EXPANDED_TOKENS:,} tokens, which is the limit")
+            raise ExpansionError(*name.origin, f"macros expand to over the limit of {MAX_EXPANDED_TOKENS:,} tokens")

@@ -11,6 +11,7 @@ from typing import Literal
 from engine.diagnostics import Diagnostic, InputError, did_you_mean
 from engine.shading.features import Feature, Option
 from engine.shading.includes import SourceFile, read_files
+from engine.shading.macros import ExpansionError
 from engine.shading.outline import Outline, declared_names, outline
 from engine.shading.preprocessor import Preprocessed, preprocess
 from engine.shading.tokens import CLOSING, OPENING, Token, Tokens, error_at
@@ -32,6 +33,8 @@ Kind = Literal["vertex", "fragment"]
 # For each kind, the hook's name and how it is written.
 HOOKS = {"vertex": ("vertex", "void vertex(inout Vertex v)"), "fragment": ("surface", "void surface(inout Surface s)")}
 _SWITCHES = (*Feature.__members__, *(f"SW_{name}" for name in Option.__members__))
+_SURVEYED_TOKENS = 200_000  # past this, a huge shader is described by the variants read so far
+MAX_BRACKET_DEPTH = 128
 
 
 @dataclass(frozen=True)
@@ -64,8 +67,12 @@ def load_stage(
     for defines in _telling_defines(files):
         try:
             readings.append(read_variant(files, kind, defines))
+        except ExpansionError:
+            raise
         except InputError as fault:  # the variants that have it will say so
             faults.append(fault)
+        if len(readings) > 1 and sum(len(code.tokens) for code, _ in readings) > _SURVEYED_TOKENS:
+            break
     if not readings:
         raise faults[0]
 
@@ -109,8 +116,8 @@ def _telling_defines(files: Mapping[Path, SourceFile]) -> Iterator[Sequence[str]
     """Sets of the engine's defines that between them reach the branches that the files have."""
     words = {token.text for file in files.values() for line in file.lines if line[0].text == "#" for token in line}
     tested = [name for name in _SWITCHES if name in words]
-    counts = range(len(tested) + 1) if len(tested) <= 5 else (0, 1, len(tested) - 1, len(tested))
-    for count in counts:
+    mixed = range(1, len(tested)) if len(tested) <= 5 else (1, len(tested) - 1)
+    for count in dict.fromkeys((0, len(tested), *mixed)):
         yield from itertools.combinations(tested, count)
 
 
@@ -119,6 +126,8 @@ def _check_characters_and_brackets(tokens: Tokens) -> None:
     for token in tokens:
         if token.text in OPENING:
             opened.append(token)
+            if len(opened) > MAX_BRACKET_DEPTH:
+                raise error_at(token, f"brackets are nested over the limit of {MAX_BRACKET_DEPTH} deep")
         elif token.text in CLOSING:
             if not opened:
                 raise error_at(token, f"this '{token.text}' closes nothing; look for a missing or extra bracket")

@@ -145,6 +145,7 @@ def test_preprocessor(stage, text, expected):
         ('#include "a.fs"', 1, "cycle: a.fs -> a.fs"),
         ("#define A0 x\n" + "".join(f"#define A{n + 1} A{n} A{n}\n" for n in range(40)) + "A40", 42, "limit"),
         ("#define F(x) x\n" + "F(" * 100 + ")" * 100, 2, "limit"),
+        ("float a = " + "(" * 200, 1, "limit of 128"),
     ],
     ids=lambda value: str(value)[:24],
 )
