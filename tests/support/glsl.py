@@ -1,13 +1,23 @@
-"""Shader stages from text, and the two judges of what is assembled from them: the driver and glslangValidator."""
+"""Shader stages from text, the reference compiler, and a view in which pixels are easy to work out."""
 
+import math
 import subprocess
 import textwrap
 from pathlib import Path
 
+from engine.scene.camera import Camera
 from engine.shading.stage import load_stage
 from tests.support.tools import require_tool
 
 OLD_SHADERS = Path(__file__).parents[1] / "shading" / "old_shaders"
+# From 2 away, it sees exactly -1 to 1 of the plane z = 0.
+SQUARE_ON = Camera(eye=(0, 0, 2), target=(0, 0, 0), fov=math.degrees(2 * math.atan(0.5)))
+
+
+def at(pixels, x=0.0, y=0.0):
+    """The colour at a point of that plane."""
+    height, width, _ = pixels.shape
+    return tuple(pixels[int((1 - y) / 2 * height), int((1 + x) / 2 * width), :3].tolist())
 
 
 def write(path, text):
