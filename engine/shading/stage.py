@@ -14,7 +14,7 @@ from engine.shading.includes import SourceFile, read_files
 from engine.shading.macros import ExpansionError
 from engine.shading.outline import Outline, declared_names, outline
 from engine.shading.preprocessor import Preprocessed, preprocess
-from engine.shading.tokens import CLOSING, OPENING, Token, Tokens, error_at
+from engine.shading.tokens import CLOSING, OPENING, Token, Tokens, error_at, text_at
 from engine.shading.uniforms import ENGINE_UNIFORMS, DeclaredUniform, declared_uniforms
 from engine.shading.vocabulary import ATTRIBUTES, is_legacy_word
 
@@ -53,7 +53,10 @@ class UserStage:
     warnings: tuple[Diagnostic, ...] = field(compare=False, repr=False)
 
     def mentions(self, identifier: str) -> bool:
-        """Whether the code has this name, outside comments, unused macros and `#if 0`."""
+        """Whether the code has this name, outside comments, unused macros and `#if 0`.
+
+        `texture` means the sampler: a call of the function of that name does not count.
+        """
         return identifier in self.names
 
 
@@ -78,7 +81,7 @@ def load_stage(
 
     is_hook = not any(top.definition("main") for _, top in readings)
     hooks = [top.definition(HOOKS[kind][0]) for _, top in readings]
-    names = frozenset(token.text for code, _ in readings for token in code.tokens if token.is_name)
+    names = frozenset(name for code, _ in readings for name in _names(code.tokens))
     content = repr([(str(file.path), file.text, list(file.includes.values())) for file in files.values()])
     return UserStage(
         path,
@@ -144,6 +147,12 @@ def is_legacy(code: Preprocessed) -> bool:
     if code.version is not None and code.version < 130:
         return True
     return any(map(is_legacy_word, {token.text for token in code.tokens} - declared_names(code.tokens)))
+
+
+def _names(tokens: Tokens) -> Iterator[str]:
+    for index, token in enumerate(tokens):
+        if token.is_name and not (token.text == "texture" and text_at(tokens, index + 1) == "("):
+            yield token.text
 
 
 def _unknown_attributes(kind: Kind, top: Outline) -> Iterator[Diagnostic]:

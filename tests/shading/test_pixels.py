@@ -85,6 +85,11 @@ def test_feature_defines_reach_a_whole_stage(draw, shader, features, expected):
         (None, "void surface(inout Surface s) { s.color = vec3(texture(other, s.uv).r); }", 188),
         (None, "out vec4 c; void main() { c = texture(texture, v_uv); }", 128),
         ("void vertex(inout Vertex v) { v.position *= float(texture(texture, v.uv).r < 0.25); }", None, 128),
+        (
+            f"uniform sampler2D other; void main() {{ {PLACE} gl_Position.z *= texture(other, in_uv).a; }}",
+            "void surface(inout Surface s) { s.color = texture(texture, s.uv).rgb; }",
+            128,
+        ),
     ],
 )
 def test_texture_is_linear_in_a_hook_and_every_other_sampler_is_raw(draw, shader, vertex, fragment, expected):
