@@ -1,0 +1,140 @@
+"""The window's loop: wait for a reason, catch up with the files, and draw."""
+
+import contextlib
+import sys
+import time
+from pathlib import Path
+
+from engine.diagnostics import InputError
+from engine.render.renderer import Renderer
+from engine.viewer.input import Input
+from engine.viewer.options import ViewerOptions
+from engine.viewer.panels.layout import Panels
+from engine.viewer.panels.overlays import draw_progress
+from engine.viewer.picture import Picture
+from engine.viewer.session import Session
+from engine.viewer.theme import Theme
+from engine.viewer.ui_backend import UiBackend
+from engine.viewer.watcher import Watcher
+from engine.viewer.window import Window
+
+_LONGEST_SLEEP = 0.25  # Python sees Ctrl+C only between waits
+_SHORTEST_FRAME = 1 / 144  # where the driver does not wait for the monitor
+_PROGRESS_AFTER = 0.3
+
+
+class App:
+    def __init__(self, window: Window, path: Path, options: ViewerOptions) -> None:
+        self._window = window
+        with contextlib.ExitStack() as made:
+            renderer = Renderer(window.ctx, **options.renderer)
+            made.callback(renderer.release)
+            self._ui = UiBackend(window.ctx)
+            made.callback(self._ui.release)
+            self._picture = Picture(window.ctx, window.pixel_size)
+            made.callback(self._picture.release)
+            self._watcher = Watcher(window.wake)
+            made.callback(self._watcher.close)
+            self._resources = made.pop_all()
+        self._theme = Theme(self._ui.io)
+        self._session = Session(path, options, renderer)
+        self._input = Input(self._ui.io, self._session)
+        self._panels = Panels(self._session, self._theme, window.copy_text)
+        window.connect(self._ui.io)
+        self._last_frame = self._progress_due = time.monotonic()
+        self._is_moving = False
+
+    def run(self) -> None:
+        window, session = self._window, self._session
+        with self._resources, contextlib.suppress(KeyboardInterrupt):
+            self._show_progress(f"Loading {session.live.path.name}", None)
+            self._reload()
+            while not session.is_over:
+                window.wait(0 if self._is_busy() else _LONGEST_SLEEP)
+                if window.take_close_request():
+                    session.quit()
+                if self._watcher.take_change() or session.wants_reload:
+                    self._reload()
+                if session.notice and session.notice.until < time.monotonic():
+                    session.notice = None
+                    window.redraw()
+                if self._is_busy() and not session.is_over:
+                    self._frame()
+
+    def _is_busy(self) -> bool:
+        playing = self._session.is_animated and not self._session.paused
+        return self._window.is_visible and bool(self._window.frames_due or self._is_moving or playing)
+
+    def _reload(self) -> None:
+        session, started = self._session, time.time_ns()
+        session.reload(afresh=session.wants_reload)
+        session.wants_reload = False
+        self._watcher.follow(session.live.watched, started)
+        self._window.redraw()
+
+    def _frame(self) -> None:
+        window, session, picture = self._window, self._session, self._picture
+        time.sleep(max(self._last_frame + _SHORTEST_FRAME - time.monotonic(), 0))
+        self._progress_due = time.monotonic() + _PROGRESS_AFTER
+        known = picture.errors
+        picture.prepare(session, window.pixel_size, self._on_warmed)
+        revision = session.live.revision
+
+        seconds = self._begin()
+        if session.is_animated and not session.paused:
+            session.time += min(seconds, 1)
+        motion = self._input.read()
+        if motion:
+            session.viewpoint = None
+        # The time that the window slept is no part of a move that begins now.
+        step = seconds if self._is_moving else min(seconds, 1 / 30)
+        self._is_moving = session.controls.advance(motion, step, session.live.scene)
+        if revision == session.live.revision:  # or else it waits a frame, for its variants to be warmed
+            picture.update(session)
+        if picture.errors and picture.errors != known:
+            print(*picture.errors, sep="\n", file=sys.stderr, flush=True)
+        if session.wants_screenshot:
+            self._take_screenshot()
+        self._panels.draw((*session.live.errors, *picture.errors))
+        self._end()
+        if revision != session.live.revision:
+            window.redraw()
+
+    def _begin(self) -> float:
+        window, now = self._window, time.monotonic()
+        seconds, self._last_frame = now - self._last_frame, now
+        self._session.aspect = window.size[0] / max(window.size[1], 1)
+        self._theme.rescale(window.ui_scale)
+        self._ui.begin(window.size, window.pixel_size, seconds)
+        return seconds
+
+    def _end(self) -> None:
+        screen = self._window.ctx.screen
+        # moderngl remembers the size that the window had when it opened.
+        screen.viewport = screen.scissor = (0, 0, *self._window.pixel_size)
+        screen.use()
+        self._picture.show(screen)
+        self._ui.draw(screen)
+        self._window.show_frame()
+
+    def _on_warmed(self, done: int, total: int) -> None:
+        if time.monotonic() > self._progress_due and done < total:
+            self._show_progress(f"Preparing shaders: {done} of {total}", done / total)
+            self._progress_due = time.monotonic() + 0.1
+
+    def _show_progress(self, text: str, fraction: float | None) -> None:
+        if self._window.is_visible:
+            self._begin()
+            draw_progress(text, fraction)
+            self._end()
+            self._window.redraw()
+
+    def _take_screenshot(self) -> None:
+        session = self._session
+        session.wants_screenshot = False
+        try:
+            path = self._picture.save(session.live.path.stem)
+        except InputError as error:
+            session.fail(error)
+        else:
+            session.say(f"Saved {path.resolve()}")

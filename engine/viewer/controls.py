@@ -1,0 +1,204 @@
+"""Moves the camera: orbiting, flying, walking, and gliding to a viewpoint. It knows no window."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from engine.arrays import Floats, Vec3, normalized
+from engine.scene import values
+from engine.scene.camera import Camera
+from engine.scene.collision import Collider
+from engine.scene.scene import Scene
+from engine.scene.walker import EYE, WALK_SPEED, Walker, height_for
+
+Mode = Literal["orbit", "fly", "walk"]
+
+_FLIGHT_SECONDS = 1.0
+_STEEPEST = math.radians(89.5)
+_HURRY = 3.0
+_UP = np.array([0.0, 1.0, 0.0])
+
+
+@dataclass(frozen=True)
+class Motion:
+    """One frame's input. Drags are in window heights, and `move` is (right, up, forward), each from -1 to 1."""
+
+    turn: tuple[float, float] = (0, 0)
+    pan: tuple[float, float] = (0, 0)
+    wheel: float = 0
+    move: Vec3 = (0, 0, 0)
+    hurry: bool = False
+    jump: bool = False
+
+    def __bool__(self) -> bool:
+        return any((*self.turn, *self.pan, self.wheel, *self.move, self.jump))
+
+
+@dataclass
+class _Flight:
+    start: Camera
+    end: Camera
+    progress: float = 0.0
+
+
+class Controls:
+    """`camera` is replaced, never changed, so a new object means a new view. Speeds follow the level's size."""
+
+    def __init__(self, camera: Camera) -> None:
+        self.camera = camera
+        self.mode: Mode = "orbit"
+        self.speed = 1.0
+        self.walker = Walker((0, 0, 0))
+        self.chosen_height: float | None = None
+        self._bounds: Floats | None = None
+        self._flight: _Flight | None = None
+        self._footing = self.walker.position
+
+    def fit(self, bounds: Floats | None) -> None:
+        self._bounds = bounds
+
+    @property
+    def level_size(self) -> float:
+        return 1.0 if self._bounds is None else float((self._bounds[1] - self._bounds[0]).max()) or 1.0
+
+    @property
+    def height(self) -> float:
+        return self.chosen_height or height_for(self._bounds)
+
+    def fly_to(self, camera: Camera) -> None:
+        if self.mode == "walk":
+            self.mode = "fly"
+        self._flight = _Flight(self.camera, camera)
+
+    def look_at(self, point: Floats, distance: float | None = None) -> None:
+        """Turn to a point and orbit it, from where the camera is or from a distance."""
+        eye: Floats = np.array(self.camera.eye)
+        if distance is not None:
+            forward = _axes(*_angles(self.camera))[2]
+            eye = point - normalized(forward * (1, 0, 1) - _UP) * distance
+        if np.any(eye != point):
+            self.mode = "orbit"
+            self.fly_to(replace(self.camera, eye=values.vec3("eye", eye), target=values.vec3("target", point)))
+
+    def walk(self, collider: Collider) -> bool:
+        """Stand on the ground nearby, or else on the ground in view. False when the level has none."""
+        eye, floating = np.array(self.camera.eye), self.walker.floating
+        yaw, pitch = _angles(self.camera)
+        forward = _axes(yaw, pitch)[2]
+        ground = collider.raycast(eye, -_UP, floating)
+        if not ground or ground.distance > 3 * self.height:
+            # From the centre of the view downwards, the first floor with room to stand.
+            seen = (collider.raycast(eye, _axes(yaw, pitch - lower)[2], floating) for lower in np.arange(0, 1.2, 0.04))
+            floors = (hit for hit in seen if hit and hit.normal[1] > 0.8 and self._has_room(collider, hit.point))
+            ground = next(floors, ground)
+            forward = _axes(yaw, 0)[2]
+        if not ground and self._bounds is not None:
+            ground = collider.raycast(self._bounds.mean(axis=0) + _UP * self.level_size, -_UP, floating)
+        if not ground:
+            return False
+        self.mode, self._flight = "walk", None
+        self.walker = Walker(ground.point, self.height, floating)
+        self._footing = ground.point
+        self._aim(self.walker.eye, forward, 3 * self.height)
+        return True
+
+    def _has_room(self, collider: Collider, point: Floats) -> bool:
+        above = collider.raycast(point + _UP * (0.01 * self.height), _UP)
+        return not above or above.distance > self.height
+
+    def advance(self, motion: Motion, seconds: float, scene: Scene) -> bool:
+        """Returns whether the camera may go on moving with no more input."""
+        if motion:
+            self._flight = None
+        if self._flight:
+            self._glide(self._flight, seconds)
+            return True
+        if not motion and self.mode != "walk":
+            return False
+        seconds = min(seconds, 0.25)
+        eye, target = np.array(self.camera.eye), np.array(self.camera.target)
+        distance = float(np.linalg.norm(target - eye))
+        reach = 2 * math.tan(math.radians(self.camera.fov) / 2)
+        turn = (
+            np.multiply(motion.turn, math.pi) if self.mode == "orbit" else np.add(motion.turn, motion.pan) * 2 * reach
+        )
+        yaw, pitch = np.subtract(_angles(self.camera), turn)
+        right, up, forward = _axes(yaw, pitch)
+        pace = self.speed * (_HURRY if motion.hurry else 1)
+        if self.mode != "orbit":
+            self.speed = min(max(self.speed * 1.2**motion.wheel, 0.01), 20)
+
+        if self.mode == "walk":
+            heading = normalized(motion.move[0] * right + motion.move[2] * _axes(yaw, 0)[2])
+            return self._step(scene.collider, heading * pace, motion, seconds, forward)
+        travel = normalized(np.array(motion.move, float) @ np.array([right, _UP, forward])) * pace * seconds
+        if self.mode == "fly":
+            self._aim(eye + travel * self.level_size / 6, forward, distance)
+        else:
+            target += travel * max(distance / 2, self.level_size / 200)
+            target += (up * motion.pan[1] - right * motion.pan[0]) * reach * distance
+            if motion.wheel:
+                distance = min(max(distance * 0.85**motion.wheel, self.level_size / 5000), self.level_size * 50)
+            self._aim(target - forward * distance, forward, distance)
+        return any(motion.move)
+
+    def _step(self, collider: Collider, heading: Floats, motion: Motion, seconds: float, forward: Floats) -> bool:
+        walker = self.walker
+        walker.height = self.height
+        if motion.jump:
+            walker.jump()
+        walker.advance(collider, heading * WALK_SPEED * walker.height, seconds)
+        if walker.grounded:
+            self._footing = walker.position
+        elif self._bounds is not None and walker.position[1] < self._bounds[0, 1] - 4 * walker.height:
+            # Off the edge of the world: back to the last ground, or into the air if that has gone.
+            if not collider.raycast(self._footing + _UP * EYE * walker.height, -_UP, walker.floating):
+                self.mode = "fly"
+            self.walker = walker = Walker(self._footing, walker.height, walker.floating)
+            if self.mode == "walk" and not walker.grounded:
+                walker.advance(collider, (0, 0, 0), 0.01)
+        eye = walker.eye
+        lag = self.camera.eye[1] - eye[1]
+        if walker.grounded and 1e-3 < abs(lag) / walker.height < 0.6:  # the head glides over steps
+            eye[1] += lag * math.exp(-14 * seconds)
+        moved = bool(np.abs(eye - self.camera.eye).max() > 1e-6 * walker.height)
+        if moved or motion:
+            self._aim(eye, forward, 3 * walker.height)
+        return moved or not walker.grounded or any(motion.move)
+
+    def _glide(self, flight: _Flight, seconds: float) -> None:
+        flight.progress += seconds / _FLIGHT_SECONDS
+        if flight.progress >= 1:
+            self.camera, self._flight = replace(flight.end), None
+            return
+        share = flight.progress**2 * (3 - 2 * flight.progress)
+        start, end = (
+            np.array([*camera.eye, *_angles(camera), math.dist(camera.eye, camera.target), camera.fov])
+            for camera in (flight.start, flight.end)
+        )
+        end[3] = start[3] + math.remainder(end[3] - start[3], math.tau)  # the short way round
+        now = start + (end - start) * share
+        self._aim(now[:3], _axes(now[3], now[4])[2], now[5])
+        self.camera.fov = now[6]
+
+    def _aim(self, eye: Floats, forward: Floats, distance: float) -> None:
+        target = eye + forward * max(distance, 1e-6 * float(np.abs(eye).max()))
+        self.camera = replace(
+            self.camera, eye=values.vec3("eye", eye), target=values.vec3("target", target), up=(0, 1, 0)
+        )
+
+
+def _angles(camera: Camera) -> tuple[float, float]:
+    """Yaw, which is 0 along -z and grows to the left, and pitch."""
+    x, y, z = np.subtract(camera.target, camera.eye)
+    return math.atan2(-x, -z) if x or z else 0.0, math.atan2(y, math.hypot(x, z))
+
+
+def _axes(yaw: float, pitch: float) -> tuple[Floats, Floats, Floats]:
+    """Right, up and forward."""
+    pitch = min(max(pitch, -_STEEPEST), _STEEPEST)
+    level = np.array([-math.sin(yaw), 0, -math.cos(yaw)])
+    right = np.array([math.cos(yaw), 0, -math.sin(yaw)])
+    return right, _UP * math.cos(pitch) - level * math.sin(pitch), level * math.cos(pitch) + _UP * math.sin(pitch)

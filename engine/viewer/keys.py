@@ -1,0 +1,27 @@
+"""The controls, as the window and `view --help` list them."""
+
+KEYS = (
+    ("Drag", "Orbit, or look round when flying and walking"),
+    ("Right drag", "Pan when orbiting (also middle or Shift drag)"),
+    ("Wheel", "Zoom, or change speed when flying and walking"),
+    ("Click", "Inspect a surface"),
+    ("Double click", "Orbit round that point"),
+    ("W A S D", "Move (also the arrows); hold Shift to hurry"),
+    ("Q E", "Move down, up"),
+    ("O F G", "Orbit, fly, go on foot"),
+    ("Space", "Jump"),
+    ("Home", "Back to the first view"),
+    ("1 to 9, 0", "Fly to the level's viewpoints"),
+    ("M", "List the materials"),
+    ("V", "Next debug view"),
+    ("N", "Show or hide the navmesh"),
+    ("R", "Draw a route on the navmesh with two clicks"),
+    ("P", "Pause time"),
+    ("H", "Hide or show the panels"),
+    ("Esc", "Close the panel and deselect"),
+    ("F1", "List the keys"),
+    ("F5", "Load everything again"),
+    ("F12", "Save a screenshot"),
+    ("Ctrl+S", "Save edits to material.xml"),
+    ("Ctrl+Q", "Quit"),
+)

@@ -1,0 +1,34 @@
+"""The viewer's one entry point."""
+
+from pathlib import Path
+
+from engine.diagnostics import InputError, did_you_mean
+from engine.viewer.options import NoDisplayError, ViewerOptions
+
+__all__ = ["NoDisplayError", "ViewerOptions", "open_level"]
+
+
+def open_level(path: Path, options: ViewerOptions | None = None) -> None:
+    """Show a level until its window is closed. Raises `NoDisplayError`, before any loading, where none can open."""
+    options = options or ViewerOptions()
+    # A broken file can be mended while the window waits, but a mistyped name cannot.
+    for named in filter(None, (path, options.navmesh, options.level.materials, *options.level.lod)):
+        if named.is_dir():
+            raise InputError(named, None, "this is a folder; name a file")
+        if not named.exists():
+            raise InputError(
+                named, None, "no such file" + did_you_mean(named.name, (p.name for p in named.parent.glob("*")))
+            )
+    try:
+        from engine.viewer.window import Window
+    except (ImportError, OSError) as error:
+        raise NoDisplayError(
+            None, None, f"cannot load the window library ({error}); reinstall glfw and slimgui"
+        ) from None
+    window = Window(f"{path.name} - Shadewright", options.size)
+    try:
+        from engine.viewer.app import App
+
+        App(window, path, options).run()
+    finally:
+        window.close()

@@ -1,0 +1,61 @@
+"""The window's navmesh: its overlay, whether it shows, and the route that was clicked. All three outlive a reload."""
+
+from pathlib import Path
+
+from engine.arrays import Floats
+from engine.loading.store import Signature, signature
+from engine.navmesh.overlay import NavmeshOverlay
+from engine.scene.scene import Scene
+
+
+class LiveNavmesh:
+    def __init__(self, up: str) -> None:
+        self.path: Path | None = None
+        self.overlay: NavmeshOverlay | None = None
+        self.is_alone = False
+        self.visible = False
+        self.ends: list[Floats] = []
+        self.route_report = ""
+        self._up = up
+        self._read: tuple[Path, Signature] | None = None
+
+    def load(self, path: Path | None, *, alone: bool) -> None:
+        """Raises InputError, and keeps the overlay that it has, when the file is broken."""
+        self.path, self.is_alone = path, alone
+        state = (path, signature(path)) if path else None
+        if state == self._read:
+            return
+        fresh = NavmeshOverlay(path, alone=alone, up=self._up) if path else None
+        if self.overlay:
+            self.overlay.detach()
+        self.overlay, self._read = fresh, state
+        self.show(self.visible)
+        self._draw_route()
+
+    def attach(self, scene: Scene) -> None:
+        if self.overlay:
+            self.overlay.attach(scene)
+
+    def show(self, visible: bool) -> None:
+        self.visible = visible or self.is_alone
+        if self.overlay:
+            self.overlay.visible = self.visible
+
+    def add_end(self, point: Floats) -> None:
+        """The third click begins another route."""
+        self.ends = [*self.ends, point] if len(self.ends) == 1 else [point]
+        self._draw_route()
+
+    def clear_route(self) -> None:
+        self.ends = []
+        self._draw_route()
+
+    def _draw_route(self) -> None:
+        self.route_report = ""
+        if self.overlay and len(self.ends) == 2:
+            route = self.overlay.show_route(*self.ends)
+            self.route_report = (
+                f"The route is {route.length:,.2f} long." if route else f"No route: {self.overlay.route_failure}."
+            )
+        elif self.overlay:
+            self.overlay.clear_route()

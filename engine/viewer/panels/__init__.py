@@ -1,0 +1,1 @@
+"""What is drawn over the picture, with Dear ImGui."""

@@ -1,0 +1,98 @@
+"""The toolbar, and the side panel that shows one page at a time."""
+
+from collections.abc import Callable, Sequence
+
+from slimgui import imgui
+
+from engine.diagnostics import Diagnostic
+from engine.viewer import theme
+from engine.viewer.controls import Mode
+from engine.viewer.panels import overlays
+from engine.viewer.panels.materials import MaterialsPage
+from engine.viewer.panels.pages import navmesh_page, scene_page, statistics_page, warnings_page
+from engine.viewer.panels.source import SourceWindow
+from engine.viewer.panels.widgets import PINNED, em, floating, toggle_button
+from engine.viewer.session import Page, Session
+
+_MODES: dict[Mode, str] = {"orbit": "O", "fly": "F", "walk": "G"}
+
+
+class Panels:
+    def __init__(self, session: Session, look: theme.Theme, copy_text: Callable[[str], None]) -> None:
+        self._session = session
+        self._source = SourceWindow(look, copy_text)
+        self._pages: dict[Page, Callable[[Session], None]] = {
+            "Materials": MaterialsPage().draw,
+            "Scene": scene_page,
+            "Navmesh": navmesh_page,
+            "Statistics": statistics_page,
+            "Warnings": warnings_page,
+        }
+
+    def draw(self, errors: Sequence[Diagnostic]) -> None:
+        session = self._session
+        width, height = imgui.get_io().display_size
+        top, right = em(0.5), width - em(0.5)
+        if session.panels:
+            overlays.draw_markers(session)
+            top = self._toolbar() + em(0.4)
+            if session.page:
+                right -= self._side_panel(session.page, top, width, height) + em(0.4)
+            overlays.draw_caption(session, right)
+            if session.shows_source:
+                self._source.draw(session, top, right)
+        overlays.draw_errors(session, errors, top, right)
+        if session.shows_keys:
+            overlays.draw_keys()
+        if session.asks_to_quit:
+            overlays.draw_question(session)
+
+    def _toolbar(self) -> float:
+        """Returns its lower edge."""
+        session, live = self._session, self._session.live
+        imgui.push_style_var(imgui.StyleVar.WINDOW_PADDING, (em(0.3), em(0.3)))
+        with floating("toolbar", (em(0.5), em(0.5)), (0, 0)):
+            for mode, key in _MODES.items():
+                if toggle_button(mode.title(), session.controls.mode == mode, f"Key: {key}"):
+                    session.set_mode(mode)
+                imgui.same_line(spacing=em(0.15))
+            imgui.dummy((em(0.6), 0))
+            offered = {"Materials": live.level, "Navmesh": live.navmesh.overlay, "Warnings": live.warnings}
+            for page in self._pages:
+                if offered.get(page, True) or page == session.page:
+                    imgui.same_line(spacing=em(0.15))
+                    text = f"Warnings ({len(live.warnings)})###Warnings" if page == "Warnings" else page
+                    if toggle_button(text, page == session.page):
+                        session.toggle_page(page)
+            imgui.same_line(spacing=em(0.9))
+            if toggle_button("Keys", session.shows_keys, "Key: F1"):
+                session.shows_keys = not session.shows_keys
+            if live.edits.pending:
+                self._save_buttons()
+            bottom = imgui.get_item_rect_max()[1] + em(0.3)
+        imgui.pop_style_var()
+        return bottom
+
+    def _save_buttons(self) -> None:
+        session, count = self._session, len(self._session.live.edits.pending)
+        imgui.same_line(spacing=em(0.9))
+        imgui.push_style_color(imgui.Col.TEXT, theme.EDITED)
+        wants_save = toggle_button(
+            f"Save {count} edit{'s' * (count > 1)}###save", False, "To material.xml. Key: Ctrl+S"
+        )
+        imgui.pop_style_color()
+        imgui.same_line(spacing=em(0.15))
+        if imgui.button("Discard"):
+            session.live.revert()
+        if wants_save:
+            session.save()
+
+    def _side_panel(self, page: Page, top: float, width: float, height: float) -> float:
+        """Returns its width. It is no taller than its page needs."""
+        own_width = min(em(20.5), width / 2)
+        imgui.set_next_window_pos((width - em(0.5), top), pivot=(1, 0))
+        imgui.set_next_window_size_constraints((own_width, 0), (own_width, max(height - top - em(0.5), em(3))))
+        imgui.begin(page, flags=PINNED | imgui.WindowFlags.ALWAYS_AUTO_RESIZE)
+        self._pages[page](self._session)
+        imgui.end()
+        return own_width

@@ -1,0 +1,95 @@
+"""The list of materials, and the inspector of the chosen one."""
+
+from slimgui import imgui
+
+from engine.diagnostics import InputError
+from engine.loading.folders import folded
+from engine.loading.level import Level
+from engine.scene.material import Material
+from engine.viewer import theme
+from engine.viewer.panels.editors import MaterialEditor
+from engine.viewer.panels.widgets import em, list_row, paragraph, rows_in_view, shortened_paths
+from engine.viewer.session import Session
+
+_LIST_ROWS = 8
+_OPEN = imgui.TreeNodeFlags.DEFAULT_OPEN
+
+
+class MaterialsPage:
+    def __init__(self) -> None:
+        self._search = ""
+
+    def draw(self, session: Session) -> None:
+        if (level := session.live.level) is None:
+            paragraph("There are no materials.", theme.MUTED)
+            return
+        imgui.set_next_item_open(session.shows_list)
+        session.shows_list, _ = imgui.collapsing_header(f"All materials ({len(level.resolutions):,})###all")
+        if session.shows_list:
+            self._list(session, level)
+        if session.material:
+            _inspect(session, level, session.material)
+        else:
+            paragraph("Click a surface, or a name in the list.", theme.MUTED)
+
+    def _list(self, session: Session, level: Level) -> None:
+        imgui.set_next_item_width(-1)
+        _, self._search = imgui.input_text_with_hint("##search", "Search", self._search)
+        words = folded(self._search).split()
+        found = [
+            (material, resolution)
+            for material, resolution in level.resolutions.items()
+            if all(word in folded(f"{resolution.name} {resolution.model_name}") for word in words)
+        ]
+        found.sort(key=lambda pair: folded(pair[1].name))
+        rows = min(len(level.resolutions), _LIST_ROWS + 0.5)
+        imgui.begin_child("names", (0, max(rows, 1) * imgui.get_text_line_height_with_spacing()))
+        for number in rows_in_view(len(found)):
+            material, resolution = found[number]
+            is_edited = any(setting.belongs_to(resolution) for setting in session.live.edits.pending)
+            color = theme.ERROR if material.broken else theme.EDITED if is_edited else theme.TEXT
+            if list_row(number, resolution.name, material is session.material, color):
+                session.material, session.spot = material, None
+            notes = [resolution.model_name] * (resolution.model_name != resolution.name) + [
+                "listed"
+            ] * resolution.listed
+            if notes:
+                imgui.same_line(spacing=em(0.7))
+                paragraph(", ".join(notes), theme.MUTED, -1)
+        imgui.end_child()
+
+
+def _inspect(session: Session, level: Level, material: Material) -> None:
+    resolution = level.resolutions[material]
+    imgui.push_font(None, theme.FONT_SIZE * 1.3)
+    paragraph(resolution.name, theme.ERROR if material.broken else theme.TEXT)
+    imgui.pop_font()
+    if spot := session.spot:
+        where = ", ".join(f"{value + 0.0:.4g}" for value in spot.point.round(4))
+        detail = f"LOD {spot.level}" + f" of 0 to {spot.levels - 1}" * (spot.levels > 1)
+        paragraph(f"Object {spot.object_name or '(unnamed)'}, {detail}, at {where}", theme.MUTED)
+    if folded(resolution.name) == "default":
+        paragraph("The 'default' entry also serves every material that does not say otherwise.", theme.WARNING)
+
+    editor = MaterialEditor(session.live, material, resolution)
+    if editor.uniform_names and imgui.collapsing_header("Uniforms", flags=_OPEN)[0]:
+        editor.uniforms()
+    if imgui.collapsing_header("Surface", flags=_OPEN)[0]:
+        editor.surface()
+    if imgui.collapsing_header("Why it looks so", flags=_OPEN)[0]:
+        for sentence in resolution.sentences:
+            paragraph(shortened_paths(sentence, level.root))
+        _variant(session, material)
+    if imgui.collapsing_header("More attributes")[0]:
+        editor.rarer_attributes()
+
+
+def _variant(session: Session, material: Material) -> None:
+    try:
+        defines = session.renderer.variant(session.live.scene, material).defines
+    except (InputError, KeyError, ValueError):
+        paragraph("Nothing is drawn with it.", theme.MUTED)
+        return
+    paragraph(f"Defines: {' '.join(defines) or 'none'}", theme.MUTED)
+    if imgui.button("Assembled source"):
+        session.shows_source = not session.shows_source

@@ -1,0 +1,183 @@
+"""The glfw window and its OpenGL context. It hands every input event to Dear ImGui, which the viewer then reads."""
+
+import os
+import sys
+from typing import Any
+
+import glfw
+import moderngl
+from slimgui import imgui
+
+from engine.diagnostics import InputError
+from engine.viewer.options import NoDisplayError
+
+_SAME_NAME = (
+    *"ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789",
+    *(f"F{number}" for number in range(1, 13)),
+    *("TAB", "PAGE_UP", "PAGE_DOWN", "HOME", "END", "INSERT", "DELETE", "BACKSPACE", "SPACE", "ENTER", "ESCAPE"),
+)
+_KEY_NAMES = {
+    **{name: name for name in _SAME_NAME},
+    **{side: f"{side}_ARROW" for side in ("LEFT", "RIGHT", "UP", "DOWN")},
+    **{f"KP_{digit}": str(digit) for digit in range(10)},
+    "KP_ENTER": "KEYPAD_ENTER",
+}
+_KEYS = {getattr(glfw, f"KEY_{ours}"): imgui.Key[f"KEY_{theirs}"] for ours, theirs in _KEY_NAMES.items()}
+_MODIFIERS = {
+    imgui.Key.MOD_CTRL: (glfw.KEY_LEFT_CONTROL, glfw.KEY_RIGHT_CONTROL),
+    imgui.Key.MOD_SHIFT: (glfw.KEY_LEFT_SHIFT, glfw.KEY_RIGHT_SHIFT),
+    imgui.Key.MOD_ALT: (glfw.KEY_LEFT_ALT, glfw.KEY_RIGHT_ALT),
+    imgui.Key.MOD_SUPER: (glfw.KEY_LEFT_SUPER, glfw.KEY_RIGHT_SUPER),
+}
+_SETTLING_FRAMES = 3  # a window that sizes itself needs them after its content changes
+
+
+class Window:
+    """A resizable window with an OpenGL 3.3 core context. `frames_due` counts the frames that its events call for."""
+
+    def __init__(self, title: str, size: tuple[int, int] | None) -> None:
+        self.frames_due = _SETTLING_FRAMES
+        self._last_error = ""
+        glfw.set_error_callback(self._on_error)
+        if not glfw.init():
+            raise NoDisplayError(
+                None,
+                None,
+                f"cannot open a window, since there is no display ({self._last_error}); "
+                "use `shadewright render LEVEL -o picture.png`, which needs none",
+            )
+        try:
+            self._handle = self._create(title, size)
+            self.ctx = self._context()
+        except BaseException:
+            glfw.terminate()
+            raise
+        glfw.swap_interval(1)
+
+    def _create(self, title: str, size: tuple[int, int] | None) -> Any:
+        glfw.window_hint(glfw.CONTEXT_VERSION_MAJOR, 3)
+        glfw.window_hint(glfw.CONTEXT_VERSION_MINOR, 3)
+        glfw.window_hint(glfw.OPENGL_PROFILE, glfw.OPENGL_CORE_PROFILE)
+        glfw.window_hint(glfw.OPENGL_FORWARD_COMPAT, True)  # macOS gives 3.3 in no other way
+        glfw.window_hint(glfw.SCALE_TO_MONITOR, size is None)
+        glfw.window_hint(glfw.ALPHA_BITS, 0)  # or a compositor shows the desktop through glass
+        handle = glfw.create_window(*(size or (1280, 720)), title, None, None)
+        if not handle:
+            raise self._no_gl(self._last_error)
+        glfw.make_context_current(handle)
+        return handle
+
+    def _context(self) -> moderngl.Context:
+        # Through glfw's loader, which is right for GLX and for Wayland's EGL, and needs no development package.
+        class Loader:
+            def load_opengl_function(self, name: str) -> int:
+                return int(glfw.get_proc_address(name) or 0)
+
+            load = load_opengl_function
+
+            def release(self) -> None:
+                pass
+
+        try:
+            return moderngl.create_context(require=330, context=Loader())  # type: ignore[arg-type]
+        except Exception as error:  # moderngl raises the base class
+            raise self._no_gl(str(error)) from None
+
+    @staticmethod
+    def _no_gl(reason: str) -> InputError:
+        linux = sys.platform.startswith("linux")
+        remedy = "install Mesa (on Debian, libgl1 and libgl1-mesa-dri)" if linux else "update the graphics driver"
+        return InputError(None, None, f"cannot open a window with OpenGL 3.3 ({reason}); {remedy}")
+
+    def _on_error(self, _code: int, description: str | bytes) -> None:
+        self._last_error = os.fsdecode(description)
+
+    def connect(self, io: Any) -> None:
+        """Send input to an ImGui context from now on."""
+
+        def on_key(_: Any, key: int, _scancode: int, action: int, _mods: int) -> None:
+            if action == glfw.REPEAT:
+                return
+            for modifier, keys in _MODIFIERS.items():
+                io.add_key_event(modifier, any(glfw.get_key(self._handle, side) for side in keys))
+            if key in _KEYS:
+                io.add_key_event(_KEYS[key], action == glfw.PRESS)
+            self._queued()
+
+        def on_button(_: Any, button: int, action: int, _mods: int) -> None:
+            if button <= glfw.MOUSE_BUTTON_MIDDLE:
+                io.add_mouse_button_event(button, action == glfw.PRESS)
+                self._queued()
+
+        def forward(receiver: Any, done: Any) -> Any:
+            return lambda _, *event: (receiver(*event), done())
+
+        glfw.set_key_callback(self._handle, on_key)
+        glfw.set_mouse_button_callback(self._handle, on_button)
+        glfw.set_char_callback(self._handle, forward(io.add_input_character, self._queued))
+        glfw.set_scroll_callback(self._handle, forward(io.add_mouse_wheel_event, self._queued))
+        glfw.set_cursor_pos_callback(self._handle, forward(io.add_mouse_pos_event, self.redraw))
+        glfw.set_window_focus_callback(self._handle, forward(lambda on: io.add_focus_event(bool(on)), self.redraw))
+        for on_change in (
+            glfw.set_framebuffer_size_callback,
+            glfw.set_window_refresh_callback,
+            glfw.set_window_content_scale_callback,
+            glfw.set_window_iconify_callback,
+            glfw.set_window_close_callback,
+        ):
+            on_change(self._handle, lambda *_: self.redraw())
+
+    def redraw(self) -> None:
+        self.frames_due = max(self.frames_due, _SETTLING_FRAMES)
+
+    def _queued(self) -> None:
+        """ImGui takes one change of a key or button a frame, and the move before it in another, so none is lost."""
+        self.redraw()
+        self.frames_due += 2
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """In the mouse's units, which are pixels except on macOS and Wayland."""
+        width, height = glfw.get_window_size(self._handle)
+        return width, height
+
+    @property
+    def pixel_size(self) -> tuple[int, int]:
+        width, height = glfw.get_framebuffer_size(self._handle)
+        return width, height
+
+    @property
+    def ui_scale(self) -> float:
+        """The part of the monitor's scale that larger pixels have not given already."""
+        return float(glfw.get_window_content_scale(self._handle)[0] * self.size[0] / max(self.pixel_size[0], 1)) or 1.0
+
+    @property
+    def is_visible(self) -> bool:
+        return min(*self.size, *self.pixel_size) > 0 and not glfw.get_window_attrib(self._handle, glfw.ICONIFIED)
+
+    def take_close_request(self) -> bool:
+        requested = bool(glfw.window_should_close(self._handle))
+        glfw.set_window_should_close(self._handle, False)
+        return requested
+
+    def wait(self, seconds: float) -> None:
+        """Take the events that have come, sleeping for the first one up to `seconds`."""
+        if seconds > 0:
+            glfw.wait_events_timeout(seconds)
+        else:
+            glfw.poll_events()
+
+    def wake(self) -> None:
+        """Ends `wait`, from any thread."""
+        glfw.post_empty_event()
+
+    def show_frame(self) -> None:
+        glfw.swap_buffers(self._handle)
+        self.frames_due = max(self.frames_due - 1, 0)
+
+    def copy_text(self, text: str) -> None:
+        glfw.set_clipboard_string(self._handle, text)
+
+    def close(self) -> None:
+        self.ctx.release()
+        glfw.terminate()
