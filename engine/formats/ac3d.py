@@ -81,7 +81,7 @@ def _material(record: MaterialRecord, unnamed: str, two_sided: bool, texture: Im
 
 def _placed(path: Path, records: list[ObjectRecord], primitives: dict[int, list[Primitive]]) -> tuple[ModelObject, ...]:
     """An object with no name takes that of its group."""
-    objects = []
+    objects: list[ModelObject] = []
     names: list[str] = []
     transforms: list[Floats | None] = []
     for number, record in enumerate(records):

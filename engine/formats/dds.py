@@ -160,6 +160,8 @@ def _format(data: bytes, path: Path) -> _Format:
         name = "palette" if flags & _PALETTE else f"{bits}-bit"
         if flags & _LUMINANCE or not green | blue:
             red = green = blue = red & ((1 << min(bits, 32)) - 1) or (0 if flags & _ALPHA_ONLY else 0xFF)
+        if flags & _LUMINANCE and bits == 16 and alpha > 0xFFFF:  # Pillow writes the masks of a 32-bit texel
+            alpha = 0xFF00
         if bits in (8, 16, 24, 32) and not flags & _PALETTE:
             form = _Masks(bits // 8, (red, green, blue, alpha if flags & (_ALPHA_PIXELS | _ALPHA_ONLY) else 0))
     if form is None:

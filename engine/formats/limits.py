@@ -31,4 +31,4 @@ def check_image_size(path: Path, width: int, height: int, layers: int = 1) -> No
 
 def is_placeable(values: Floats) -> bool:
     """Whether coordinates, or a matrix, are finite and within the limit."""
-    return bool(-MAX_COORDINATE <= values.min() and values.max() <= MAX_COORDINATE)
+    return bool(values.min() >= -MAX_COORDINATE and values.max() <= MAX_COORDINATE)

@@ -95,7 +95,8 @@ def _read_map(definition: Definition, keyword: str, text: str, line: int) -> Non
     """Options stand before or after the file's name, which may hold spaces."""
     words = list(re.finditer(r'"[^"]+"|\S+', statement_name(text) if '"' not in text else text))
     numbers: dict[str, list[float]] = {}
-    clamp, name, index = False, [], 0
+    name: list[re.Match[str]] = []
+    clamp, index = False, 0
     while index < len(words) and words[index][0] != "#":
         option = words[index][0].lower()
         index += 1

@@ -19,7 +19,7 @@ BEFORE_START = -2  # a relative index that counts back past the first element
 DEFAULT_OBJECT = "default"
 
 _SLASH = ord("/")
-_NOT_FINITE = re.compile(r"[+-]?(nan.*|inf.*|1[.,]#.*|[0-9.,]+(e[+-]?[0-9]+)?)", re.IGNORECASE)
+_NOT_FINITE = re.compile(r"[+-]?(nan.*|inf.*|1[.,]#.*|[0-9]+([.,][0-9]*)?(e[+-]?[0-9]+)?)", re.IGNORECASE)
 _COMMENT = re.compile(r"(?:^|\s)#(?:\s|$)")  # 3ds Max has names such as "Material #25"
 _FREE_FORM = {"cstype", "curv", "curv2", "surf"}
 _WITHOUT_EFFECT = {
@@ -70,7 +70,7 @@ class Statements:
             "vn": vertex_data & (second == ord("n")),
             "f": one_letter & (first == ord("f")),
         }
-        rows = {keyword: np.flatnonzero(matches) for keyword, matches in kinds.items()}
+        rows: dict[str, Ints] = {keyword: np.flatnonzero(matches) for keyword, matches in kinds.items()}
         others = np.flatnonzero(~(kinds["v"] | kinds["vt"] | kinds["vn"] | kinds["f"]))
         self._read_positions(scanner, rows["v"])
         self._columns["vt"].append(self._read_vectors(scanner, rows["vt"], 2, "texture coordinate"))
@@ -153,7 +153,8 @@ class Statements:
     def _read_corners(self, scanner: Scanner, rows: dict[str, Ints]) -> None:
         faces = rows["f"]
         sizes = scanner.word_counts[faces] - 1
-        starts = at = scanner.words.take(concatenated_ranges(scanner.first_words[faces] + 1, sizes))
+        starts: Ints = scanner.words.take(concatenated_ranges(scanner.first_words[faces] + 1, sizes))
+        at = starts
         for keyword in ("v", "vt", "vn"):
             if keyword != "v":
                 slashes = scanner.bytes.take(at) == _SLASH

@@ -56,9 +56,9 @@ class Scanner:
         again = np.flatnonzero((counts & 7) == 0)
         if len(again):
             negative, starts = self._sign(positions[again])
-            magnitudes, counts = self._digits(starts)
+            magnitudes, lengths = self._digits(starts)
             values[again] = np.minimum(magnitudes, 2**62).astype(np.int64) * np.where(negative, -1, 1)
-            ends[again] = np.where(counts > 0, starts + counts, positions[again])
+            ends[again] = np.where(lengths > 0, starts + lengths, positions[again])
         return values, ends
 
     def decimals(self, positions: Ints) -> Floats:
