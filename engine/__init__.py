@@ -1,1 +1,72 @@
-"""Shadewright: a real-time OpenGL renderer and material previewer."""
+"""Shadewright: a real-time OpenGL renderer and material previewer.
+
+`__all__` is the public API. Names load on first use, so that a command pays only for what it needs.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from engine.diagnostics import InputError
+    from engine.formats.dat import DatReader
+    from engine.formats.ini import compile_ini
+    from engine.gpu.shader_library import ShaderLibrary
+    from engine.loading.level import load_level
+    from engine.render.renderer import Renderer
+    from engine.scene.animation import Animation
+    from engine.scene.camera import Camera
+    from engine.scene.environment import Fog, PointLight, Sky, Sun
+    from engine.scene.material import Material
+    from engine.scene.mesh import Mesh
+    from engine.scene.scene import Scene
+    from engine.shading.features import CASTS_SHADOW, LIT, SHADOWED, TEXTURED, Feature
+
+__all__ = [
+    "CASTS_SHADOW",
+    "LIT",
+    "SHADOWED",
+    "TEXTURED",
+    "Animation",
+    "Camera",
+    "DatReader",
+    "Feature",
+    "Fog",
+    "InputError",
+    "Material",
+    "Mesh",
+    "PointLight",
+    "Renderer",
+    "Scene",
+    "ShaderLibrary",
+    "Sky",
+    "Sun",
+    "compile_ini",
+    "load_level",
+]
+
+_MODULES = {
+    "diagnostics": ("InputError",),
+    "formats.dat": ("DatReader",),
+    "formats.ini": ("compile_ini",),
+    "gpu.shader_library": ("ShaderLibrary",),
+    "loading.level": ("load_level",),
+    "render.renderer": ("Renderer",),
+    "scene.animation": ("Animation",),
+    "scene.camera": ("Camera",),
+    "scene.environment": ("Fog", "PointLight", "Sky", "Sun"),
+    "scene.material": ("Material",),
+    "scene.mesh": ("Mesh",),
+    "scene.scene": ("Scene",),
+    "shading.features": ("CASTS_SHADOW", "LIT", "SHADOWED", "TEXTURED", "Feature"),
+}
+
+
+def __getattr__(name: str) -> Any:
+    for module, names in _MODULES.items():
+        if name in names:
+            return getattr(import_module(f"engine.{module}"), name)
+    raise AttributeError(f"module 'engine' has no attribute '{name}'")
+
+
+def __dir__() -> list[str]:
+    return list(__all__)

@@ -38,3 +38,14 @@ def cli():
 @pytest.fixture(scope="session", autouse=True)
 def private_cache_folder(tmp_path_factory):
     os.environ["SHADEWRIGHT_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture
+def renderer():
+    """64x64 and fast. A test that leaves a GL error fails."""
+    from tests.support.gl import headless
+
+    with headless() as renderer:
+        yield renderer
+        renderer._activate()
+        assert renderer.ctx.error == "GL_NO_ERROR"

@@ -21,7 +21,7 @@ class Stats:
     """One frame's work. `variants_compiled` and `late_compiles` count from the renderer's start.
 
     `draw_calls` covers every pass over the scene's geometry, shadows included. `triangles`, `objects_drawn` and
-    `lod_counts` are what the camera draws.
+    `lod_counts` are what the camera draws. `cpu_ms` is the time in `render` outside draw calls and waits for the GPU.
     """
 
     draw_calls: int
@@ -34,6 +34,7 @@ class Stats:
     objects_occluded: int
     texture_uploads: int
     instance_uploads: int
+    cpu_ms: float
 
     def as_dict(self) -> dict[str, Any]:
         return asdict(self)

@@ -1,12 +1,12 @@
-// Copies the multisampled picture to the caller's framebuffer, whatever formats that has.
+// Copies the picture to the caller's framebuffer, whatever formats that has.
 in vec2 screen_position;
 out vec4 pixel;
 
-uniform sampler2DMS colors;
-uniform sampler2DMS depths;
+uniform Canvas colors;
+uniform Canvas depths;
 
 void main() {
-    ivec2 at = ivec2((screen_position * 0.5 + 0.5) * vec2(textureSize(colors)));
+    ivec2 at = ivec2((screen_position * 0.5 + 0.5) * vec2(canvas_size(colors)));
     vec3 sum = vec3(0.0);
     for (int index = 0; index < SAMPLES; index++) sum += texelFetch(colors, at, index).rgb;
     pixel = vec4(sum / float(SAMPLES), 1.0);

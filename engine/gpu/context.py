@@ -1,0 +1,58 @@
+"""An OpenGL context, and what its driver can do."""
+
+import sys
+from typing import Any
+
+import moderngl
+
+from engine.diagnostics import InputError
+from engine.gpu.raw import RawGL
+
+_SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "swiftshader", "software", "basic render")
+_EGL_DEVICES_TRIED = 4
+
+
+class Device:
+    def __init__(self, ctx: moderngl.Context, *, owned: bool = False) -> None:
+        if ctx.version_code < 330:
+            raise InputError(None, None, f"this context has OpenGL {ctx.version_code / 100:.1f}; 3.3 is needed")
+        self.ctx = ctx
+        self.gl = RawGL(ctx)
+        self.limits: dict[str, Any] = ctx.info
+        self.name: str = self.limits["GL_RENDERER"]
+        self.is_software = any(mark in self.name.lower() for mark in _SOFTWARE_RENDERERS)
+        self._owned = owned
+
+    @classmethod
+    def headless(cls) -> "Device":
+        return cls(_standalone_context(), owned=True)
+
+    def activate(self) -> None:
+        """Make a context of our own current, since a program may have several. A user's context is theirs to manage."""
+        if self._owned:
+            self.ctx.__enter__()  # type: ignore[no-untyped-call]
+
+    def release(self) -> None:
+        if self._owned:
+            self.ctx.__exit__(None, None, None)  # type: ignore[no-untyped-call]
+            self.ctx.release()
+
+
+def _standalone_context() -> moderngl.Context:
+    attempts: list[dict[str, Any]] = [{}]
+    advice = "update the graphics driver"
+    if sys.platform.startswith("linux"):
+        # Naming the libraries spares a search through ldconfig. The first device may be one that cannot draw.
+        libraries = {"backend": "egl", "libgl": "libGL.so.1", "libegl": "libEGL.so.1"}
+        attempts = [libraries | {"device_index": index} for index in range(_EGL_DEVICES_TRIED)]
+        advice = (
+            "install EGL and Mesa (Debian and Ubuntu: apt install libegl1 libgl1 libgl1-mesa-dri; "
+            "Fedora: dnf install mesa-libEGL mesa-libGL mesa-dri-drivers), or the graphics card's driver"
+        )
+    failures = []
+    for settings in attempts:
+        try:
+            return moderngl.create_context(require=330, standalone=True, **settings)
+        except Exception as error:  # glcontext raises the bare base class
+            failures.append(error)
+    raise InputError(None, None, f"cannot start OpenGL 3.3 without a window ({failures[0]}); {advice}")

@@ -1,0 +1,97 @@
+"""Mipmaps for colour textures: averaged in linear light, with no dark fringe and no thinning of cut-outs."""
+
+from functools import cache
+
+import numpy as np
+from PIL import Image
+
+from engine.arrays import Floats, Pixels, linear_to_srgb, srgb_to_linear
+
+_LINEAR_STEPS = 2**14 - 1
+
+
+@cache
+def _transfer_tables(srgb: bool) -> tuple[Floats, Pixels]:
+    """From a byte to a linear value, and from a linear value's step back to a byte."""
+    decoded, steps = np.arange(256) / 255, np.arange(_LINEAR_STEPS + 1) / _LINEAR_STEPS
+    if srgb:
+        decoded, steps = srgb_to_linear(decoded), linear_to_srgb(steps)
+    return decoded.astype(np.float32), np.rint(steps * 255).astype(np.uint8)
+
+
+def mipmap_chain(pixels: Pixels, *, srgb: bool, transparent: bool, cutoff: float | None) -> list[Pixels]:
+    """Every level of one (height, width, 4) image, down to 1x1.
+
+    With `transparent`, texels count by their alpha and wholly clear ones take the colour of their neighbours, since
+    the sampler blends them in. With a `cutoff`, as many texels pass it at each level as at the first.
+    """
+    decode, encode = _transfer_tables(srgb)
+    alphas = _pyramid(pixels[..., 3] * np.float32(1 / 255))
+    levels = [pixels.copy(), *(np.empty((*alpha.shape, 4), np.uint8) for alpha in alphas[1:])]
+    clear = pixels[..., 3] == 0
+    bleed = transparent and clear.any() and not clear.all()
+    weigh = transparent and not clear.all()
+    spread_alphas = [_spread(alpha) for alpha in alphas] if bleed else alphas
+
+    for channel in range(3):
+        plane = decode[pixels[..., channel]]
+        planes = _pyramid(plane * alphas[0] if weigh else plane)
+        if weigh:
+            planes = _unweighted(planes, alphas, spread_alphas)
+        for level, smaller in zip(levels[1:], planes[1:], strict=True):
+            level[..., channel] = encode[_steps(smaller)]
+        if bleed:
+            levels[0][..., channel][clear] = encode[_steps(planes[0][clear])]
+
+    coverage = None if cutoff is None else float(np.mean(alphas[0] >= cutoff))
+    for level, alpha in zip(levels[1:], alphas[1:], strict=True):
+        scale = _coverage_scale(alpha, cutoff, coverage) if cutoff and coverage else 1.0
+        level[..., 3] = np.minimum(alpha * (scale * 255) + 0.5, 255)
+    return levels
+
+
+def _steps(linear: Floats) -> np.typing.NDArray[np.uint16]:
+    return np.minimum(linear * _LINEAR_STEPS + 0.5, _LINEAR_STEPS).astype(np.uint16)
+
+
+def _pyramid(plane: Floats) -> list[Floats]:
+    planes = [plane]
+    while plane.size > 1:
+        height, width = plane.shape
+        if height % 2 or width % 2:
+            smaller = (max(width // 2, 1), max(height // 2, 1))
+            plane = np.asarray(Image.fromarray(plane).resize(smaller, Image.Resampling.BOX))
+        else:
+            rows = plane[::2] + plane[1::2]
+            plane = (rows[:, ::2] + rows[:, 1::2]) * np.float32(0.25)
+        planes.append(plane)
+    return planes
+
+
+def _spread(plane: Floats) -> Floats:
+    """Each texel summed with its eight neighbours."""
+    for axis in (0, 1):
+        plane = plane + np.roll(plane, 1, axis) + np.roll(plane, -1, axis)
+    return plane
+
+
+def _unweighted(weighted: list[Floats], alphas: list[Floats], spread_alphas: list[Floats]) -> list[Floats]:
+    """Divide by alpha. Where there is none, take the neighbours' colour, or else the next smaller level's."""
+    planes: list[Floats] = []
+    for plane, alpha, spread_alpha in zip(weighted[::-1], alphas[::-1], spread_alphas[::-1], strict=True):
+        color = np.zeros_like(plane)
+        if planes and not alpha.all():
+            color = np.array(Image.fromarray(planes[-1]).resize(plane.shape[::-1], Image.Resampling.NEAREST))
+            np.divide(_spread(plane), spread_alpha, out=color, where=spread_alpha > 0)
+        planes.append(np.divide(plane, alpha, out=color, where=alpha > 0))
+    return planes[::-1]
+
+
+def _coverage_scale(alpha: Floats, cutoff: float, coverage: float) -> float:
+    failing = alpha.size - max(round(coverage * alpha.size), 1)
+    ordered = np.partition(alpha.ravel(), [max(failing - 1, 0), failing])
+    last_failing, first_passing = float(ordered[max(failing - 1, 0)]), float(ordered[failing])
+    if first_passing <= 0 or (failing == 0 and first_passing >= cutoff):
+        return 1.0
+    # A byte above the cutoff, so that equal texels pass together instead of failing together.
+    return (cutoff + 1 / 255) / max((last_failing + first_passing) / 2, cutoff / 8)

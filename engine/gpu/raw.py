@@ -1,0 +1,154 @@
+"""The OpenGL calls that moderngl lacks, or makes only through state that belongs to the user's own objects."""
+
+import ctypes
+from collections.abc import Callable
+from ctypes import c_float, c_int, c_uint, c_void_p
+from enum import IntEnum
+from typing import Any
+
+import moderngl
+import numpy as np
+from numpy.typing import NDArray
+
+
+class GL(IntEnum):
+    ZERO = 0
+    ONE = 1
+    TRIANGLES = 0x0004
+    LESS = 0x0201
+    LEQUAL = 0x0203
+    ALWAYS = 0x0207
+    SRC_ALPHA = 0x0302
+    ONE_MINUS_SRC_ALPHA = 0x0303
+    BACK = 0x0405
+    FRONT_AND_BACK = 0x0408
+    OUT_OF_MEMORY = 0x0505
+    CW = 0x0900
+    CCW = 0x0901
+    CULL_FACE = 0x0B44
+    CULL_FACE_MODE = 0x0B45
+    FRONT_FACE = 0x0B46
+    DEPTH_TEST = 0x0B71
+    DEPTH_FUNC = 0x0B74
+    STENCIL_TEST = 0x0B90
+    BLEND = 0x0BE2
+    UNPACK_ALIGNMENT = 0x0CF5
+    TEXTURE_1D = 0x0DE0
+    TEXTURE_2D = 0x0DE1
+    UNSIGNED_BYTE = 0x1401
+    INT = 0x1404
+    UNSIGNED_INT = 0x1405
+    FLOAT = 0x1406
+    DEPTH_COMPONENT = 0x1902
+    RGBA = 0x1908
+    LINE = 0x1B01
+    FILL = 0x1B02
+    NEAREST = 0x2600
+    LINEAR = 0x2601
+    NEAREST_MIPMAP_NEAREST = 0x2700
+    LINEAR_MIPMAP_NEAREST = 0x2701
+    LINEAR_MIPMAP_LINEAR = 0x2703
+    TEXTURE_MAG_FILTER = 0x2800
+    TEXTURE_MIN_FILTER = 0x2801
+    TEXTURE_WRAP_S = 0x2802
+    TEXTURE_WRAP_T = 0x2803
+    REPEAT = 0x2901
+    FUNC_ADD = 0x8006
+    MIN = 0x8007
+    BLEND_EQUATION_RGB = 0x8009
+    POLYGON_OFFSET_FILL = 0x8037
+    RGBA8 = 0x8058
+    TEXTURE_3D = 0x806F
+    TEXTURE_WRAP_R = 0x8072
+    MULTISAMPLE = 0x809D
+    SAMPLE_ALPHA_TO_COVERAGE = 0x809E
+    BLEND_DST_RGB = 0x80C8
+    BLEND_SRC_RGB = 0x80C9
+    BLEND_DST_ALPHA = 0x80CA
+    BLEND_SRC_ALPHA = 0x80CB
+    CLAMP_TO_EDGE = 0x812F
+    RG_INTEGER = 0x8228
+    RG32I = 0x823B
+    MIRRORED_REPEAT = 0x8370
+    TEXTURE0 = 0x84C0
+    TEXTURE_MAX_ANISOTROPY = 0x84FE
+    TEXTURE_CUBE_MAP = 0x8513
+    TEXTURE_CUBE_MAP_POSITIVE_X = 0x8515
+    DEPTH_CLAMP = 0x864F
+    BLEND_EQUATION_ALPHA = 0x883D
+    TEXTURE_COMPARE_MODE = 0x884C
+    TEXTURE_COMPARE_FUNC = 0x884D
+    COMPARE_REF_TO_TEXTURE = 0x884E
+    TEXTURE_CUBE_MAP_SEAMLESS = 0x884F
+    QUERY_RESULT = 0x8866
+    TEXTURE_2D_ARRAY = 0x8C1A
+    ANY_SAMPLES_PASSED = 0x8C2F
+    SRGB8_ALPHA8 = 0x8C43
+    DEPTH_COMPONENT32F = 0x8CAC
+    FRAMEBUFFER_SRGB = 0x8DB9
+
+
+class RawGL:
+    """Functions of one context, named as in C without the `gl`. A pointer is an address, as `address` gives it."""
+
+    def __init__(self, ctx: moderngl.Context) -> None:
+        # Private to moderngl, which is why its version is bounded.
+        self._load = ctx.mglo._context.load_opengl_function  # type: ignore[attr-defined]
+        u, i, f, p = c_uint, c_int, c_float, c_void_p
+        self.Enable = self.function("Enable", u)
+        self.Disable = self.function("Disable", u)
+        self.IsEnabled = self.function("IsEnabled", u, result=ctypes.c_bool)
+        self.GetError = self.function("GetError", result=u)
+        self.GetIntegerv = self.function("GetIntegerv", u, p)
+        self.DepthMask = self.function("DepthMask", ctypes.c_bool)
+        self.DepthFunc = self.function("DepthFunc", u)
+        self.CullFace = self.function("CullFace", u)
+        self.FrontFace = self.function("FrontFace", u)
+        self.PolygonMode = self.function("PolygonMode", u, u)
+        self.PolygonOffset = self.function("PolygonOffset", f, f)
+        self.BlendFuncSeparate = self.function("BlendFuncSeparate", u, u, u, u)
+        self.BlendEquationSeparate = self.function("BlendEquationSeparate", u, u)
+        self.ActiveTexture = self.function("ActiveTexture", u)
+        self.BindTexture = self.function("BindTexture", u, u)
+        self.BindSampler = self.function("BindSampler", u, u)
+        self.GenTextures = self.function("GenTextures", i, p)
+        self.DeleteTextures = self.function("DeleteTextures", i, p)
+        self.PixelStorei = self.function("PixelStorei", u, i)
+        self.TexParameteri = self.function("TexParameteri", u, u, i)
+        self.TexImage1D = self.function("TexImage1D", u, i, i, i, i, u, u, p)
+        self.TexImage2D = self.function("TexImage2D", u, i, i, i, i, i, u, u, p)
+        self.TexImage3D = self.function("TexImage3D", u, i, i, i, i, i, i, u, u, p)
+        self.GenerateMipmap = self.function("GenerateMipmap", u)
+        self.UseProgram = self.function("UseProgram", u)
+        self.Uniform1iv = self.function("Uniform1iv", i, i, p)
+        self.CreateProgram = self.function("CreateProgram", result=u)
+        self.DeleteProgram = self.function("DeleteProgram", u)
+        self.DeleteShader = self.function("DeleteShader", u)
+        self.IsProgram = self.function("IsProgram", u, result=ctypes.c_bool)
+        self.GetAttachedShaders = self.function("GetAttachedShaders", u, i, p, p)
+        self.GenQueries = self.function("GenQueries", i, p)  # moderngl cannot free a query
+        self.DeleteQueries = self.function("DeleteQueries", i, p)
+        self.BeginQuery = self.function("BeginQuery", u, u)
+        self.EndQuery = self.function("EndQuery", u)
+        self.GetQueryObjectuiv = self.function("GetQueryObjectuiv", u, u, p)
+        self.BindVertexArray = self.function("BindVertexArray", u)
+        self.MultiDrawElements = self.function("MultiDrawElements", u, p, u, p, i)
+
+    def function(self, name: str, *arguments: Any, result: Any = None) -> Callable[..., Any]:
+        prototype = getattr(ctypes, "WINFUNCTYPE", ctypes.CFUNCTYPE)(result, *arguments)
+        bound: Callable[..., Any] = prototype(self._load(f"gl{name}"))
+        return bound
+
+    def integer(self, name: int) -> int:
+        value = np.zeros(4, np.int32)
+        self.GetIntegerv(name, address(value))
+        return int(value[0])
+
+    def switch(self, capability: int, on: bool) -> None:
+        (self.Enable if on else self.Disable)(capability)
+
+
+def address(array: NDArray[Any]) -> int:
+    """The caller keeps the array alive until the call has returned."""
+    assert array.flags.c_contiguous
+    return int(array.__array_interface__["data"][0])

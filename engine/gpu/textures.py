@@ -1,0 +1,196 @@
+"""GL textures of every sampler kind, made once for each image and way of sampling it."""
+
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+import PIL.Image
+from numpy.typing import NDArray
+
+from engine.arrays import Pixels
+from engine.diagnostics import InputError
+from engine.formats.model import Filter, Wrap
+from engine.gpu.context import Device
+from engine.gpu.mipmaps import mipmap_chain
+from engine.gpu.raw import GL, address
+from engine.scene.animation import Animation, AnimationMode
+from engine.scene.texture import Image
+
+# The sampler's GL target, and the driver's limit on its side.
+_KINDS = {
+    "sampler1D": (GL.TEXTURE_1D, "GL_MAX_TEXTURE_SIZE"),
+    "sampler1DShadow": (GL.TEXTURE_1D, "GL_MAX_TEXTURE_SIZE"),
+    "sampler2D": (GL.TEXTURE_2D, "GL_MAX_TEXTURE_SIZE"),
+    "sampler2DShadow": (GL.TEXTURE_2D, "GL_MAX_TEXTURE_SIZE"),
+    "sampler2DArray": (GL.TEXTURE_2D_ARRAY, "GL_MAX_TEXTURE_SIZE"),
+    "sampler3D": (GL.TEXTURE_3D, "GL_MAX_3D_TEXTURE_SIZE"),
+    "samplerCube": (GL.TEXTURE_CUBE_MAP, "GL_MAX_CUBE_MAP_TEXTURE_SIZE"),
+}
+_WRAPS = {"repeat": GL.REPEAT, "clamp": GL.CLAMP_TO_EDGE, "mirror": GL.MIRRORED_REPEAT}
+_LARGEST_OWN_MIPMAPS = 8192**2  # beyond it the float planes take gigabytes, and the driver's mipmaps serve
+_LARGEST_ARRAY_BYTES = 2 << 30
+UPLOAD_UNIT = 4
+
+
+@dataclass(frozen=True)
+class Upload:
+    """Everything that makes one GL texture differ from another."""
+
+    source: Image | Animation
+    kind: str
+    filter: Filter = "linear"
+    wrap: tuple[Wrap, Wrap] = ("repeat", "repeat")
+    is_color: bool = False  # sRGB texels, so mipmaps are averaged in linear light
+    decoded_by_sampler: bool = False
+    transparent: bool = False
+    cutoff: float | None = None
+    high_quality: bool = False
+
+
+@dataclass(frozen=True)
+class Timeline:
+    animation: Animation
+    mode: AnimationMode
+
+
+class GpuTexture(NamedTuple):
+    target: int
+    name: int
+    signature: Hashable  # what a driver may compile into a shader
+
+
+class TextureCache:
+    def __init__(self, device: Device) -> None:
+        self._device, self._gl = device, device.gl
+        self._textures: dict[Upload | Timeline, GpuTexture] = {}
+        self.uploads = 0
+
+    def get(self, key: Upload | Timeline) -> GpuTexture:
+        if key not in self._textures:
+            self._textures[key] = self._upload(key) if isinstance(key, Upload) else self._upload_timeline(key)
+            self.uploads += 1
+        return self._textures[key]
+
+    def keep_only(self, used: Iterable[Upload | Timeline]) -> None:
+        for key in self._textures.keys() - set(used):
+            name = np.array([self._textures.pop(key).name], np.uint32)
+            self._gl.DeleteTextures(1, address(name))
+
+    def _create(self, target: int, parameters: dict[GL, int]) -> int:
+        name = np.zeros(1, np.uint32)
+        self._gl.GenTextures(1, address(name))
+        self._gl.ActiveTexture(GL.TEXTURE0 + UPLOAD_UNIT)
+        self._gl.BindTexture(target, int(name[0]))
+        self._gl.PixelStorei(GL.UNPACK_ALIGNMENT, 4)
+        for parameter, value in parameters.items():
+            self._gl.TexParameteri(target, parameter, value)
+        return int(name[0])
+
+    def _upload_timeline(self, key: Timeline) -> GpuTexture:
+        steps = np.ascontiguousarray(key.animation.timeline(key.mode))
+        if len(steps) > (limit := self._device.limits["GL_MAX_TEXTURE_SIZE"]):
+            raise InputError(None, None, f"animation '{key.animation.name}' has {len(steps)} steps, over {limit}")
+        name = self._create(GL.TEXTURE_2D, {GL.TEXTURE_MIN_FILTER: GL.NEAREST, GL.TEXTURE_MAG_FILTER: GL.NEAREST})
+        self._gl.TexImage2D(GL.TEXTURE_2D, 0, GL.RG32I, len(steps), 1, 0, GL.RG_INTEGER, GL.INT, address(steps))
+        return GpuTexture(int(GL.TEXTURE_2D), name, ("timeline", _is_power_of_two(len(steps))))
+
+    def _upload(self, key: Upload) -> GpuTexture:
+        target = _KINDS[key.kind][0]
+        texels = self._texels(key)
+        mipmapped = target != GL.TEXTURE_1D and not key.kind.endswith("Shadow")
+        parameters = self._parameters(key, mipmapped)
+        name = self._create(target, parameters)
+        own_mipmaps = (key.is_color or key.transparent) and texels[0].size <= 4 * _LARGEST_OWN_MIPMAPS
+        if own_mipmaps and target in (GL.TEXTURE_2D, GL.TEXTURE_2D_ARRAY):
+            chains = [
+                mipmap_chain(layer, srgb=key.is_color, transparent=key.transparent, cutoff=key.cutoff)
+                for layer in texels
+            ]
+            for level, layers in enumerate(zip(*chains, strict=True)):
+                self._write(key, level, np.stack(layers))
+        else:
+            self._write(key, 0, texels)
+            if mipmapped:
+                self._gl.GenerateMipmap(target)
+        sides = texels.shape[:3]
+        shape = tuple(map(_is_power_of_two, sides)), max(sides[1:]) == 1, sides[0] == 1
+        return GpuTexture(int(target), name, (key.kind, key.decoded_by_sampler, shape, *parameters.values()))
+
+    def _parameters(self, key: Upload, mipmapped: bool) -> dict[GL, int]:
+        if key.filter == "nearest":
+            magnify, minify = GL.NEAREST, GL.NEAREST_MIPMAP_NEAREST
+        else:
+            # Blending two mipmaps is free on a GPU, and doubles a lookup in software.
+            cheap = self._device.is_software and not key.high_quality
+            magnify, minify = GL.LINEAR, GL.LINEAR_MIPMAP_NEAREST if cheap else GL.LINEAR_MIPMAP_LINEAR
+        parameters: dict[GL, int] = {
+            GL.TEXTURE_MAG_FILTER: magnify,
+            GL.TEXTURE_MIN_FILTER: minify if mipmapped else magnify,
+            GL.TEXTURE_WRAP_S: _WRAPS[key.wrap[0]],
+            GL.TEXTURE_WRAP_T: _WRAPS[key.wrap[1]],
+            GL.TEXTURE_WRAP_R: _WRAPS[key.wrap[0]],
+        }
+        if key.kind.endswith("Shadow"):
+            parameters |= {GL.TEXTURE_COMPARE_MODE: GL.COMPARE_REF_TO_TEXTURE, GL.TEXTURE_COMPARE_FUNC: GL.LEQUAL}
+        # Mesa's software anisotropy triples the frame, and blurs a texture that is seen texel for texel.
+        elif mipmapped and key.high_quality and key.filter == "linear" and not self._device.is_software:
+            if (anisotropy := int(min(self._device.ctx.max_anisotropy, 8))) > 1:
+                parameters[GL.TEXTURE_MAX_ANISOTROPY] = anisotropy
+        return parameters
+
+    def _texels(self, key: Upload) -> NDArray[Any]:
+        """(layers, height, width, channels), in the order that GL reads them."""
+        images = key.source.layers if isinstance(key.source, Animation) else (key.source,)
+        height, width = (max(image.pixels.shape[axis] for image in images) for axis in (1, 2))
+        layered = key.kind in ("sampler3D", "samplerCube")
+        self._check_size(key, images[0], len(images[0].pixels) if layered else len(images), height, width)
+        if key.kind == "sampler2DArray":
+            texels: NDArray[Any] = np.stack([_resized(image.pixels[0], width, height, key) for image in images])
+        elif key.kind.endswith("Shadow"):
+            texels = images[0].depths[None, ..., None]
+        else:
+            texels = images[0].pixels if layered else images[0].pixels[:1]
+        if key.kind.startswith("sampler1D"):
+            return texels[:, :1]
+        return texels if key.kind == "samplerCube" else texels[:, ::-1]  # only cube faces start with the top row
+
+    def _check_size(self, key: Upload, image: Image, layers: int, height: int, width: int) -> None:
+        side = self._device.limits[_KINDS[key.kind][1]]
+        most_layers = self._device.limits["GL_MAX_ARRAY_TEXTURE_LAYERS"] if key.kind == "sampler2DArray" else side
+        if max(height, width) > side:
+            cause = f"the image is {width}x{height}, and this driver's {key.kind} ends at {side}; scale it down"
+        elif layers > most_layers:
+            cause = f"the texture has {layers} different images, and this driver holds {most_layers}"
+        elif layers * height * width * 4 > _LARGEST_ARRAY_BYTES:
+            cause = f"{layers} images of {width}x{height} pass the limit of 2 GiB for one texture; scale them down"
+        else:
+            return
+        raise InputError(image.path, None, cause)
+
+    def _write(self, key: Upload, level: int, texels: NDArray[Any]) -> None:
+        gl, target, texels = self._gl, _KINDS[key.kind][0], np.ascontiguousarray(texels)
+        layers, height, width, _ = texels.shape
+        if key.kind.endswith("Shadow"):
+            stored, layout = GL.DEPTH_COMPONENT32F, (0, GL.DEPTH_COMPONENT, GL.FLOAT)
+        else:
+            stored, layout = GL.SRGB8_ALPHA8 if key.decoded_by_sampler else GL.RGBA8, (0, GL.RGBA, GL.UNSIGNED_BYTE)
+        if target == GL.TEXTURE_1D:
+            gl.TexImage1D(target, level, stored, width, *layout, address(texels))
+        elif target in (GL.TEXTURE_3D, GL.TEXTURE_2D_ARRAY):
+            gl.TexImage3D(target, level, stored, width, height, layers, *layout, address(texels))
+        else:
+            first = GL.TEXTURE_CUBE_MAP_POSITIVE_X if target == GL.TEXTURE_CUBE_MAP else target
+            for face, face_texels in enumerate(texels):
+                gl.TexImage2D(first + face, level, stored, width, height, *layout, address(face_texels))
+
+
+def _resized(pixels: Pixels, width: int, height: int, key: Upload) -> Pixels:
+    if pixels.shape[:2] == (height, width):
+        return pixels
+    method = PIL.Image.Resampling.NEAREST if key.filter == "nearest" else PIL.Image.Resampling.BILINEAR
+    return np.asarray(PIL.Image.fromarray(pixels).resize((width, height), method))
+
+
+def _is_power_of_two(side: int) -> bool:
+    return side & (side - 1) == 0

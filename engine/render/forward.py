@@ -1,0 +1,173 @@
+"""One frame, pass by pass: shadows, opaque and cut-out surfaces, the sky, blended surfaces."""
+
+from collections.abc import Callable
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.arrays import Pixels
+from engine.gpu.context import Device
+from engine.gpu.state import borrowed_state
+from engine.gpu.targets import Size, Target
+from engine.render.environment import environment_values
+from engine.render.lights import GRID, LightTiles
+from engine.render.occlusion import FEWEST_ITEMS, OcclusionCuller, occluders
+from engine.render.plan import Plan
+from engine.render.queue import Queue, back_to_front, front_to_back
+from engine.render.resident import Resident
+from engine.render.screen import ScreenPasses
+from engine.render.settings import Settings
+from engine.render.shadows import ShadowMap
+from engine.render.submit import PassInputs, Submitter
+from engine.render.transparency import Peeler
+from engine.render.view import View
+from engine.render.visibility import Items, Selection, select
+from engine.scene.scene import Scene
+
+_HIGH_QUALITY_SAMPLES = 4
+
+
+class Drawn(NamedTuple):
+    triangles: int
+    lod_counts: list[int]
+    occluded: int
+    shadow_draw_calls: int
+
+
+class Canvas:
+    """The picture that every frame is drawn into, and whatever else has its size."""
+
+    def __init__(self, device: Device, size: Size, samples: int) -> None:
+        self.target = Target(device, size, color=("f1", 4), depth=True, samples=samples)
+        self.peeler = Peeler(device, size)
+        self.culler = OcclusionCuller(device, size)
+
+    def release(self) -> None:
+        for part in (self.target, self.peeler, self.culler):
+            part.release()
+
+
+class ForwardPasses:
+    def __init__(self, device: Device) -> None:
+        self._device = device
+        self.submitter = Submitter(device)
+        self.screen = ScreenPasses(device, self.submitter)
+        self.inputs = PassInputs(device.ctx)
+        self.lights = LightTiles(device.ctx)
+        self.shadow_map: ShadowMap | None = None
+        self._canvas: Canvas | None = None
+        self._early, self._solid, self._blended = (Queue(device.ctx) for _ in range(3))
+
+    @property
+    def queues(self) -> list[Queue]:
+        return [self._early, self._solid, self._blended, *(self.shadow_map.queues if self.shadow_map else ())]
+
+    def fit(self, resident: Resident, settings: Settings, size: Size) -> Canvas:
+        """Make the targets that a frame needs. Old ones go only once a new one is bound, or moderngl would rebind them."""
+        most = min(self._device.ctx.max_samples, self._device.limits["GL_MAX_DEPTH_TEXTURE_SAMPLES"])
+        samples = min(_HIGH_QUALITY_SAMPLES, most) if settings.quality == "high" and most > 1 else 0
+        old = self._canvas
+        if old is None or (old.target.size, old.target.samples) != (size, samples):
+            self._canvas = Canvas(self._device, size, samples)
+            self._canvas.target.framebuffer.use()
+            if old:
+                old.release()
+        assert self._canvas
+        if resident.has_shadows and (self.shadow_map is None or self.shadow_map.quality != settings.quality):
+            stale, self.shadow_map = self.shadow_map, ShadowMap(self._device, settings.quality)
+            self._canvas.target.framebuffer.use()
+            if stale:
+                stale.release()
+        return self._canvas
+
+    def draw(
+        self, scene: Scene, resident: Resident, view: View, time: float, settings: Settings, canvas: Canvas, cull: bool
+    ) -> Drawn:
+        plan, submitter, framebuffer = resident.plan, self.submitter, canvas.target.framebuffer
+        for look in resident.playing:
+            look.advance(time)
+        values = environment_values(scene, time)
+        if resident.has_shadows and self.shadow_map:
+            values |= self.shadow_map.update(resident, view, values, submitter)
+            self.shadow_map.bind()
+        shadow_draw_calls = submitter.draw_calls
+        self.lights.update(scene.lights, view)
+        self.inputs.write(view, values | {"light_tile_scale": np.divide(GRID, view.size)})
+        selection = select(plan, view.planes, view.eye, scene.lod_fade)
+        submitter.begin(framebuffer, self.inputs)
+        framebuffer.clear(*(scene.background or (0, 0, 0)), 1.0)
+
+        def draw_solid(queue: Queue, items: Items) -> None:
+            queue.fill(plan, front_to_back(plan, items))
+            submitter.draw(resident, queue.draws, queue.instances, "color")
+
+        early, later = _split(selection.items, len(selection.items) >= FEWEST_ITEMS, lambda i: occluders(plan, i))
+        draw_solid(self._early, early)
+        unhidden = later
+        if cull and len(early) and canvas.culler.is_due(plan, later):
+            depths = canvas.culler.read_depths(canvas.target, self.screen, submitter, self.inputs)
+            unhidden = canvas.culler.unhidden(plan, later, view, depths)
+            submitter.begin(framebuffer, self.inputs)
+        blended, solid = _split(unhidden, bool(plan.batch_blended.any()), lambda i: plan.batch_blended.take(i.batches))
+        draw_solid(self._solid, solid)
+        if scene.background is None:
+            self.screen.sky(canvas.target)
+        if settings.debug == "wireframe":
+            for queue in (self._early, self._solid):
+                submitter.draw(resident, queue.draws, queue.instances, "lines")
+        self._blended.fill(plan, back_to_front(plan, blended, view))
+        self._draw_blended(resident, settings, canvas)
+
+        lod_counts = _lod_counts(plan, selection, early, unhidden)
+        occluded = sum(_lod_counts(plan, selection, early, later)) - sum(lod_counts) if unhidden is not later else 0
+        return Drawn(sum(queue.triangles for queue in self.queues[:3]), lod_counts, occluded, shadow_draw_calls)
+
+    def _draw_blended(self, resident: Resident, settings: Settings, canvas: Canvas) -> None:
+        queue = self._blended
+        if settings.transparency == "sorted":
+            self.submitter.draw(resident, queue.draws, queue.instances, "color")
+            return
+        for _, draws in groupby(queue.draws, lambda draw: resident.plan.batch_sort_order[draw.batch]):
+            canvas.peeler.draw(resident, list(draws), queue.instances, canvas.target, self.submitter, self.inputs)
+
+    def read_canvas(self, pixels: Pixels) -> None:
+        assert self._canvas
+        source = self._canvas.target
+        resolved = Target(self._device, source.size, color=("f1", 4), depth=False)
+        with borrowed_state(self._device.gl):
+            self.submitter.begin(resolved.framebuffer, self.inputs)
+            self.submitter.warming = True  # a screenshot is no frame
+            self.screen.resolve(source, resolved.framebuffer)
+            self.submitter.warming = False
+        resolved.framebuffer.read_into(pixels, components=4)
+        source.framebuffer.use()
+        resolved.release()
+
+    def forget(self) -> None:
+        """Let go of the last frame's plan."""
+        for queue in self.queues:
+            queue.forget()
+        if self.shadow_map:
+            self.shadow_map.forget()
+
+    def release(self) -> None:
+        for part in (self.screen, self.inputs, self.lights, *self.queues[:3], self.shadow_map, self._canvas):
+            if part:
+                part.release()
+
+
+def _split(items: Items, worthwhile: bool, test: Callable[[Items], np.typing.NDArray[np.bool_]]) -> tuple[Items, Items]:
+    """Those that pass the test and the rest, or none and all."""
+    if not worthwhile:
+        return items.take(np.zeros(0, np.intp)), items
+    passed = test(items)
+    return items.where(passed), items.where(~passed)
+
+
+def _lod_counts(plan: Plan, selection: Selection, *drawn: Items) -> list[int]:
+    shown = np.zeros(plan.table.count, bool)
+    for items in drawn:
+        shown[items.rows] = True
+    levels = selection.levels[shown.take(selection.rows)]
+    return [int(np.count_nonzero(levels == level)) for level in range(plan.table.level_count)]

@@ -1,0 +1,61 @@
+"""Point lights, listed for each tile of the screen so that a pixel pays only for those that can reach it."""
+
+from collections.abc import Sequence
+
+import moderngl
+import numpy as np
+
+from engine.arrays import Floats, srgb_to_linear
+from engine.gpu.program import PASS_UNITS
+from engine.render.footprints import footprints
+from engine.render.view import View
+from engine.render.visibility import inside
+from engine.scene.environment import PointLight
+
+GRID = (32, 18)  # as in lighting_uniforms.frag
+MOST_LIGHTS_A_TILE = 128
+_TILES = GRID[0] * GRID[1]
+
+
+class LightTiles:
+    def __init__(self, ctx: moderngl.Context) -> None:
+        self._texture = ctx.texture((_TILES, 2 * MOST_LIGHTS_A_TILE), 4, dtype="f4")
+        self._texture.filter = moderngl.NEAREST, moderngl.NEAREST
+        self._held: bytes | None = None
+
+    def update(self, lights: Sequence[PointLight], view: View) -> None:
+        lamps = np.array(
+            [(*light.position, light.range, *light.color, light.intensity) for light in lights], np.float32
+        )
+        wanted = lamps.tobytes() + view.view_projection.tobytes() if len(lamps) else b""
+        if wanted != self._held:
+            lists = _tile_lists(lamps.reshape(-1, 8), view)
+            self._texture.write(lists, viewport=(0, 0, _TILES, len(lists)))
+            self._held = wanted
+        self._texture.use(PASS_UNITS["sw_light_tiles"])
+
+    def release(self) -> None:
+        self._texture.release()
+
+
+def _tile_lists(lamps: Floats, view: View) -> Floats:
+    """(2 x the longest list, tiles, 4), as the shader reads it."""
+    boxes = np.concatenate([lamps[:, :3].T, np.tile(lamps[:, 3], (3, 1)), np.ones((1, len(lamps)), np.float32)])
+    shining = np.flatnonzero(inside(boxes, view.planes) & (lamps[:, 3] > 0) & (lamps[:, 7] > 0))
+    # Nearest first, so that a tile with too many drops the farthest.
+    shining = shining[np.argsort(np.linalg.norm(lamps[shining, :3] - view.eye, axis=1), kind="stable")]
+    lamps = lamps[shining]
+    low, high, _ = footprints(boxes[:, shining], view, (view.size[0] / GRID[0], view.size[1] / GRID[1]))
+    across, up = ((low[i, :, None] <= np.arange(n)) & (np.arange(n) <= high[i, :, None]) for i, n in enumerate(GRID))
+    reaches = (up[:, :, None] & across[:, None, :]).reshape(len(lamps), _TILES)
+    places = np.cumsum(reaches, axis=0)
+    lamp, tile = np.nonzero(reaches & (places <= MOST_LIGHTS_A_TILE))
+    counts, place = np.bincount(tile, minlength=_TILES), places[lamp, tile] - 1
+
+    texels = np.zeros((len(lamps), 2, 4), np.float32)
+    texels[:, 0, :3], texels[:, 0, 3] = lamps[:, :3], 1 / np.maximum(lamps[:, 3], 1e-9) ** 2
+    texels[:, 1, :3] = srgb_to_linear(lamps[:, 4:7]) * lamps[:, 7:]
+    lists = np.zeros((max(counts.max(), 1), 2, _TILES, 4), np.float32)
+    lists[place, :, tile] = texels[lamp]
+    lists[place, 1, tile, 3] = place + 1 < counts[tile]
+    return lists.reshape(-1, _TILES, 4)

@@ -1,0 +1,98 @@
+"""Skipping what is hidden behind the large, near things that were drawn first.
+
+The test reads this frame's own depth buffer and errs towards drawing, so it never changes a pixel.
+"""
+
+from time import perf_counter
+
+import numpy as np
+
+from engine.arrays import Bools, Floats
+from engine.gpu.context import Device
+from engine.gpu.targets import Size, Target
+from engine.render.footprints import footprints
+from engine.render.plan import Plan
+from engine.render.screen import ScreenPasses
+from engine.render.submit import PassInputs, Submitter
+from engine.render.view import View
+from engine.render.visibility import Items
+
+FEWEST_ITEMS = 256  # with fewer in view, nothing is drawn early and nothing tested
+_CELL = 8  # pixels, as in farthest.frag
+_WINDOW_LEVELS = 6  # boxes up to 2 ** 6 cells across are tested
+_OCCLUDER_SIZE = 0.07  # radius over distance
+_WORTHWHILE_SHARE = 0.2
+_RESTING_FRAMES = 15
+
+
+def occluders(plan: Plan, items: Items) -> Bools:
+    """What to draw first. It does not depend on whether culling is on, so neither does the order of draws."""
+    sizes = plan.boxes[3:6].take(items.boxes, axis=1)
+    large = np.einsum("ij,ij->j", sizes, sizes) > _OCCLUDER_SIZE**2 * items.distances_squared
+    if not plan.batch_sort_order.any():
+        return large & plan.batch_opaque.take(items.batches)
+    order = plan.batch_sort_order.take(items.batches)
+    early = (large & plan.batch_opaque.take(items.batches) & (order == 0)) | (order < 0)
+    return early & ~plan.batch_blended.take(items.batches)
+
+
+class OcclusionCuller:
+    def __init__(self, device: Device, size: Size) -> None:
+        cells = -(-size[0] // _CELL), -(-size[1] // _CELL)
+        self._target = Target(device, cells, color=("f4", 1), depth=False)
+        # Reading the depth back costs about as much as drawing this many triangles.
+        self._fewest_triangles = 4_000 if device.is_software else 1_000_000
+        self._rest = 0
+
+    def is_due(self, plan: Plan, items: Items) -> bool:
+        self._rest -= 1
+        return self._rest < 0 and plan.triangles_in(items.boxes, items.batches) >= self._fewest_triangles
+
+    def read_depths(self, canvas: Target, screen: ScreenPasses, submitter: Submitter, inputs: PassInputs) -> Floats:
+        submitter.begin(self._target.framebuffer, inputs)
+        screen.farthest_depths(canvas)
+        started = perf_counter()
+        data = self._target.framebuffer.read(components=1, dtype="f4")
+        submitter.driver_seconds += perf_counter() - started
+        return np.frombuffer(data, np.float32).reshape(self._target.size[::-1])
+
+    def unhidden(self, plan: Plan, items: Items, view: View, depths: Floats) -> Items:
+        hidden = hidden_boxes(plan.boxes.take(items.boxes, axis=1), view, depths)
+        hidden &= plan.batch_stays_in_box.take(items.batches)
+        saved = plan.triangles_in(items.boxes[hidden], items.batches[hidden])
+        if saved < max(_WORTHWHILE_SHARE * plan.triangles_in(items.boxes, items.batches), self._fewest_triangles):
+            self._rest = _RESTING_FRAMES
+        return items.where(~hidden)
+
+    def release(self) -> None:
+        self._target.release()
+
+
+def hidden_boxes(boxes: Floats, view: View, depths: Floats) -> Bools:
+    """`depths` holds the farthest depth-buffer value in each cell of the screen."""
+    # As distances, pushed back by more than the depth buffer's rounding. Where nothing was drawn, nothing is hidden.
+    scale, offset = view.projection[2, 2], view.projection[3, 2]
+    divisor = np.minimum(2 * (depths.astype(np.float64) + 2**-21) - 1 + scale, -1e-30)
+    distances = np.where(depths < 1, offset / divisor * 1.001, np.inf).astype(np.float32)
+
+    # windows[j, i, y, x] is the farthest in the 2 ** i by 2 ** j cells from (x, y). Four of them cover any rectangle.
+    windows = np.empty((_WINDOW_LEVELS, _WINDOW_LEVELS, *distances.shape), np.float32)
+    windows[0, 0] = distances
+    for level in range(1, _WINDOW_LEVELS):
+        step, narrower = 2 ** (level - 1), windows[0, level - 1]
+        windows[0, level] = narrower
+        np.maximum(narrower[:, :-step], narrower[:, step:], out=windows[0, level, :, :-step])
+    for level in range(1, _WINDOW_LEVELS):
+        step, shorter = 2 ** (level - 1), windows[level - 1]
+        windows[level, :, -step:] = shorter[:, -step:]
+        np.maximum(shorter[:, :-step], shorter[:, step:], out=windows[level, :, :-step])
+
+    low, high, nearest = footprints(boxes, view, (_CELL, _CELL), padding=1)
+    spans = high - low + 1
+    levels = np.minimum(np.frexp(spans.astype(np.float32))[1] - 1, _WINDOW_LEVELS - 1)
+    last = high - (1 << levels) + 1
+    height, width = distances.shape
+    base = (levels[1] * _WINDOW_LEVELS + levels[0]) * (height * width)
+    covering = [windows.ravel().take(base + y * width + x) for y in (low[1], last[1]) for x in (low[0], last[0])]
+    hidden: Bools = (nearest > np.maximum.reduce(covering)) & (spans.max(axis=0) <= 2**_WINDOW_LEVELS)
+    return hidden

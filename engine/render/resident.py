@@ -1,0 +1,129 @@
+"""One scene as the renderer holds it, kept up with the scene's changes."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from engine.diagnostics import InputError
+from engine.gpu.meshes import GpuMesh
+from engine.render.looks import Look
+from engine.render.plan import Plan
+from engine.render.resources import Resources
+from engine.render.settings import Settings
+from engine.render.traits import Surroundings, Traits, traits_of
+from engine.scene.material import Material
+from engine.scene.scene import Scene
+
+Progress = Callable[[int, int], None]
+OnError = Callable[[Material, InputError], None]
+
+
+class Resident:
+    """It holds no reference to the scene itself, so that the scene's end can be noticed.
+
+    After an InputError it is out of date but whole, and the next `sync` tries again.
+    """
+
+    def __init__(self, resources: Resources) -> None:
+        self._resources = resources
+        self.looks: dict[Material, Look] = {}
+        self.plan = Plan((), {}, resources.merges, lod_fade=False)
+        self.batch_looks: list[Look] = []
+        self.batch_meshes: list[GpuMesh] = []
+        self.playing: list[Look] = []
+        self.has_shadows = False
+        self.shadows_play = False  # whether a shadow can change while nothing moves
+        self.version = 0  # counts changes to the looks and the plan
+        self.prepared_for: object = None
+        self._synced_for: object = None
+        self._planned_for: object = None
+        self._clock = -1
+        self._structure = -1
+        self._uses: dict[Material, tuple[bool, bool, bool]] = {}
+
+    def sync(self, scene: Scene, settings: Settings, progress: Progress | None = None) -> bool:
+        """Catch up. True when something was rebuilt, so that older resources may have fallen out of use."""
+        journal = scene.journal
+        wanted = journal.structure, settings, scene.fog is not None, scene.lod_fade > 0
+        current = wanted == self._synced_for and all(m.changes.value == look.revision for m, look in self.looks.items())
+        if self._planned_for and journal.structure == self._structure and journal.clock != self._clock:
+            if not self.plan.update(list(journal.touched_since(self._clock))):
+                self._planned_for, current = None, False
+            self._clock = journal.clock
+        if current:
+            return False
+
+        self._synced_for = None
+        traits = self.refresh_looks(scene, settings, progress=progress)
+        if self._planned_for != (wanted[0], wanted[3], traits):
+            self.plan = Plan(scene.objects, traits, self._resources.merges, scene.lod_fade > 0)
+            self.batch_meshes = [self._resources.meshes.get(batch.mesh) for batch in self.plan.batches]
+            self._planned_for, self._clock = (wanted[0], wanted[3], traits), journal.clock
+        self.batch_looks = [self.looks[batch.material] for batch in self.plan.batches]
+        self.playing = [look for look in self.looks.values() if look.plays]
+        self.has_shadows = any(kind.receives_shadow for kind in traits.values())
+        self.shadows_play = any(look.shadow_reads for look in self.looks.values())
+        self.version += 1
+        self._synced_for = wanted
+        return True
+
+    def refresh_looks(
+        self, scene: Scene, settings: Settings, on_error: OnError | None = None, progress: Progress | None = None
+    ) -> dict[Material, Traits]:
+        """Rebuild the looks that are stale. With `on_error`, a material that fails is passed to it and left out."""
+        if self._structure != scene.journal.structure:
+            self._uses, self._structure, self._planned_for = _uses_of(scene), scene.journal.structure, None
+        traits: dict[Material, Traits] = {}
+        for material in self._uses:
+            look = self.looks.get(material)
+            if look and look.revision == material.changes.value and look.surroundings.settings == settings:
+                traits[material] = look.traits
+            else:
+                self._guarded(material, on_error, lambda m: traits.__setitem__(m, traits_of(m, settings)))
+        shadows = any(kind.receives_shadow for kind in traits.values())
+        shared = Surroundings(settings, scene.fog is not None, shadows, False, False, False)
+
+        def rebuild(material: Material) -> None:
+            colors, tangents, switches = self._uses[material]
+            fades = switches and scene.lod_fade > 0
+            surroundings = replace(shared, lod_fade=fades, vertex_colors=colors, vertex_tangents=tangents)
+            old = self.looks.get(material)
+            if not old or (old.revision, old.surroundings) != (material.changes.value, surroundings):
+                self.looks[material] = Look(material, traits[material], surroundings, self._resources)
+                self._synced_for = None
+                if old:
+                    old.release()
+
+        for done, material in enumerate(traits, 1):
+            self._guarded(material, on_error, rebuild)
+            if progress:
+                progress(done, len(traits))
+        for material in self.looks.keys() - self._uses.keys():
+            self.looks.pop(material).release()
+        return traits
+
+    @staticmethod
+    def _guarded(material: Material, on_error: OnError | None, step: Callable[[Material], None]) -> None:
+        try:
+            step(material)
+        except InputError as error:
+            if on_error is None:
+                raise
+            on_error(material, error)
+
+    def release(self) -> None:
+        for look in self.looks.values():
+            look.release()
+
+
+def _uses_of(scene: Scene) -> dict[Material, tuple[bool, bool, bool]]:
+    """For each material: whether any of its meshes has colours, has tangents, or ever switches level."""
+    uses: dict[Material, tuple[bool, bool, bool]] = {}
+    for levels, switches in dict.fromkeys((group.levels, group.radii[0] < float("inf")) for group in scene.objects):
+        for mesh, material in (part for level in levels for part in level):
+            colors, tangents, switched = uses.get(material, (False, False, False))
+            uses[material] = (
+                colors or mesh.colors is not None,
+                tangents or mesh.tangents is not None,
+                switched or switches,
+            )
+    return uses

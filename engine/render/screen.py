@@ -1,0 +1,92 @@
+"""Passes that cover the whole target with one shader: the sky, the final copy, and the depth reduction."""
+
+from collections.abc import Sequence
+
+import moderngl
+import numpy as np
+
+from engine.arrays import Pixels
+from engine.gpu.blocks import BLOCK_BINDINGS
+from engine.gpu.context import Device
+from engine.gpu.raw import GL
+from engine.gpu.state import DrawState
+from engine.gpu.targets import Target
+from engine.gpu.textures import UPLOAD_UNIT
+from engine.paths import SHADERS
+from engine.render.submit import Submitter
+
+_SKY_PIECES = ("pieces/frame.glsl", "pieces/material.glsl", "pieces/color.glsl", "pieces/sky.glsl")
+_OVERWRITE = DrawState(depth_func=GL.ALWAYS)
+_BEHIND_EVERYTHING = DrawState(depth_write=False)
+
+
+class ScreenPasses:
+    """Each draws into the bound framebuffer, and is built when first needed."""
+
+    def __init__(self, device: Device, submitter: Submitter) -> None:
+        self._ctx, self._submitter = device.ctx, submitter
+        self._arrays: dict[tuple[str, int], moderngl.VertexArray] = {}
+        self._cloud_noise: moderngl.Texture | None = None
+
+    def sky(self, canvas: Target) -> None:
+        if self._cloud_noise is None:
+            self._cloud_noise = self._ctx.texture((256, 256), 2, _cloud_noise())
+        files = *_SKY_PIECES, "screen/backdrop.frag"
+        self._draw(files, canvas.samples, _BEHIND_EVERYTHING, {"cloud_noise": self._cloud_noise})
+
+    def resolve(self, canvas: Target, destination: moderngl.Framebuffer) -> None:
+        textures = {"colors": canvas.color, "depths": canvas.depth}
+        self._draw(("screen/canvas.glsl", "screen/resolve.frag"), canvas.samples, _OVERWRITE, textures, destination.glo)
+
+    def farthest_depths(self, canvas: Target) -> None:
+        self._draw(("screen/canvas.glsl", "screen/farthest.frag"), canvas.samples, _OVERWRITE, {"depths": canvas.depth})
+
+    def _draw(
+        self,
+        files: Sequence[str],
+        samples: int,
+        state: DrawState,
+        textures: dict[str, moderngl.Texture | None],
+        destination: int | None = None,
+    ) -> None:
+        key = files[-1], samples
+        if key not in self._arrays:
+            self._arrays[key] = self._ctx.vertex_array(self._program(files, samples), [])
+        array = self._arrays[key]
+        for unit, (name, texture) in enumerate(textures.items(), UPLOAD_UNIT):
+            assert texture
+            texture.use(unit)
+            array.program[name] = unit
+        self._submitter.note_use((key, destination))
+        self._submitter.set_state(state)
+        array.render(moderngl.TRIANGLES, vertices=3)
+        self._submitter.forget_textures()
+
+    def _program(self, files: Sequence[str], samples: int) -> moderngl.Program:
+        header = f"#version 330 core\n#define SAMPLES {max(samples, 1)}\n"
+        vertex, fragment = (
+            header + "".join((SHADERS / name).read_text(encoding="utf-8") for name in names)
+            for names in (["screen/cover.vert"], files)
+        )
+        program = self._ctx.program(vertex, fragment)
+        for name, binding in BLOCK_BINDINGS.items():
+            if isinstance(block := program.get(name, None), moderngl.UniformBlock):
+                block.binding = binding
+        return program
+
+    def release(self) -> None:
+        for array in self._arrays.values():
+            array.program.release()
+            array.release()
+        if self._cloud_noise:
+            self._cloud_noise.release()
+
+
+def _cloud_noise(side: int = 256) -> Pixels:
+    """Two tiling fractal noises, from random phases under a falling spectrum."""
+    frequency = np.hypot(*np.meshgrid(np.fft.rfftfreq(side, 1 / side), np.fft.fftfreq(side, 1 / side)))
+    phases = np.exp(2j * np.pi * np.random.default_rng(7).random((2, *frequency.shape)))
+    spectrum = np.where(frequency > 0, 1 / (9 + frequency**2) ** 0.95, 0) * np.exp(-((frequency / 70) ** 2))
+    noise = np.fft.irfft2(phases * spectrum)
+    noise = 0.5 + 0.19 * noise / noise.std()
+    return np.ascontiguousarray(np.moveaxis(noise.clip(0, 1) * 255, 0, -1), np.uint8)

@@ -1,0 +1,139 @@
+"""The sun's shadow map. A cascade is drawn again only when what it shows has changed."""
+
+from collections.abc import Hashable, Mapping
+from typing import Any
+
+import moderngl
+import numpy as np
+
+from engine.arrays import Floats
+from engine.gpu.context import Device
+from engine.gpu.program import PASS_UNITS
+from engine.gpu.targets import Target
+from engine.render.cascades import LAYOUTS, Cascade, fit_cascades, sun_rotation
+from engine.render.plan import Plan
+from engine.render.queue import Queue, by_batch
+from engine.render.resident import Resident
+from engine.render.settings import Quality
+from engine.render.submit import PassInputs, Submitter
+from engine.render.view import View
+from engine.render.visibility import Items, select
+
+_NOWHERE = (1e30, 1e30, 1.0, 0.0)  # a cascade that holds no point
+_UNBLENDED_SHARE = 0.8  # of a cascade, within which the shader never reads the next coarser one
+
+
+class _Slot:
+    def __init__(self, device: Device) -> None:
+        self.queue = Queue(device.ctx)
+        self.inputs = PassInputs(device.ctx)
+        self.chosen_for: Hashable = None
+        self.drawn_for: Hashable = None
+
+
+class ShadowMap:
+    def __init__(self, device: Device, quality: Quality) -> None:
+        self.quality = quality
+        self._layout = LAYOUTS[quality]
+        size = self._layout.cascades * self._layout.texels, self._layout.texels
+        self.target = Target(device, size, color=None, depth=True)
+        assert self.target.depth
+        self._texture = self.target.depth
+        self._texture.compare_func = "<="
+        self._texture.filter = moderngl.LINEAR, moderngl.LINEAR
+        self._slots = [_Slot(device) for _ in range(self._layout.cascades)]
+
+    @property
+    def queues(self) -> list[Queue]:
+        return [slot.queue for slot in self._slots]
+
+    def bind(self) -> None:
+        self._texture.use(PASS_UNITS["sw_shadow_map"])
+
+    def update(
+        self, resident: Resident, view: View, frame_values: Mapping[str, Any], submitter: Submitter
+    ) -> dict[str, Any]:
+        """Bring the map up to date, and return the values with which the colour pass reads it."""
+        plan, texels = resident.plan, self._layout.texels
+        if plan.caster_bounds is None or not frame_values["sun_color"].any():
+            return {"cascades": [_NOWHERE] * 4, "sun_from_world": np.eye(4), "shadow_depth": (0, 0)}
+        rotation = sun_rotation(frame_values["sun_direction"])
+        cascades = fit_cascades(self._layout, rotation, plan.caster_bounds, view)
+        # A map that must be drawn again anyway is limited to what the camera can see of it. A still one is whole.
+        restless = plan.table.has_lod or plan.clock > 0 or resident.shadows_play
+        for index, (slot, cascade) in enumerate(zip(self._slots, cascades, strict=True)):
+            sun_view = View(rotation, cascade.projection(), view.eye, (texels, texels))
+            placement = plan, plan.clock, resident.version, cascade, rotation.tobytes()
+            chosen_for = placement, view.view_projection.tobytes() if restless else None
+            changed = False
+            if chosen_for != slot.chosen_for:
+                finer = cascades[index - 1] if index else None
+                casters = self._casters(plan, sun_view, view if restless else None, cascade, finer)
+                changed, slot.chosen_for = slot.queue.fill(plan, by_batch(plan, casters)), chosen_for
+            drawn_for = placement, _frame_inputs(resident, slot.queue, view, frame_values)
+            if changed or drawn_for != slot.drawn_for:
+                region = index * texels, 0, texels, texels
+                self.target.framebuffer.viewport = region
+                slot.inputs.write(sun_view, frame_values)
+                submitter.begin(self.target.framebuffer, slot.inputs)
+                self.target.framebuffer.clear(depth=1.0, viewport=region)
+                submitter.draw(resident, slot.queue.draws, slot.queue.instances, "shadow")
+                slot.drawn_for = drawn_for
+        placed = [(c.x, c.y, 1 / c.half_width, 2 * c.half_width / texels) for c in cascades]
+        scale = -0.5 / cascades[0].half_depth
+        return {
+            "cascades": [*placed, *[_NOWHERE] * (4 - len(placed))],
+            "sun_from_world": rotation,
+            "shadow_depth": (scale, 0.5 - scale * cascades[0].z),
+        }
+
+    def _casters(
+        self, plan: Plan, sun_view: View, camera: View | None, cascade: Cascade, finer: Cascade | None
+    ) -> Items:
+        planes = sun_view.planes[[0, 1, 3, 4]]
+        if camera:
+            # What is outside one of the camera's planes, with the light leading further out, shades nothing in view.
+            trailing = camera.planes[camera.planes[:, :3] @ -sun_view.forward >= 0]
+            filter_reach = 24 * cascade.half_width / self._layout.texels
+            planes = np.concatenate([planes, trailing + np.array([0, 0, 0, filter_reach])])
+        items = select(plan, planes, sun_view.eye).items
+        casting = plan.batch_casts.take(items.batches)
+        if camera and finer:
+            covered = _within(plan.boxes.take(items.boxes, axis=1), sun_view.view, finer)
+            casting &= ~(covered & plan.batch_stays_in_box.take(items.batches))
+        return items.where(casting)
+
+    def forget(self) -> None:
+        for slot in self._slots:
+            slot.queue.forget()
+            slot.chosen_for = slot.drawn_for = None
+
+    def release(self) -> None:
+        self.target.release()
+        for slot in self._slots:
+            slot.queue.release()
+            slot.inputs.release()
+
+
+def _within(boxes: Floats, rotation: Floats, cascade: Cascade) -> np.typing.NDArray[np.bool_]:
+    result = np.ones(boxes.shape[1], bool)
+    for axis, centre in zip(rotation[:3, :2].T.astype(np.float32), (cascade.x, cascade.y), strict=True):
+        reach = np.abs(sum(axis[i] * boxes[i] for i in range(3)) - centre) + sum(
+            abs(axis[i]) * boxes[3 + i] for i in range(3)
+        )
+        result &= reach < _UNBLENDED_SHARE * cascade.half_width
+    return result
+
+
+def _frame_inputs(resident: Resident, queue: Queue, view: View, frame_values: Mapping[str, Any]) -> Hashable:
+    """Whatever the casters' own shaders read that can change while nothing moves."""
+    if not resident.shadows_play:
+        return None
+    looks = dict.fromkeys(resident.batch_looks[draw.batch] for draw in queue.draws)
+    reads = {name for look in looks for name in look.shadow_reads}
+    return (
+        frame_values["time"] if "u_time" in reads else None,
+        view.eye.tobytes() if "u_camera_position" in reads else None,
+        frame_values["sun_color"].tobytes() if "u_sun_color" in reads else None,
+        tuple(value for look in looks if "motion" in look.shadow_reads for value in look.motion.values()),
+    )

@@ -1,0 +1,151 @@
+"""Draws to GL calls, setting only what differs from the draw before."""
+
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from time import perf_counter
+from typing import Any
+
+import moderngl
+import numpy as np
+
+from engine.gpu.blocks import FRAME_BINDING, Block
+from engine.gpu.context import Device
+from engine.gpu.meshes import GpuMesh
+from engine.gpu.program import Program
+from engine.gpu.raw import GL, address
+from engine.gpu.state import DrawState, apply_state
+from engine.render.debug import debug_values
+from engine.render.looks import Look, Pipeline
+from engine.render.queue import Draw
+from engine.render.resident import Resident
+from engine.render.traits import Pass
+from engine.render.view import View
+
+_TRIANGLES, _UNSIGNED_INT = int(GL.TRIANGLES), int(GL.UNSIGNED_INT)
+_USERS_NAMES = {
+    "u_time": "time",
+    "u_view": "view",
+    "u_projection": "projection",
+    "u_camera_position": "camera_position",
+    "u_sun_direction": "sun_direction",
+    "u_sun_color": "sun_color",
+}
+
+
+class PassInputs:
+    """What every draw of one pass sees. Each pass has its own, so that a write never waits for another's draws."""
+
+    def __init__(self, ctx: moderngl.Context) -> None:
+        self.block = Block(ctx, "frame.glsl", FRAME_BINDING)
+        self.uniforms: dict[str, bytes] = {}
+
+    def write(self, view: View, frame_values: Mapping[str, Any]) -> None:
+        values = {**frame_values, **view.block_values()}
+        self.block.write(values)
+        self.uniforms = {name: np.asarray(values[key], np.float32).tobytes() for name, key in _USERS_NAMES.items()}
+
+    def release(self) -> None:
+        self.block.release()
+
+
+class Submitter:
+    def __init__(self, device: Device) -> None:
+        self._gl = device.gl
+        self.warmed: dict[Hashable, Program | None] = {}
+        self.warming = False
+        self.late_compiles = 0
+        self.draw_calls = 0
+        self.driver_seconds = 0.0  # spent inside draw calls, where a software driver runs the vertex shaders
+        self._uniforms: Mapping[str, bytes] = {}
+        self._forget()
+
+    def begin(self, framebuffer: moderngl.Framebuffer, inputs: PassInputs, **uniforms: bytes) -> None:
+        framebuffer.use()
+        inputs.block.bind()
+        self._uniforms = inputs.uniforms | uniforms
+        self._forget()
+
+    def _forget(self) -> None:
+        self._state: DrawState | None = None
+        self._pipeline: Pipeline | None = None
+        self._mirrored: bool | None = None
+        self._textures: dict[int, int] = {}
+
+    def forget_textures(self) -> None:
+        """For after a draw that went round this class."""
+        self._pipeline, self._textures = None, {}
+
+    def set_state(self, state: DrawState) -> None:
+        if state != self._state:
+            apply_state(self._gl, state, self._state)
+            self._state, self._pipeline = state, None
+
+    def note_use(self, signature: Hashable, program: Program | None = None) -> None:
+        """The first draw with a signature makes the driver compile. Outside a warm-up, that is a stutter."""
+        if signature not in self.warmed:
+            self.warmed[signature] = program
+            self.late_compiles += not self.warming
+
+    def draw(self, resident: Resident, draws: Iterable[Draw], instances: moderngl.Buffer, drawn_in: Pass) -> None:
+        looks, meshes, batches = resident.batch_looks, resident.batch_meshes, resident.plan.batches
+        for draw in draws:
+            look = looks[draw.batch]
+            self.draw_one(look, drawn_in, meshes[draw.batch], draw, instances, batches[draw.batch].level)
+
+    def have_fragments(self, draws: Sequence[Callable[[], None]]) -> list[bool]:
+        """Run the draws, and tell of each whether any fragment was kept. It waits for the GPU once."""
+        gl, queries, passed = self._gl, np.zeros(len(draws), np.uint32), np.zeros(len(draws), np.uint32)
+        gl.GenQueries(len(draws), address(queries))
+        for query, draw in zip(queries.tolist(), draws, strict=True):
+            gl.BeginQuery(GL.ANY_SAMPLES_PASSED, query)
+            draw()
+            gl.EndQuery(GL.ANY_SAMPLES_PASSED)
+        started = perf_counter()
+        for index, query in enumerate(queries.tolist()):
+            gl.GetQueryObjectuiv(query, GL.QUERY_RESULT, address(passed[index:]))
+        self.driver_seconds += perf_counter() - started
+        gl.DeleteQueries(len(draws), address(queries))
+        return [count > 0 for count in passed.tolist()]
+
+    def draw_one(
+        self, look: Look, drawn_in: Pass, mesh: GpuMesh, draw: Draw, instances: moderngl.Buffer, level: int = 0
+    ) -> None:
+        gl, pipeline = self._gl, look.pipelines[drawn_in]
+        program = pipeline.program
+        if pipeline is not self._pipeline:
+            self._switch_to(look, pipeline)
+        if "sw_debug" in program.engine_uniforms:
+            program.write_engine_uniforms(debug_values(look, drawn_in, level))
+        if draw.mirrored != self._mirrored:
+            gl.FrontFace(GL.CW if draw.mirrored else GL.CCW)
+            self._mirrored = draw.mirrored
+        vertices = mesh.read_by(program)
+        vertices.read_instances(instances, draw.first_instance)
+        self.draw_calls += 1
+        if draw.ranges is None:
+            started = perf_counter()
+            vertices.array.render(_TRIANGLES, mesh.index_count, 0, draw.instances)
+        else:
+            counts, offsets = draw.ranges
+            gl.UseProgram(program.linked.glo)
+            gl.BindVertexArray(vertices.array.glo)
+            started = perf_counter()
+            gl.MultiDrawElements(_TRIANGLES, address(counts), _UNSIGNED_INT, address(offsets), len(counts))
+        self.driver_seconds += perf_counter() - started
+
+    def _switch_to(self, look: Look, pipeline: Pipeline) -> None:
+        gl, program = self._gl, pipeline.program
+        if not pipeline.warm:
+            self.note_use(pipeline.signature, program)
+            pipeline.warm = True
+        self.set_state(pipeline.state)
+        look.block.bind()
+        program.write_engine_uniforms(self._uniforms)
+        program.write_engine_uniforms(look.motion)
+        for uniform, data in pipeline.values:
+            program.write(uniform, data)
+        for unit, target, name in pipeline.textures:
+            if self._textures.get(unit) != name:
+                self._textures[unit] = name
+                gl.ActiveTexture(unit)
+                gl.BindTexture(target, name)
+        self._pipeline = pipeline

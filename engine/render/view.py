@@ -1,0 +1,63 @@
+"""A camera made concrete for one frame."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.gpu.targets import Size
+from engine.scene.camera import Camera
+from engine.scene.transforms import box_corners, perspective
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    view: Floats
+    projection: Floats
+    eye: Floats  # always the camera's, since it picks the level of detail in shadow passes too
+    size: Size
+
+    @cached_property
+    def view_projection(self) -> Floats:
+        return self.view @ self.projection
+
+    @cached_property
+    def planes(self) -> Floats:
+        """(6, 4), facing inwards: left, bottom, near, right, top, far."""
+        axes = self.view_projection.T
+        planes: Floats = np.concatenate([axes[3] + axes[:3], axes[3] - axes[:3]])
+        return planes / np.linalg.norm(planes[:, :3], axis=1, keepdims=True)
+
+    @property
+    def forward(self) -> Floats:
+        return -self.view[:3, 2]
+
+    def block_values(self) -> dict[str, Any]:
+        return {
+            "view": self.view,
+            "projection": self.projection,
+            "view_projection": self.view_projection,
+            "inverse_view": np.linalg.inv(self.view),
+            "inverse_projection": np.linalg.inv(self.projection),
+            "camera_position": self.eye,
+        }
+
+
+def camera_view(camera: Camera, size: Size, bounds: Floats | None, bounds_are_sure: bool) -> View:
+    """Fit the planes that the camera leaves open to the scene, for the best depth precision that clips nothing."""
+    eye, matrix = np.array(camera.eye), camera.view_matrix()
+    focus = float(np.linalg.norm(eye - camera.target))
+    nearest, farthest = 0.0, 10 * focus
+    if bounds is not None:
+        corners = box_corners(bounds) - eye
+        farthest = max(float(np.linalg.norm(corners, axis=1).max()), 1e-6)
+        nearest = float((corners @ -matrix[:3, 2]).min()) if bounds_are_sure else 0.0
+    far = camera.far or max(farthest * (1.1 if bounds_are_sure else 4), 2 * (camera.near or 0))
+    # From inside a level, how near the camera looks is the best guess at how near things come.
+    inside = min(max(focus / 50, min(far, farthest) / 40_000), min(far, farthest) / 2_000)
+    near = camera.near or min(max(0.5 * nearest, inside), far / 2)
+    if near >= far:
+        raise ValueError(f"the camera's near plane ({near:g}) must be closer than its far plane ({far:g})")
+    return View(matrix, perspective(camera.fov, size[0] / size[1], near, far), eye, size)

@@ -1,0 +1,120 @@
+"""What is inside a volume, and at which level of detail. All of it is vector operations."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.arrays import Bools, Floats, Ints, concatenated_ranges
+from engine.render.plan import Plan
+from engine.scene.lod import levels_at
+
+# Small enough to stay in the cache, and for BLAS to start no threads, which would fight the driver's.
+_BOXES_AT_ONCE = 4096
+
+
+@dataclass(frozen=True, eq=False)
+class Items:
+    """Things to draw, as parallel columns: an instance of a batch's mesh, or a chunk of it."""
+
+    boxes: Ints  # into `Plan.boxes`: the row itself for an instance
+    rows: Ints
+    batches: Ints
+    distances_squared: Floats
+    fades: Floats | None = None
+
+    def __len__(self) -> int:
+        return len(self.boxes)
+
+    def take(self, chosen: Ints) -> "Items":
+        rows = self.rows.take(chosen)
+        return Items(
+            rows if self.boxes is self.rows else self.boxes.take(chosen),
+            rows,
+            self.batches.take(chosen),
+            self.distances_squared.take(chosen),
+            None if self.fades is None else self.fades.take(chosen),
+        )
+
+    def where(self, mask: Bools) -> "Items":
+        return self if mask.all() else self.take(np.flatnonzero(mask))
+
+    def same_as(self, other: "Items") -> bool:
+        columns = (self.boxes, other.boxes), (self.batches, other.batches), (self.fades, other.fades)
+        return all(mine is theirs or np.array_equal(mine, theirs) for mine, theirs in columns)  # type: ignore[arg-type]
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    rows: Ints
+    levels: Ints  # of each of those rows
+    items: Items
+
+
+def inside(boxes: Floats, planes: Floats) -> Bools:
+    """Which boxes are not wholly behind any plane."""
+    weights = np.concatenate([planes[:, :3], np.abs(planes[:, :3]), planes[:, 3:]], axis=1).astype(np.float32)
+    result = np.empty(boxes.shape[1], bool)
+    for start in range(0, len(result), _BOXES_AT_ONCE):
+        part = slice(start, start + _BOXES_AT_ONCE)
+        np.greater_equal((weights @ boxes[:, part]).min(axis=0), 0, out=result[part])
+    return result
+
+
+def select(plan: Plan, planes: Floats, eye: Floats, lod_fade: float = 0.0) -> Selection:
+    table = plan.table
+    found = inside(plan.boxes, planes)
+    found[table.unbounded] = found[table.count + plan.unbounded_chunks] = True
+    rows = np.flatnonzero(found[: table.count] & table.visible)
+    groups = table.group_of.take(rows)
+    distances = _squared_distances(table.lod_centres, rows, eye)
+    if table.has_lod:
+        levels = levels_at(distances, (radii.take(groups) for radii in table.radii_squared))
+    else:
+        levels = np.zeros(len(rows), np.int32)
+
+    items = _instances(plan, rows, groups, levels, distances, lod_fade)
+    if len(plan.chunk_rows):
+        level_of_row = np.full(table.count, -1, np.int32)
+        level_of_row[rows] = levels
+        chunks = np.flatnonzero(found[table.count :] & (level_of_row.take(plan.chunk_rows) == plan.chunk_levels))
+        boxes = chunks + table.count
+        items = Items(
+            np.append(items.boxes, boxes),
+            np.append(items.rows, plan.chunk_rows.take(chunks)),
+            np.append(items.batches, plan.chunk_batches.take(chunks)),
+            np.append(items.distances_squared, _squared_distances(plan.boxes, boxes, eye)),
+            None if items.fades is None else np.append(items.fades, np.ones(len(chunks), np.float32)),
+        )
+    return Selection(rows, levels, items)
+
+
+def _squared_distances(points: Floats, chosen: Ints, eye: Floats) -> Floats:
+    total = np.zeros(len(chosen), np.float32)
+    for axis in range(3):
+        offset = points[axis].take(chosen)
+        offset -= np.float32(eye[axis])
+        offset *= offset
+        total += offset
+    return total
+
+
+def _instances(plan: Plan, rows: Ints, groups: Ints, levels: Ints, distances: Floats, lod_fade: float) -> Items:
+    table, fades = plan.table, None
+    if lod_fade and table.has_lod:
+        # In the last stretch before a radius an object is drawn twice, each level in its own share of the pixels.
+        radii = np.append(table.radii_squared, np.full((1, table.radii_squared.shape[1]), np.inf, np.float32), axis=0)
+        next_radius = radii[levels, groups]
+        share = np.minimum((1 - np.sqrt(distances / next_radius)) / np.float32(lod_fade), 1)
+        fading = np.flatnonzero(share < 1)
+        next_levels = levels_at(next_radius[fading], (column[groups[fading]] for column in table.radii_squared))
+        rows, groups, distances = (np.append(column, column[fading]) for column in (rows, groups, distances))
+        levels, fades = np.append(levels, next_levels), np.append(share, share[fading] - 1)
+
+    slots = groups * (table.level_count + 1) + levels
+    if plan.only_batch is not None:
+        batches = plan.only_batch.take(slots)
+        return Items(rows, rows, batches, distances, fades).where(batches >= 0)
+    counts = plan.slot_counts.take(slots)
+    batches = plan.slot_batches.take(concatenated_ranges(plan.slot_starts.take(slots), counts))
+    rows = np.repeat(rows, counts)
+    return Items(rows, rows, batches, np.repeat(distances, counts), None if fades is None else np.repeat(fades, counts))

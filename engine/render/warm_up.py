@@ -1,0 +1,76 @@
+"""Real draws of one pixel, since drivers finish compiling a shader only when it is first drawn with."""
+
+from functools import partial
+
+import numpy as np
+
+from engine.gpu.meshes import IDENTITY_INSTANCE, StreamBuffer
+from engine.gpu.targets import Target
+from engine.render.environment import environment_values
+from engine.render.forward import Canvas, ForwardPasses
+from engine.render.occlusion import FEWEST_ITEMS
+from engine.render.queue import Draw
+from engine.render.resident import Progress, Resident
+from engine.render.resources import Resources
+from engine.render.traits import Pass
+from engine.render.view import View
+from engine.scene.scene import Scene
+
+_ONE_PIXEL = (0, 0, 1, 1)
+_ONE_INSTANCE = Draw(batch=0, mirrored=False, first_instance=0, instances=1, ranges=None)
+
+
+def warm_up(
+    scene: Scene,
+    resident: Resident,
+    passes: ForwardPasses,
+    canvas: Canvas,
+    resources: Resources,
+    instances: StreamBuffer,
+    progress: Progress | None,
+) -> None:
+    """Each pipeline is drawn with its own textures and state, into a target of the format that it will meet."""
+    submitter, mesh = passes.submitter, resources.meshes.get(resources.warm_up_mesh)
+    cold = {
+        pipeline.signature: (look, drawn_in)
+        for look in resident.looks.values()
+        for drawn_in, pipeline in look.pipelines.items()
+        if pipeline.signature not in submitter.warmed
+    }
+    view = View(np.eye(4), np.eye(4), np.array([0.0, 0, 1]), (1, 1))
+    instances.write(IDENTITY_INSTANCE)
+    for done, (look, drawn_in) in enumerate(cold.values(), 1):
+        # Each time, because `progress` may have drawn with this context.
+        passes.inputs.write(view, environment_values(scene, 0.0))
+        passes.lights.update((), view)
+        if passes.shadow_map and drawn_in != "shadow":
+            passes.shadow_map.bind()
+        if "peel" in look.pipelines:
+            canvas.peeler.bind(1, 1)
+        framebuffer = _target_of(drawn_in, passes, canvas).framebuffer
+        viewport, framebuffer.viewport = framebuffer.viewport, _ONE_PIXEL
+        submitter.begin(framebuffer, passes.inputs)
+        draw = partial(submitter.draw_one, look, drawn_in, mesh, _ONE_INSTANCE, instances.buffer)
+        if drawn_in == "peel":
+            submitter.have_fragments([draw])  # a running query is compiled into the shader too
+        else:
+            draw()
+        framebuffer.viewport = viewport
+        if progress:
+            progress(done, len(cold))
+
+    framebuffer = canvas.target.framebuffer
+    if scene.background is None:
+        viewport, framebuffer.viewport = framebuffer.viewport, _ONE_PIXEL
+        submitter.begin(framebuffer, passes.inputs)
+        passes.screen.sky(canvas.target)
+        framebuffer.viewport = viewport
+    if resident.plan.most_items >= FEWEST_ITEMS:
+        canvas.culler.read_depths(canvas.target, passes.screen, submitter, passes.inputs)
+
+
+def _target_of(drawn_in: Pass, passes: ForwardPasses, canvas: Canvas) -> Target:
+    if drawn_in == "shadow":
+        assert passes.shadow_map
+        return passes.shadow_map.target
+    return canvas.peeler.layer(0) if drawn_in == "peel" else canvas.target
