@@ -13,7 +13,7 @@ void main() {
     vec3 to_edges = weights * heights;
     float edge = 1.0 - smoothstep(0.2, 1.1, min(to_edges.x, min(to_edges.y, to_edges.z)));
     // Far triangles would be all edge.
-    edge *= smoothstep(1.5, 9.0, dot(heights, vec3(1.0 / 3.0)));
+    edge *= smoothstep(1.0, 9.0, min(heights.x, min(heights.y, heights.z)));
 
     // Level ground keeps its colour exactly; slopes are shaded so that the relief reads.
     vec3 up = v_normal.y < 0.0 ? -v_normal : v_normal;

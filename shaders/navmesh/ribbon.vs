@@ -17,10 +17,13 @@ void main() {
     mat4 to_view = u_view * model_matrix();
     vec3 position = (to_view * vec4(in_position, 1.0)).xyz;
     vec3 side = cross(mat3(to_view) * in_normal, position);
-    float reach = HALF_WIDTH * abs(position.z) / u_projection[1][1];
-    position += side * (in_uv.y * reach / max(length(side), 1e-20));
+    float reach = HALF_WIDTH * -position.z / u_projection[1][1];
+    side /= max(length(side), 1e-20);
+    // Seen from low down the band stands on edge, and half of it would sink into the floor.
+    vec3 up = u_view[1].xyz;
+    position += (side * in_uv.y + up * abs(dot(side, up))) * reach;
     // Towards the eye, which clears the floor that it lies on and leaves it hidden under the floor above.
     gl_Position = u_projection * vec4(position * 0.97, 1.0);
-    v_uv = in_uv;
+    v_uv = vec2(in_uv.y * reach, reach);  // both are linear along the band, which their ratio is not
     v_color = in_color;
 }
