@@ -135,8 +135,8 @@ class TextureCache:
             parameters |= {GL.TEXTURE_COMPARE_MODE: GL.COMPARE_REF_TO_TEXTURE, GL.TEXTURE_COMPARE_FUNC: GL.LEQUAL}
         # Mesa's software anisotropy triples the frame, and blurs a texture that is seen texel for texel.
         elif mipmapped and key.high_quality and key.filter == "linear" and not self._device.is_software:
-            if (anisotropy := int(min(self._device.ctx.max_anisotropy, 8))) > 1:
-                parameters[GL.TEXTURE_MAX_ANISOTROPY] = anisotropy
+            anisotropy = int(min(self._device.ctx.max_anisotropy, 8))
+            parameters |= {GL.TEXTURE_MAX_ANISOTROPY: anisotropy} if anisotropy > 1 else {}
         return parameters
 
     def _texels(self, key: Upload) -> NDArray[Any]:

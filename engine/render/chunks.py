@@ -27,7 +27,7 @@ def morton_order(points: Floats, cell_count: int) -> tuple[Ints, Ints]:
     columns = np.ascontiguousarray(points.T)
     low = columns.min(axis=1)
     size = (columns.max(axis=1) - low).astype(np.float64)
-    splits = []  # always across the longest side, so that a flat level wastes no bit on its height
+    splits: list[int] = []  # always across the longest side, so that a flat level wastes no bit on its height
     for _ in range(min(max(cell_count - 1, 0).bit_length(), 16)):
         splits.append(int(np.argmax(size / 2.0 ** np.bincount(np.array(splits, int), minlength=3))))
     bits = np.bincount(np.array(splits, int), minlength=3).tolist()

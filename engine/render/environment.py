@@ -70,7 +70,7 @@ def _sky_colors(scene: Scene, height: float) -> list[Floats]:
     lower = min(int(position), len(_HEIGHTS) - 2)
     colors = list(_PALETTES[lower] + (position - lower) * (_PALETTES[lower + 1] - _PALETTES[lower]))
     sky = scene.sky
-    for index, given in enumerate((sky.zenith, sky.horizon or (scene.fog and scene.fog.color), sky.ground)):
+    for index, given in enumerate((sky.zenith, sky.horizon or (scene.fog.color if scene.fog else None), sky.ground)):
         if given is not None:
             colors[index] = srgb_to_linear(given)
     return colors

@@ -64,7 +64,7 @@ class ForwardPasses:
         return [self._early, self._solid, self._blended, *(self.shadow_map.queues if self.shadow_map else ())]
 
     def fit(self, resident: Resident, settings: Settings, size: Size) -> Canvas:
-        """Make the targets that a frame needs. Old ones go only once a new one is bound, or moderngl would rebind them."""
+        """Make the targets that a frame needs. An old one goes once another is bound, or moderngl rebinds it."""
         most = min(self._device.ctx.max_samples, self._device.limits["GL_MAX_DEPTH_TEXTURE_SAMPLES"])
         samples = min(_HIGH_QUALITY_SAMPLES, most) if settings.quality == "high" and most > 1 else 0
         old = self._canvas
@@ -96,7 +96,7 @@ class ForwardPasses:
         self.inputs.write(view, values | {"light_tile_scale": np.divide(GRID, view.size)})
         selection = select(plan, view.planes, view.eye, scene.lod_fade)
         submitter.begin(framebuffer, self.inputs)
-        framebuffer.clear(*(scene.background or (0, 0, 0)), 1.0)
+        framebuffer.clear(color=(*(scene.background or (0, 0, 0)), 1.0))
 
         def draw_solid(queue: Queue, items: Items) -> None:
             queue.fill(plan, front_to_back(plan, items))

@@ -222,8 +222,8 @@ class Look:
 
     def _uniform_error(self, name: str, error: ValueError) -> InputError:
         declared, owner = self._declared(name), f" of material '{self.material.name}'" if self.material.name else ""
-        place = (declared.path, declared.line) if declared else (None, None)
-        return InputError(*place, f"cannot set uniform '{name}'{owner}: {error}")
+        path, line = (declared.path, declared.line) if declared else (None, None)
+        return InputError(path, line, f"cannot set uniform '{name}'{owner}: {error}")
 
 
 def _uv_matrix(texture: Texture | None) -> np.typing.NDArray[np.float64]:

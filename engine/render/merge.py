@@ -97,7 +97,8 @@ def _offsets(counts: Ints) -> Ints:
 
 
 def _turned(vectors: Floats, matrices: Floats, owners: Ints) -> Floats:
-    result: Floats = sum(vectors[:, axis, None] * matrices[:, axis].take(owners, axis=0) for axis in range(3))
+    x, y, z = (vectors[:, axis, None] * matrices[:, axis].take(owners, axis=0) for axis in range(3))
+    result: Floats = x + y + z
     return result
 
 

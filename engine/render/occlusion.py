@@ -28,11 +28,11 @@ _RESTING_FRAMES = 15
 def occluders(plan: Plan, items: Items) -> Bools:
     """What to draw first. It does not depend on whether culling is on, so neither does the order of draws."""
     sizes = plan.boxes[3:6].take(items.boxes, axis=1)
-    large = np.einsum("ij,ij->j", sizes, sizes) > _OCCLUDER_SIZE**2 * items.distances_squared
+    large: Bools = np.einsum("ij,ij->j", sizes, sizes) > _OCCLUDER_SIZE**2 * items.distances_squared
     if not plan.batch_sort_order.any():
         return large & plan.batch_opaque.take(items.batches)
     order = plan.batch_sort_order.take(items.batches)
-    early = (large & plan.batch_opaque.take(items.batches) & (order == 0)) | (order < 0)
+    early: Bools = (large & plan.batch_opaque.take(items.batches) & (order == 0)) | (order < 0)
     return early & ~plan.batch_blended.take(items.batches)
 
 

@@ -159,7 +159,7 @@ class Plan:
                     few = count <= _MOST_MERGED_COPIES or (
                         kind.blended and count * len(part.mesh.triangles) <= _MOST_MERGED_BLENDED_TRIANGLES
                     )
-                    if few and not (group.has_moved or kind.moves_vertices or fades):
+                    if few and not (group.has_moved or kind.needs_object_space or fades):
                         to_merge[part.material, level].append((part.mesh, group))
                         self.baked.add(group)
                     elif kind.blended and count <= _MOST_FACETED_COPIES and not fades:

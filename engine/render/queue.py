@@ -1,5 +1,6 @@
 """Sorting items, and cutting them into draws."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import moderngl
@@ -128,4 +129,4 @@ def _joined_ranges(plan: Plan, chunks: Ints, per_draw: Ints) -> list[tuple[Ints,
     index_counts = (3 * np.add.reduceat(counts, heads)).astype(np.int32)
     byte_offsets = (12 * starts.take(heads)).astype(np.intp)
     edges = [*np.searchsorted(heads, draw_starts).tolist(), len(heads)]
-    return [(index_counts[a:b], byte_offsets[a:b]) for a, b in zip(edges, edges[1:], strict=False)]
+    return [(index_counts[a:b], byte_offsets[a:b]) for a, b in pairwise(edges)]

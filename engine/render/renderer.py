@@ -243,7 +243,7 @@ class Renderer:
             warm_up(scene, resident, self._passes, canvas, self._resources, self._warm_up_instances, stage(20, 100))
             scissor, destination.scissor = destination.scissor, (*destination.viewport[:2], 1, 1)
             self._present(canvas, destination)
-            destination.scissor = None if scissor == (0, 0, *destination.size) else scissor
+            destination.scissor = None if scissor == (0, 0, *destination.size) else scissor  # type: ignore[assignment]
         finally:
             submitter.warming = False
         resident.prepared_for = settings

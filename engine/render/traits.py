@@ -8,6 +8,7 @@ from engine.render.settings import Settings
 from engine.scene.material import Material
 from engine.scene.shader import Shader
 from engine.shading.features import CASTS_SHADOW, LIT, SHADOWED, TEXTURED, Feature, Option
+from engine.shading.stage import UserStage
 from engine.shading.variant import Variant
 
 Pass = Literal["color", "shadow", "peel", "lines"]
@@ -26,6 +27,7 @@ class Traits:
     alpha: AlphaMode
     sort_order: float
     moves_vertices: bool
+    needs_object_space: bool  # so that it cannot be merged
     bounds_padding: float | None
     casts_shadow: bool
     receives_shadow: bool
@@ -66,6 +68,7 @@ def traits_of(material: Material, settings: Settings) -> Traits:
         alpha=alpha,
         sort_order=material.sort_order,
         moves_vertices=shader.vertex is not None,
+        needs_object_space=bool(shader.vertex or (shader.fragment and _reads_model_matrix(shader.fragment))),
         bounds_padding=material.bounds_padding,
         casts_shadow=shaded and CASTS_SHADOW in material.features and not too_clear,
         receives_shadow=shaded
@@ -73,6 +76,10 @@ def traits_of(material: Material, settings: Settings) -> Traits:
         and not (shader.fragment and not shader.fragment.is_hook),
         stays_in_its_box=not (shifts_depth or (shader.vertex and material.bounds_padding is None)),
     )
+
+
+def _reads_model_matrix(stage: UserStage) -> bool:
+    return any(name.startswith(("gl_ModelView", "gl_NormalMatrix")) for name in stage.names)
 
 
 def passes_of(traits: Traits, surroundings: Surroundings) -> list[Pass]:
@@ -120,9 +127,9 @@ def variant_of(material: Material, traits: Traits, surroundings: Surroundings, d
         features &= TEXTURED if reads_color else Feature(0)
     if built_in_color and (surroundings.vertex_colors or (vertex and (not vertex.is_hook or vertex.mentions("color")))):
         options |= Option.VERTEX_COLORS
-    if material.animation and TEXTURED in material.features:
-        if built_in_color or any(stage.mentions("texture") for stage in stages):
-            options |= Option.ANIMATED
+    reads_texture = built_in_color or any(stage.mentions("texture") for stage in stages)
+    if material.animation and TEXTURED in material.features and reads_texture:
+        options |= Option.ANIMATED
     filters_shadow = shaded and traits.receives_shadow
     if settings.quality == "high" and drawn_in == "color" and (filters_shadow or traits.alpha == "mask"):
         options |= Option.HIGH_QUALITY

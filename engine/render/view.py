@@ -28,7 +28,8 @@ class View:
         """(6, 4), facing inwards: left, bottom, near, right, top, far."""
         axes = self.view_projection.T
         planes: Floats = np.concatenate([axes[3] + axes[:3], axes[3] - axes[:3]])
-        return planes / np.linalg.norm(planes[:, :3], axis=1, keepdims=True)
+        planes /= np.linalg.norm(planes[:, :3], axis=1, keepdims=True)
+        return planes
 
     @property
     def forward(self) -> Floats:

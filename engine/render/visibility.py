@@ -107,7 +107,8 @@ def _instances(plan: Plan, rows: Ints, groups: Ints, levels: Ints, distances: Fl
         share = np.minimum((1 - np.sqrt(distances / next_radius)) / np.float32(lod_fade), 1)
         fading = np.flatnonzero(share < 1)
         next_levels = levels_at(next_radius[fading], (column[groups[fading]] for column in table.radii_squared))
-        rows, groups, distances = (np.append(column, column[fading]) for column in (rows, groups, distances))
+        twice = np.append(np.arange(len(rows)), fading)
+        rows, groups, distances = rows[twice], groups[twice], distances[twice]
         levels, fades = np.append(levels, next_levels), np.append(share, share[fading] - 1)
 
     slots = groups * (table.level_count + 1) + levels
