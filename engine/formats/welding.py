@@ -82,8 +82,13 @@ def build_primitives(
     chosen, numbers = merge_equal(polygons.corners, keys)
     del keys
     triangles, counts = polygons.triangulate()
-    triangles = _look_up_in_place(numbers, triangles.ravel()).view(np.uint32).reshape(-1, 3)
+    triangles = _look_up_in_place(numbers, triangles.ravel())
     del numbers
+    if polygons.sizes.max() > 4:  # ear clipping passes over corners that add nothing to an outline
+        used = np.zeros(len(chosen), bool)
+        used[triangles] = True
+        chosen, triangles = chosen[used], _look_up_in_place(np.cumsum(used, dtype=np.int32) - 1, triangles)
+    triangles = triangles.view(np.uint32).reshape(-1, 3)
 
     first_faces = np.searchsorted(parts, np.arange(len(materials), dtype=parts.dtype))
     first_vertices = np.searchsorted(chosen, polygons.starts[first_faces])
