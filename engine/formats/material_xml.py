@@ -96,8 +96,9 @@ def read_material_table(path: Path, report: Report) -> dict[str, MaterialEntry]:
     return table
 
 
-def is_numeric_type(glsl_type: str) -> bool:
-    return glsl_type in _SHAPES
+def component_count(glsl_type: str) -> int:
+    """0 for a type that numbers cannot fill."""
+    return _SHAPES.get(glsl_type, ("", 0))[1]
 
 
 def inferred_type(text: str) -> str:

@@ -17,9 +17,7 @@ def base_name(written: str) -> str:
 
 def parent_of(folder: Path) -> Path:
     """The folder above. A relative path stays relative, so that messages stay short."""
-    if os.path.islink(folder):  # noqa: PTH114
-        folder = folder.resolve()
-    return folder.parent if folder.name not in ("", "..") or folder.is_absolute() else folder / ".."
+    return folder / ".." if folder.name == ".." or folder == Path() else folder.parent
 
 
 def folded(name: str) -> str:
@@ -89,5 +87,8 @@ class Folders:
         if path.anchor:
             folder = Path(path.anchor)
         for part in path.parts[bool(path.anchor) :]:
-            folder = parent_of(folder) if part == ".." else folder / (self._listing(folder, "").spelling(part) or part)
+            if part != "..":
+                folder /= self._listing(folder, "").spelling(part) or part
+            else:  # the system leaves a link by where it leads
+                folder = parent_of(Path(os.path.realpath(folder)) if os.path.islink(folder) else folder)  # noqa: PTH114
         return folder

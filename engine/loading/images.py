@@ -2,7 +2,6 @@
 
 import dataclasses
 import os
-import re
 from collections.abc import Callable
 from pathlib import Path
 
@@ -76,11 +75,8 @@ class Images:
         )
 
     def cube_from_faces(self, reference: ImageReference) -> Image | None:
-        """Six files `NAME_px` to `NAME_nz`. None when there is not one of them."""
-        suffix = reference.name[-len(known) :] if (known := suffix_of(reference.name)) in IMAGE_SUFFIXES else ""
-        stem = re.sub(r"_px$", "", reference.name.removesuffix(suffix))
-        references = [dataclasses.replace(reference, name=f"{stem}_{face}{suffix}") for face in _CUBE_FACES]
-        if not any(map(self.find, references)):
+        """Six files `NAME_px` to `NAME_nz`. It warns of the missing ones when only some are there."""
+        if not (references := self._faces(reference)):
             return None
         faces = tuple(filter(None, [self.load(face, "the cube map is left out") for face in references]))
         if len(faces) < len(references):
@@ -96,9 +92,15 @@ class Images:
         )
 
     def load_for(self, kind: SamplerKind, reference: ImageReference, outcome: str = "") -> Image | None:
-        if kind == "samplerCube" and reference.data is None and (cube := self.cube_from_faces(reference)):
-            return cube
+        if kind == "samplerCube" and reference.data is None and self._faces(reference):
+            return self.cube_from_faces(reference)
         return self.load(reference, outcome)
+
+    def _faces(self, reference: ImageReference) -> list[ImageReference]:
+        suffix = reference.name[-len(known) :] if (known := suffix_of(reference.name)) in IMAGE_SUFFIXES else ""
+        stem = reference.name.removesuffix(suffix).removesuffix("_px")
+        references = [dataclasses.replace(reference, name=f"{stem}_{face}{suffix}") for face in _CUBE_FACES]
+        return references if any(map(self.find, references)) else []
 
     @staticmethod
     def _decoded(decode: Callable[[], ImageData], path: Path, reference: ImageReference) -> Image:

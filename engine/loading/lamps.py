@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Floats, linear_to_srgb, srgb_to_linear
+from engine.arrays import Bools, Floats, linear_to_srgb, srgb_to_linear
 from engine.loading.store import Store
 from engine.loading.surfaces import Patch, area_normals, world_triangles
 from engine.scene.environment import PointLight
@@ -57,20 +57,29 @@ def _cached_glows(patches: tuple[Patch, ...], size: float, store: Store) -> list
 
 
 def _glows(triangles: Floats, size: float) -> Iterator[_Glow]:
-    """One for each cluster of triangles, the largest triangles first."""
+    """One for each small cluster of triangles that touch, the largest triangles first."""
     normals, areas = area_normals(triangles)
-    centres = triangles.mean(axis=1)
+    centres, lows, highs = triangles.mean(axis=1), triangles.min(axis=1), triangles.max(axis=1)
     left = areas > 0
     for _ in range(MAX_LAMPS):
         if not left.any():
             return
-        seed = int(np.argmax(areas * left))
-        reach = max(1.5 * float(np.ptp(triangles[seed], axis=0).max()), size / 40)
-        cluster = left & (np.linalg.norm(centres - centres[seed], axis=1) <= reach)
+        cluster, width = _cluster(lows, highs, left, int(np.argmax(areas * left)))
         left &= ~cluster
-        width = float(np.ptp(triangles[cluster].reshape(-1, 3), axis=0).max())
         if width <= _MAX_WIDTH * size:
             area = float(areas[cluster].sum())
             facing = normals[cluster].sum(axis=0) / area  # of length 1 for a panel, and 0 for a bulb
             centre = areas[cluster] @ centres[cluster] / area
             yield _Glow(centre + facing * 0.75 * width, area * max(float(np.linalg.norm(facing)), 0.25))
+
+
+def _cluster(lows: Floats, highs: Floats, among: Bools, seed: int) -> tuple[Bools, float]:
+    """The triangles that a box round `seed` gathers as it grows, and its width. The margin makes it grow fast."""
+    cluster = np.arange(len(lows)) == seed
+    while True:
+        low, high = lows[cluster].min(axis=0), highs[cluster].max(axis=0)
+        width = float((high - low).max())
+        grown = among & ((highs >= low - width / 4) & (lows <= high + width / 4)).all(axis=1)
+        if np.array_equal(grown, cluster):
+            return cluster, width
+        cluster = grown

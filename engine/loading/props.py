@@ -1,9 +1,12 @@
 """Gathers one model's files (its levels of detail and their radii) into props that are ready to place."""
 
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from engine.diagnostics import InputError, did_you_mean
+from engine.files import read_bytes
+from engine.formats.dat import MARKER, MAX_DAT_BYTES
 from engine.formats.level_xml import FileName, ModelEntry
 from engine.formats.settings import LodGroup
 from engine.formats.xml_document import shortened
@@ -27,6 +30,14 @@ def named_file(file: FileName, level: Path, context: Context) -> Path:
     near = (name for home in homes for name in context.search.folders.names_in(home, inner))
     hint = did_you_mean(base_name(file.name), near) or "; a path is relative to this file, or to the root"
     raise InputError(level, file.line, f"cannot find '{shortened(file.name)}'{hint}")
+
+
+def _looks_like_radii(path: Path) -> bool:
+    try:
+        data = read_bytes(path, MAX_DAT_BYTES)
+    except InputError:
+        return False
+    return data.startswith(MARKER) or bool(re.search(rb"(?m)^[ \t]*f_\w*[ \t]*=", data))
 
 
 class Props:
@@ -99,6 +110,8 @@ class Props:
         try:
             read_radii(path, self._context)
         except InputError as error:
+            if _looks_like_radii(path):
+                raise
             first = error.diagnostics[0]
             self._context.report.warn(first.path, first.line, f"not taken as the model's LOD radii: {first.message}")
             return False

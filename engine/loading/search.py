@@ -35,7 +35,7 @@ class Search:
         self._roots = (self.root, home) if is_data and level.parent.is_relative_to(home) else (self.root,)
 
     def _tables_above(self, folder: Path) -> Iterator[Path | None]:
-        for _ in Path(os.path.realpath(folder)).parts:
+        for _ in Path(os.path.abspath(folder)).parts:  # noqa: PTH100
             yield self.folders.find(folder, "data/material.xml")
             yield self.folders.find(folder, "material.xml")
             folder = parent_of(folder)

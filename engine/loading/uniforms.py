@@ -7,9 +7,9 @@ from engine.diagnostics import Diagnostic, InputError
 from engine.formats.material_xml import (
     SAMPLER_TYPES,
     UniformEntry,
+    component_count,
     describe_type,
     inferred_type,
-    is_numeric_type,
     parse_uniform,
 )
 from engine.formats.model import ImageReference
@@ -21,8 +21,6 @@ from engine.loading.resolution import Source, UniformResolution
 from engine.scene.shader import Shader
 from engine.scene.texture import SamplerKind, Texture
 from engine.shading.stage import ENGINE_UNIFORMS, DeclaredUniform
-
-_MAX_ARRAY = 4096
 
 
 class Typing(NamedTuple):
@@ -45,13 +43,15 @@ def reference_of(uniform: UniformEntry) -> ImageReference:
 
 
 def choose_type(uniform: UniformEntry, declared: DeclaredUniform | None, context: Context) -> Typing:
-    if declared is None or not (declared.type in SAMPLER_TYPES or is_numeric_type(declared.type)):
+    if declared is None or not (declared.type in SAMPLER_TYPES or component_count(declared.type)):
         return Typing(uniform.type or ("sampler2D" if uniform.name == "texture" else inferred_type(uniform.value)))
     length = 1 if declared.array_size is None or uniform.name.endswith("]") else declared.array_size
     if declared.type in SAMPLER_TYPES:
         fits = uniform.type is None or uniform.type in SAMPLER_TYPES
     else:
-        lengths = [length] if length else range(1, min(len(uniform.value), _MAX_ARRAY) + 1)
+        # A value may fill only the start of an array.
+        given = len(re.findall(r"[^\s,;]+", uniform.value)) // component_count(declared.type)
+        lengths = [n for n in (length, given) if 0 < n <= (length or given)]
         fitting = next((n for n in lengths if parse_uniform(uniform.value, declared.type, n) is not None), None)
         fits, length = fitting is not None and uniform.type not in SAMPLER_TYPES, fitting or length or 1
     if fits and uniform.type in (None, declared.type):
@@ -82,7 +82,7 @@ def resolve_uniform(
         value = _sampler(uniform, cast(SamplerKind, typing.type), images)
     elif typing.type and (value := parse_uniform(uniform.value, typing.type, typing.length)) is None:
         cause = f"value=\"{shortened(uniform.value)}\" of '{uniform.name}' is not 1 to 4 numbers that fit a float"
-        raise InputError(uniform.path, uniform.line, f"{cause}; correct it, or give its type")
+        context.report.warn(uniform.path, uniform.line, f"{cause}, so it is left unset; give its type")
     shown = value.image.path if isinstance(value, Texture) else value
     glsl_type = typing.type or uniform.type or inferred_type(uniform.value)
     return value, UniformResolution(glsl_type, shown, uniform.line, source, declared is not None, typing.conflict)

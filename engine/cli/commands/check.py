@@ -12,10 +12,11 @@ from engine.cli.output import json_text, print_diagnostics, progress_bar
 from engine.diagnostics import Diagnostic, InputError, Report, printable
 from engine.loading.level import LevelLoader, LevelOptions
 from engine.loading.lint import lint
-from engine.navmesh.reader import is_navmesh
+from engine.navmesh.reader import is_navmesh, read_navmesh
+from engine.render.settings import Quality
 from engine.scene.scene import Scene
 
-_QUALITIES = ("fast", "high")
+_QUALITIES: tuple[Quality, ...] = ("fast", "high")
 
 
 def register(app: typer.Typer) -> None:
@@ -55,6 +56,8 @@ def _problems(path: Path, options: LevelOptions) -> list[Diagnostic]:
         level = LevelLoader(path, options, apply_table=not is_navmesh(path)).load(tolerant=True)
         found.extend(lint(level))
         found.extend(_compile_faults(level.scene))
+        if level.navmesh:
+            read_navmesh(level.navmesh)  # its rules are for `navmesh check`
     except InputError as error:
         found.extend(error.diagnostics)
     return sorted(found, key=lambda problem: (str(problem.path or ""), problem.line or 0))
