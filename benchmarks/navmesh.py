@@ -22,10 +22,10 @@ import atexit, json, pathlib, re, sys, time
 import engine.cli.commands.navmesh
 from engine.cli.main import main
 
-def report(started=time.perf_counter()):
+def report(started=time.process_time()):
     status = pathlib.Path("/proc/self/status")
     peak = int(re.search(r"VmHWM:\\s*(\\d+)", status.read_text())[1]) * 1024 / 1e6 if status.exists() else float("nan")
-    print(json.dumps([time.perf_counter() - started, peak]), file=sys.stderr)
+    print(json.dumps([time.process_time() - started, peak]), file=sys.stderr)
 
 atexit.register(report)
 main(sys.argv[1:])
@@ -56,7 +56,7 @@ def write_navmesh(path, vertex_count):
 
 
 def run(*arguments):
-    """The result, the seconds in all, the seconds after the imports, and the peak megabytes (Linux only)."""
+    """The result, the seconds in all, the processor seconds after the imports, and the peak megabytes (Linux only)."""
     started = time.perf_counter()
     command = [sys.executable, "-P", "-c", CHILD, "navmesh", *map(str, arguments), "--json"]
     finished = subprocess.run(command, capture_output=True, text=True, check=False)
@@ -74,13 +74,15 @@ def main():
             rules = [problem["rule"] for problem in result["problems"]]
             if rules != ["islands", "self_intersection"]:
                 sys.exit(f"the planted face should give islands and self_intersection, not {rules[:10]}")
-            print(f"check, {result['vertices']:,} vertices: {whole:.2f} s ({work:.2f} s after start-up), {peak:.0f} MB")
+            print(
+                f"check, {result['vertices']:,} vertices: {whole:.2f} s ({work:.2f} s CPU after imports), {peak:.0f} MB"
+            )
             timings.append((whole, work))
             if count == base:
                 route, whole, _, _ = run("path", path, f"--from={start}", f"--to={end}")
                 print(f"path, corner to corner ({route['length']:,.0f} long): {whole:.2f} s")
     whole, work = np.divide(timings[1], timings[0])
-    print(f"ten times the size takes {whole:.1f} times as long ({work:.1f} after start-up)")
+    print(f"ten times the size takes {whole:.1f} times as long ({work:.1f} in CPU after imports)")
 
 
 if __name__ == "__main__":

@@ -10,12 +10,11 @@ _BATCH = 1 << 15  # pairs at once: bounds the memory, and keeps the work in the 
 
 
 def overlapping_pairs(low: Floats, high: Floats) -> Iterator[tuple[Ints, Ints]]:
-    """Each pair of the (N, 3) boxes that overlap or touch, once."""
+    """Each pair of the (N, 3) boxes that overlap or touch, once. It is fast when they come in `split_order`."""
     if len(low) < 2:
         return
-    order = _split_order((low + high) / 2)
     # Boxes are (low, -high), so that a parent is the minimum of its children.
-    levels = [np.concatenate([low[order].T, -high[order].T]).astype(np.float32, order="C")]
+    levels = [np.concatenate([low.T, -high.T]).astype(np.float32, order="C")]
     while True:
         if levels[-1].shape[1] % 2:
             levels[-1] = np.pad(levels[-1], ((0, 0), (0, 1)), constant_values=np.inf)
@@ -40,10 +39,10 @@ def overlapping_pairs(low: Floats, high: Floats) -> Iterator[tuple[Ints, Ints]]:
             children = (2 * first[:, None] + (0, 0, 1, 1)).ravel(), (2 * second[:, None] + (0, 1, 0, 1)).ravel()
             pending.append((depth - 1, *children))
         elif len(first):
-            yield order[first], order[second]
+            yield first, second
 
 
-def _split_order(centres: Floats) -> Ints:
+def split_order(centres: Floats) -> Ints:
     """An order in which each aligned run of 2^k items is halved across its longest side."""
     count = len(centres)
     order = np.arange(count)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.arrays import Bools, Floats, Ints, normalized
-from engine.navmesh.box_pairs import overlapping_pairs
+from engine.navmesh.box_pairs import overlapping_pairs, split_order
 from engine.navmesh.mesh import Navmesh
 from engine.navmesh.topology import first_equal_rows
 
@@ -25,7 +25,9 @@ class Piercings:
 
 def find_piercings(mesh: Navmesh, solid: Bools) -> Piercings:
     """`solid` says which triangles have an area, and so a plane."""
-    search = _Search(mesh, np.flatnonzero(solid))
+    triangles = np.flatnonzero(solid)
+    centres = sum(mesh.positions.take(corner, axis=0) for corner in mesh.triangles[triangles].T) / 3
+    search = _Search(mesh, triangles[split_order(np.asarray(centres))])
     for first, second in overlapping_pairs(search.corners.min(axis=1), search.corners.max(axis=1)):
         search.test(first, second)
     search.test_resting_edges()
@@ -36,7 +38,7 @@ def find_piercings(mesh: Navmesh, solid: Bools) -> Piercings:
 class _Search:
     def __init__(self, mesh: Navmesh, triangles: Ints) -> None:
         self._vertices, self._faces = mesh.triangles[triangles], mesh.triangle_faces[triangles]
-        self.corners = mesh.positions[self._vertices]
+        self.corners = mesh.positions.take(self._vertices, axis=0)
         a, b, c = self.corners.swapaxes(0, 1)
         self._normals = normalized(np.cross(b - a, c - a))
         self._offsets = np.einsum("ij,ij->i", self._normals, a)

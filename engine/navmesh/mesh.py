@@ -65,7 +65,7 @@ class Navmesh:
 
     @cached_property
     def triangle_areas(self) -> Floats:
-        a, b, c = (self.positions[self.triangles[:, corner]] for corner in range(3))
+        a, b, c = (self.positions.take(self.triangles[:, corner], axis=0) for corner in range(3))
         areas: Floats = np.linalg.norm(np.cross(b - a, c - a), axis=1) / 2
         return areas
 

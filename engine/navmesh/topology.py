@@ -22,7 +22,7 @@ class Topology:
         start, end = corners, corners[self._next]
         keys = np.minimum(start, end).astype(np.int64) << 32 | np.maximum(start, end)
         edges = np.flatnonzero(start != end).astype(np.int32)
-        self._order = edges[np.argsort(keys[edges], kind="stable")]
+        self._order = edges[np.argsort(keys[edges])]
         self._starts = run_starts(keys[self._order])
 
     @cached_property

@@ -31,7 +31,7 @@ def triangulate(polygons: Polygons) -> Ints:
 
 def has_area(positions: Floats, triangles: Ints) -> Bools:
     """Which triangles are wider than rounding can explain."""
-    a, b, c = (positions[triangles[:, corner]] for corner in range(3))
+    a, b, c = (positions.take(triangles[:, corner], axis=0) for corner in range(3))
     longest = np.maximum.reduce([np.linalg.norm(edge, axis=1) for edge in (b - a, c - b, a - c)])
     wide: Bools = np.linalg.norm(np.cross(b - a, c - a), axis=1) > longest * LEAST_WIDTH
     return wide
