@@ -14,7 +14,7 @@ from engine.diagnostics import InputError
 from engine.files import read_bytes
 from engine.formats.dds import decode_dds
 from engine.formats.image_data import ImageData, from_channels
-from engine.formats.limits import MAX_IMAGE_BYTES, check_image_size
+from engine.formats.limits import MAX_IMAGE_BYTES, MAX_IMAGE_TEXELS, check_image_size
 from engine.formats.sgi import decode_sgi
 
 if TYPE_CHECKING:
@@ -37,6 +37,8 @@ _SIGNATURES = {
     "Tiff": (b"II*\0", b"MM\0*"),
     "Pcx": tuple(bytes([10, version, 1]) for version in (0, 2, 3, 5)),
 }
+# The most that each kind's compression can pack into a byte. A header that claims more is not given its memory.
+_MOST_TEXELS_A_BYTE = {"Png": 8_256, "Jpeg": 1_024, "Gif": 4_096, "Tga": 1_024, "Pcx": 256}
 _CHUNK_TEXELS = 1 << 22
 
 
@@ -86,6 +88,8 @@ def _decode_with_pillow(data: bytes, path: Path) -> ImageData:
     try:
         with warnings.catch_warnings(action="ignore"), reader(io.BytesIO(data)) as image:
             check_image_size(path, *image.size)
+            if image.width * image.height > len(data) * _MOST_TEXELS_A_BYTE.get(kind, MAX_IMAGE_TEXELS):
+                raise ValueError(f"{len(data):,} bytes cannot hold {image.width:,} x {image.height:,} texels")
             image.load()
             decoded = _convert(image)
     except (InputError, MemoryError):
@@ -94,9 +98,11 @@ def _decode_with_pillow(data: bytes, path: Path) -> ImageData:
         cause = f"the {kind.upper()} image is cut short or corrupt ({error}); export it again"
         raise InputError(path, None, cause) from None
     if kind in ("Tga", "Bmp") and decoded.has_alpha:
-        # Many writers pad a texel with bits that are not alpha.
         alpha = decoded.pixels[..., 3]
-        if not alpha.any() or (kind == "Tga" and data[2] in (2, 10) and data[16] == 16 and not data[17] & 15):
+        if kind == "Tga" and data[2] in (2, 10) and data[16] == 16:
+            # The top bit is alpha only if the header says so. Set means opaque, which Pillow reads the other way.
+            alpha[...] = ~alpha if data[17] & 15 else 0
+        if not alpha.any():  # many writers pad a texel with zeros that are not alpha
             alpha[...] = 255
             return dataclasses.replace(decoded, has_alpha=False)
     return decoded

@@ -25,7 +25,7 @@ def read_blocks(path: Path) -> Iterator[bytes]:
             # A final carriage return may be half of a line end.
             pending = pending.replace(b"\r\n", b"\n")
             pending = pending[:-1].replace(b"\r", b"\n") + pending[-1:]
-        if end := _last_line_end(pending):
+        if end := _last_line_end(pending, len(pending) - len(chunk) - 1):
             yield _prepared(pending[:end], path)
             pending = pending[end:]
         elif len(pending) > MAX_LINE_BYTES:
@@ -50,15 +50,15 @@ def _chunks(path: Path) -> Iterator[bytes]:
         yield text[start : start + BLOCK_BYTES].encode()
 
 
-def _last_line_end(text: bytes) -> int:
-    """Just past the last line feed that is not wrapped, or 0."""
+def _last_line_end(text: bytes, earliest: int) -> int:
+    """Just past the last line feed from `earliest` on that is not wrapped, or 0."""
     end = text.rfind(b"\n")
-    while end > 0:
+    while end >= max(earliest, 0):
         start = text.rfind(b"\n", 0, end)
         if not text[start + 1 : end].rstrip(b" \t").endswith(b"\\"):
-            break
+            return end + 1
         end = start
-    return end + 1
+    return 0
 
 
 def _prepared(lines: bytes, path: Path) -> bytes:

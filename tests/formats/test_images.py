@@ -90,6 +90,10 @@ def test_tga_padding_bits_are_not_alpha(body, bits, descriptor):
     assert (found.pixels.ravel().tolist(), found.has_alpha) == ([255, 0, 0, 255], False)
 
 
+def test_the_alpha_bit_of_a_16_bit_tga_is_set_where_it_is_opaque():
+    assert decode(tga(2, 1, b"\0\xfc\0\x7c", bits=16, descriptor=1)).pixels[0, 0, :, 3].tolist() == [255, 0]
+
+
 def test_a_dds_cube_skips_the_mipmaps_of_each_face():
     faces = [(RED_BLOCK if face % 2 else BLUE_BLOCK) + bytes(16) for face in range(6)]
     found = decode(dds(4, 4, b"".join(faces), fourcc=b"DXT1", caps=0xFE00, mipmaps=3))
@@ -140,6 +144,7 @@ def png_that_claims(width, height):
         (b"", "empty"),
         (b"just some words, and not a picture", "not an image of a known kind"),
         (b"version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
+        (png_that_claims(16384, 16384), "cannot hold"),
         (png_that_claims(2**30, 2**30), "over the limit"),
         (struct.pack(">HBBHHHH", 474, 1, 1, 3, 16385, 1, 1).ljust(600, b"\0"), "over the limit"),
         (struct.pack(">HBBHHHH", 474, 0, 1, 3, 16384, 16384, 4).ljust(600, b"\0"), "cut short"),
@@ -148,7 +153,7 @@ def png_that_claims(width, height):
         (dds(1, 1, bytes(24), caps=0x600), "all six"),
         (dds(4, 4, bytes(16), fourcc=b"ETC1"), "'ETC1' is not supported"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_refusals(data, message):
     with pytest.raises(InputError, match=message):
