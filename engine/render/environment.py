@@ -16,10 +16,11 @@ _PALETTES = srgb_to_linear(
     [
         [(0.05, 0.08, 0.19), (0.14, 0.18, 0.30), (0.10, 0.11, 0.15), (0.00, 0.00, 0.00)],
         [(0.27, 0.38, 0.64), (0.93, 0.69, 0.56), (0.36, 0.32, 0.32), (0.80, 0.50, 0.20)],
-        [(0.30, 0.52, 0.86), (0.76, 0.85, 0.93), (0.47, 0.46, 0.45), (0.46, 0.41, 0.30)],
+        [(0.30, 0.52, 0.86), (0.76, 0.85, 0.93), (0.40, 0.45, 0.52), (0.46, 0.41, 0.30)],
     ]
 )
 _LUMINANCE = np.array([0.2126, 0.7152, 0.0722])
+_BOUNCE = np.array([0.075, 0.06, 0.035])  # the share of sunlight that the ground sends back up
 
 
 def environment_values(scene: Scene, time: float) -> dict[str, Any]:
@@ -41,11 +42,11 @@ def environment_values(scene: Scene, time: float) -> dict[str, Any]:
     if scene.ambient is None:
         # Light from a whole blue sky would tint every interior, which walls and clouds keep from happening.
         overhead = (zenith + horizon) / 2
-        above = (0.55 * overhead + 0.45 * (overhead @ _LUMINANCE)) * 0.8 * scene.sky.intensity
-        below = (ground + 0.04 * sun_color) * scene.sky.intensity
+        above = (0.42 * overhead + 0.58 * (overhead @ _LUMINANCE)) * 0.8 * scene.sky.intensity
+        below = (0.5 * ground + 0.5 * (ground @ _LUMINANCE) + _BOUNCE * sun_color) * scene.sky.intensity
         base = (above + below) / 2
         # One side is brighter, so that walls out of the sun can still be told apart.
-        side = normalized(direction * (1, 0, 1) + (0.35, 0, -0.05))
+        side = normalized(direction * (1, 0, 1) + (0.0, 0, 0.2))
         values |= {"ambient_up": (above - below) / 2, "ambient_sunward": 0.28 * base, "ambient_side": side}
     else:
         base = srgb_to_linear(scene.ambient)

@@ -13,6 +13,7 @@ from engine.gpu.targets import Size, Target
 from engine.render.environment import environment_values
 from engine.render.lights import GRID, LightTiles
 from engine.render.occlusion import FEWEST_ITEMS, OcclusionCuller, occluders
+from engine.render.panes import by_planes
 from engine.render.plan import Plan
 from engine.render.queue import Queue, back_to_front, front_to_back
 from engine.render.resident import Resident
@@ -116,7 +117,8 @@ class ForwardPasses:
         if settings.debug == "wireframe":
             for queue in (self._early, self._solid):
                 submitter.draw(resident, queue.draws, queue.instances, "lines")
-        self._blended.fill(plan, back_to_front(plan, blended, view))
+        blended = back_to_front(plan, blended, view)
+        self._blended.fill(plan, by_planes(plan, blended, view) if settings.transparency == "sorted" else blended)
         self._draw_blended(resident, settings, canvas)
 
         lod_counts = _lod_counts(plan, selection, early, unhidden)

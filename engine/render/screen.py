@@ -1,7 +1,5 @@
 """Passes that cover the whole target with one shader: the sky, the final copy, and the depth reduction."""
 
-from collections.abc import Sequence
-
 import moderngl
 import numpy as np
 
@@ -15,7 +13,12 @@ from engine.gpu.textures import UPLOAD_UNIT
 from engine.paths import SHADERS
 from engine.render.submit import Submitter
 
-_SKY_PIECES = ("pieces/frame.glsl", "pieces/material.glsl", "pieces/color.glsl", "pieces/sky.glsl")
+_PRECEDED_BY = {
+    "cover.vert": (),
+    "backdrop.frag": ("pieces/frame.glsl", "pieces/material.glsl", "pieces/color.glsl", "pieces/sky.glsl"),
+    "resolve.frag": ("screen/canvas.glsl",),
+    "farthest.frag": ("screen/canvas.glsl",),
+}
 _OVERWRITE = DrawState(depth_func=GL.ALWAYS)
 _BEHIND_EVERYTHING = DrawState(depth_write=False)
 
@@ -31,27 +34,26 @@ class ScreenPasses:
     def sky(self, canvas: Target) -> None:
         if self._cloud_noise is None:
             self._cloud_noise = self._ctx.texture((256, 256), 2, _cloud_noise())
-        files = *_SKY_PIECES, "screen/backdrop.frag"
-        self._draw(files, canvas.samples, _BEHIND_EVERYTHING, {"cloud_noise": self._cloud_noise})
+        self._draw("backdrop.frag", canvas.samples, _BEHIND_EVERYTHING, {"cloud_noise": self._cloud_noise})
 
     def resolve(self, canvas: Target, destination: moderngl.Framebuffer) -> None:
         textures = {"colors": canvas.color, "depths": canvas.depth}
-        self._draw(("screen/canvas.glsl", "screen/resolve.frag"), canvas.samples, _OVERWRITE, textures, destination.glo)
+        self._draw("resolve.frag", canvas.samples, _OVERWRITE, textures, destination.glo)
 
     def farthest_depths(self, canvas: Target) -> None:
-        self._draw(("screen/canvas.glsl", "screen/farthest.frag"), canvas.samples, _OVERWRITE, {"depths": canvas.depth})
+        self._draw("farthest.frag", canvas.samples, _OVERWRITE, {"depths": canvas.depth})
 
     def _draw(
         self,
-        files: Sequence[str],
+        shader: str,
         samples: int,
         state: DrawState,
         textures: dict[str, moderngl.Texture | None],
         destination: int | None = None,
     ) -> None:
-        key = files[-1], samples
+        key = shader, samples
         if key not in self._arrays:
-            self._arrays[key] = self._ctx.vertex_array(self._program(files, samples), [])
+            self._arrays[key] = self._ctx.vertex_array(self._program(shader, samples), [])
         array = self._arrays[key]
         for unit, (name, texture) in enumerate(textures.items(), UPLOAD_UNIT):
             assert texture
@@ -62,13 +64,8 @@ class ScreenPasses:
         array.render(moderngl.TRIANGLES, vertices=3)
         self._submitter.forget_textures()
 
-    def _program(self, files: Sequence[str], samples: int) -> moderngl.Program:
-        header = f"#version 330 core\n#define SAMPLES {max(samples, 1)}\n"
-        vertex, fragment = (
-            header + "".join((SHADERS / name).read_text(encoding="utf-8") for name in names)
-            for names in (["screen/cover.vert"], files)
-        )
-        program = self._ctx.program(vertex, fragment)
+    def _program(self, shader: str, samples: int) -> moderngl.Program:
+        program = self._ctx.program(screen_source("cover.vert", samples), screen_source(shader, samples))
         for name, binding in BLOCK_BINDINGS.items():
             if isinstance(block := program.get(name, None), moderngl.UniformBlock):
                 block.binding = binding
@@ -80,6 +77,12 @@ class ScreenPasses:
             array.release()
         if self._cloud_noise:
             self._cloud_noise.release()
+
+
+def screen_source(name: str, samples: int) -> str:
+    files = *_PRECEDED_BY[name], f"screen/{name}"
+    header = f"#version 330 core\n#define SAMPLES {max(samples, 1)}\n"
+    return header + "".join((SHADERS / file).read_text(encoding="utf-8") for file in files)
 
 
 def _cloud_noise(side: int = 256) -> Pixels:

@@ -54,7 +54,7 @@ def framing(bounds: Floats | None, aspect: float, fov: float = 60.0) -> Camera:
     flatness = float(np.clip(1 - size[1] / max(size[0], size[2], 1e-30), 0, 1))
     if size[2] < 0.1 * size[0] and size[2] < 0.5 * size[1]:  # a wall or a sign is read from the front
         flatness = 0.0
-    yaw, pitch = np.radians([10 + 22 * flatness, 8 + 32 * flatness])
+    yaw, pitch = np.radians([8 + 20 * flatness, 6 + 40 * flatness])
     if size[0] < 0.1 * size[2] and size[0] < 0.5 * size[1]:
         yaw, pitch = np.radians([80, 8])
     axes = look_at([np.sin(yaw) * np.cos(pitch), np.sin(pitch), np.cos(yaw) * np.cos(pitch)], [0, 0, 0], [0, 1, 0])

@@ -30,7 +30,7 @@ class _Checked:
 class Sun(_Checked):
     """`direction` points towards the sun. A white sun of intensity 1 shows a matte surface that faces it as it is."""
 
-    direction: Vec3 = (0.45, 0.7, 0.6)
+    direction: Vec3 = (-0.45, 0.68, 0.58)
     color: Vec3 = (1.0, 0.97, 0.91)
     intensity: float = 1.0
 

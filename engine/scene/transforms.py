@@ -17,7 +17,9 @@ def look_at(eye: ArrayLike, target: ArrayLike, up: ArrayLike) -> Floats:
     start, end, upward = (np.asarray(vector, np.float64) for vector in (eye, target, up))
     forward, upward = normalized(end - start), normalized(upward)
     if 1 - abs(forward @ upward) < 1e-12:  # straight up or down, where pyrr gives NaN
-        upward = np.array([0.0, 0, -1 if forward @ upward < 0 else 1]) if abs(upward[2]) < 0.9 else np.array([0.0, 1, 0])
+        upward = (
+            np.array([0.0, 0, -1 if forward @ upward < 0 else 1]) if abs(upward[2]) < 0.9 else np.array([0.0, 1, 0])
+        )
     return np.asarray(matrix44.create_look_at(start, end, upward, dtype=np.float64))
 
 

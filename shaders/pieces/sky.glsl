@@ -5,7 +5,7 @@ vec3 sw_sky(vec3 direction) {
     float haze = low * low;
     haze *= haze;
     vec3 color = direction.y > 0.0 ? mix(sw_frame.sky_zenith, sw_frame.sky_horizon, haze)
-                                   : mix(sw_frame.sky_ground, sw_frame.sky_horizon, haze * haze);
+                                   : mix(sw_frame.sky_ground, sw_frame.sky_horizon, haze * (0.45 + 0.55 * haze));
     float glow = max(dot(direction, sw_frame.sun_direction), 0.0);
     glow *= glow;
     glow *= glow;

@@ -56,3 +56,38 @@ def live_gl_objects(renderer, highest_name=4000):
     kinds = ("Texture", "Buffer", "Program", "Shader", "VertexArray", "Framebuffer", "Query")
     tests = {kind: gl.function(f"Is{kind}", ctypes.c_uint, result=ctypes.c_bool) for kind in kinds}
     return {kind: sum(map(exists, range(1, highest_name))) for kind, exists in tests.items()}
+
+
+def cube():
+    """One unit wide, round the origin, with flat faces."""
+    positions, normals = [], []
+    for normal in np.concatenate([np.eye(3), -np.eye(3)]):
+        across = np.abs(np.roll(normal, 1))
+        up = np.cross(normal, across)
+        positions += [(normal + across * x + up * y) / 2 for x, y in ((-1, -1), (1, -1), (1, 1), (-1, 1))]
+        normals += [normal] * 4
+    triangles = 4 * np.arange(6)[:, None, None] + [(0, 1, 2), (0, 2, 3)]
+    return Mesh(positions, triangles.reshape(-1, 3), normals, [(0, 0), (1, 0), (1, 1), (0, 1)] * 6)
+
+
+def joined(*meshes):
+    offsets = np.cumsum([0] + [len(mesh.positions) for mesh in meshes])
+    return Mesh(
+        np.concatenate([mesh.positions for mesh in meshes]),
+        np.concatenate([mesh.triangles + offset for mesh, offset in zip(meshes, offsets, strict=False)]),
+        uvs=np.concatenate([mesh.uvs for mesh in meshes]),
+    )
+
+
+def pixel_of(point, camera, size=(64, 64)):
+    """The (row, column) at which a world point shows."""
+    x, y, z = np.append(point, 1) @ camera.view_matrix()[:, :3]
+    scale = size[1] / 2 / np.tan(np.radians(camera.fov) / 2) / -z
+    return int(size[1] / 2 - y * scale), int(size[0] / 2 + x * scale)
+
+
+def shader_files(folder, **stages):
+    """Writes `vs=` and `fs=` text, and returns what `shader=` takes."""
+    for suffix, text in stages.items():
+        (folder / f"own.{suffix}").write_text(text, encoding="utf-8")
+    return folder / "own"

@@ -1,0 +1,71 @@
+import itertools
+import subprocess
+
+import numpy as np
+import pytest
+
+from engine import CASTS_SHADOW, LIT, SHADOWED, TEXTURED, Feature, Material, ShaderLibrary
+from engine.gpu.blocks import block_layout
+from engine.render.screen import screen_source
+from engine.shading.features import Option
+from engine.shading.source import assemble
+from engine.shading.variant import Variant
+from tests.support.gl import quad, scene_of
+from tests.support.tools import require_tool
+
+
+def test_each_key_is_built_once_and_casting_is_no_part_of_it(renderer):
+    library = ShaderLibrary(renderer.ctx)
+    assert not library.exists(LIT | TEXTURED)
+    program = library.get(LIT | TEXTURED)
+    assert library.get(LIT | TEXTURED | CASTS_SHADOW) is program
+    assert library.get(LIT | SHADOWED) is not program
+    assert library.exists(TEXTURED | LIT | CASTS_SHADOW)
+    assert (library.hits, library.misses) == (1, 2)
+
+
+def test_materials_share_programs_and_a_program_handed_out_is_never_freed(renderer):
+    kept = renderer.shaders.get(SHADOWED)
+    renderer.render(scene_of(*((quad(), Material(LIT, color=(n / 50, 0, 0))) for n in range(50))))
+    assert (renderer.shaders.hits, renderer.shaders.misses) == (49, 2)
+    renderer.render(scene_of())
+    assert not renderer.shaders.exists(LIT)
+    assert renderer.shaders.get(SHADOWED) is kept
+
+
+@pytest.mark.parametrize(("piece", "block"), [("frame.glsl", "SwFrame"), ("material.glsl", "SwMaterial")])
+def test_block_layouts_have_the_drivers_size(renderer, piece, block):
+    assert renderer.shaders.get(LIT)[block].size == block_layout(piece).itemsize
+
+
+def every_kind_of_variant():
+    """Each set of features with no option, each option alone, each pair of options, and all of them."""
+    features = [Feature(bits) for bits in range(8)]
+    options = [*Option, ~Option(0)]
+    yield from (Variant(feature, option) for feature in features for option in (Option(0), *options))
+    yield from (Variant(features[-1], first | second) for first, second in itertools.combinations(Option, 2))
+
+
+def test_every_variant_passes_glslang(tmp_path):
+    validator, files = require_tool("glslangValidator"), []
+    for index, source in enumerate(map(assemble, every_kind_of_variant())):
+        for suffix, text in (("vert", source.vertex), ("frag", source.fragment)):
+            files.append(f"{index}.{suffix}")
+            (tmp_path / files[-1]).write_text(text, encoding="utf-8")
+    for start in range(0, len(files), 200):
+        done = subprocess.run([validator, *files[start : start + 200]], cwd=tmp_path, capture_output=True, text=True)
+        assert done.returncode == 0, [line for line in done.stdout.splitlines() if "ERROR" in line]
+
+
+@pytest.mark.parametrize("samples", [1, 4])
+@pytest.mark.parametrize("name", ["cover.vert", "backdrop.frag", "resolve.frag", "farthest.frag"])
+def test_every_screen_shader_passes_glslang(tmp_path, name, samples):
+    (tmp_path / name).write_text(screen_source(name, samples), encoding="utf-8")
+    done = subprocess.run([require_tool("glslangValidator"), tmp_path / name], capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout
+
+
+def test_a_minified_checker_is_averaged_in_linear_light(renderer):
+    checker = (np.indices((512, 512)).sum(axis=0) % 2).astype(float)
+    renderer.render(scene_of((quad(), Material(TEXTURED, texture=checker))))
+    assert renderer.read()[32, 32, :3].tolist() == [188] * 3

@@ -1,0 +1,126 @@
+import numpy as np
+import pytest
+
+from engine import CASTS_SHADOW, LIT, SHADOWED, TEXTURED, Animation, Camera, Material, Sun
+from engine.scene.transforms import placements
+from tests.support.gl import FRONT, assert_color, cube, encoded, pixel_of, quad, scene_of, shoot
+
+SHADE, SUNNY = encoded(0.3), 255
+ALL = SHADOWED | CASTS_SHADOW
+
+
+def ground(width, material):
+    return quad(), material, placements((0, 0, 0), (-90, 0, 0), (width / 2,) * 3)
+
+
+def wall_behind(*casters):
+    """The casters stand behind the camera, and the sun shines straight at the wall."""
+    scene = scene_of((quad(), Material(SHADOWED)), *casters)
+    scene.sun = Sun((0, 0, 1))
+    return scene
+
+
+@pytest.mark.parametrize("quality", ["fast", "high"])
+@pytest.mark.parametrize("width", [2, 60, 2000])
+@pytest.mark.parametrize("sun", [(0.3, 1, 0.2), (1, 0.5, 0.3), (1, 0.12, -0.4)])
+def test_a_floor_does_not_shade_itself(renderer, quality, width, sun):
+    renderer.quality = quality
+    scene = scene_of(ground(width, Material(ALL)), background=(1, 1, 1))
+    scene.sun = Sun(sun)
+    for height in (0.002, 0.5):
+        camera = Camera(eye=(0.1 * width, height * width, 0.4 * width), target=(0, 0, 0))
+        assert_color(shoot(renderer, scene, camera), SUNNY)
+
+
+@pytest.mark.parametrize("quality", ["fast", "high"])
+@pytest.mark.parametrize("width", [2, 2000])
+def test_a_shadow_starts_at_the_foot_of_its_caster(renderer, quality, width):
+    renderer.quality, size = quality, width / 50
+    block = cube(), Material(CASTS_SHADOW, color=(1, 0, 0)), placements((0, size / 2, 0), scales=(size,) * 3)
+    scene = scene_of(ground(width, Material(ALL)), block)
+    scene.sun = Sun((-1, 1, 0))
+    camera = Camera(eye=(size, size, 0), target=(size, 0, 0), fov=70)
+    picture = shoot(renderer, scene, camera)
+    for x, expected in ((0.54, SHADE), (1.0, SHADE), (1.42, SHADE), (1.58, SUNNY)):
+        assert_color(picture[pixel_of((x * size, 0, 0), camera)], expected)
+
+
+@pytest.mark.parametrize("quality", ["fast", "high"])
+def test_an_edge_is_soft_and_holds_still_while_the_camera_moves(renderer, quality):
+    """The camera slides by whole pixels, so a stable shadow slides by the same and changes in nothing else."""
+    renderer.quality = quality
+    slab = quad(z=30), Material(CASTS_SHADOW), placements((0.4, 0, 0), (0, 0, 25), (0.5, 300, 1))
+    scene = scene_of((quad(x=(-400, 400), y=(-400, 400)), Material(ALL)), slab)
+    scene.sun = Sun((0, 0, 1))
+    pictures = [
+        shoot(renderer, scene, Camera(eye=(step / 8, 0, 4), target=(step / 8, 0, 0), fov=90))
+        for step in range(0, 25, 4)
+    ]
+    assert ((pictures[0] > SHADE + 10) & (pictures[0] < SUNNY - 10)).sum() > 64
+    for index, picture in enumerate(pictures[1:], 1):
+        assert_color(picture[:, : -4 * index], pictures[0][:, 4 * index :], 2)
+
+
+def test_a_cut_out_casts_a_cut_out_shadow(renderer):
+    texels = np.array([[(0, 255, 0, 255), (0, 0, 0, 0)]], np.uint8)
+    leaf = Material(TEXTURED | CASTS_SHADOW, texture=texels, filter="nearest")
+    picture = shoot(renderer, wall_behind((quad(z=2), leaf)))
+    assert_color(picture[8:56, 8:28], SHADE)
+    assert_color(picture[8:56, 36:56], SUNNY)
+
+
+def test_an_animated_cut_out_changes_its_shadow(renderer):
+    solid, clear = np.full((2, 2, 4), 255, np.uint8), np.zeros((2, 2, 4), np.uint8)
+    flag = Material(TEXTURED | CASTS_SHADOW, animation=Animation([solid, clear], 1000))
+    scene = wall_behind((quad(z=2), flag))
+    assert_color(shoot(renderer, scene, time=0.5)[32, 32], SHADE)
+    assert_color(shoot(renderer, scene, time=1.5)[32, 32], SUNNY)
+
+
+@pytest.mark.parametrize(
+    ("attributes", "expected"), [({"opacity": 0.3}, SUNNY), ({"opacity": 0.8}, SHADE), ({"alpha": "add"}, SUNNY)]
+)
+def test_only_dense_glass_casts_a_shadow(renderer, attributes, expected):
+    assert_color(shoot(renderer, wall_behind((quad(z=2), Material(CASTS_SHADOW, **attributes))))[32, 32], expected)
+
+
+def test_a_shadow_follows_the_level_of_detail(renderer):
+    scene = wall_behind()
+    scene.add([quad(x=(-1, 0)), quad(x=(0, 1))], Material(CASTS_SHADOW), placements((0, 0, 9)), radii=[8.2, 0])
+    for eye, left, right in ((1, SHADE, SUNNY), (0.5, SUNNY, SHADE)):
+        picture = shoot(renderer, scene, Camera(eye=(0, 0, eye), target=(0, 0, 0), fov=90))
+        assert_color(picture[32, 16], left)
+        assert_color(picture[32, 48], right)
+
+
+def test_a_still_map_is_reused_and_any_change_draws_it_again(renderer):
+    scene, material = wall_behind(), Material(CASTS_SHADOW | LIT)
+    caster = scene.add(quad(x=(-0.2, 0.2), z=2), material)
+    assert renderer.render(scene, FRONT).shadow_draw_calls > 0
+    assert renderer.render(scene, FRONT, time=5).shadow_draw_calls == 0
+
+    def shaded_columns():
+        return np.flatnonzero(shoot(renderer, scene)[32, :, 0] < 200).tolist()
+
+    assert shaded_columns() == list(range(26, 38))
+    caster.transforms = placements((0.5, 0, 0))
+    assert shaded_columns() == list(range(42, 54))
+    scene.sun = Sun((0.25, 0, 1))
+    assert shaded_columns() == list(range(26, 38))
+    caster.visible = False
+    assert shaded_columns() == []
+    caster.visible, material.cast_shadows = True, False
+    assert shaded_columns() == []
+
+
+def test_limiting_casters_to_the_view_changes_no_pixel(renderer):
+    """A level that switches LOD draws only the casters that can matter. One that does not draws them all."""
+    places = np.random.default_rng(3).uniform((-60, 1, -60), (60, 9, 60), (1500, 3))
+    scenes = [scene_of(ground(130, Material(SHADOWED))) for _ in range(2)]
+    for scene, radii in zip(scenes, ([0], [1e6]), strict=True):
+        scene.add([cube()], Material(ALL), placements(places), radii)
+        scene.sun = Sun((1, 0.4, 0.5))
+    for angle in np.linspace(0, 6, 7):
+        camera = Camera(eye=(3, 4, 1), target=(3 + 9 * np.cos(angle), 1, 1 + 9 * np.sin(angle)))
+        whole, limited = (shoot(renderer, scene, camera) for scene in scenes)
+        assert (whole == limited).all()
