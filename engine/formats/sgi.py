@@ -13,7 +13,7 @@ from engine.formats.image_data import ImageData, from_channels
 from engine.formats.limits import check_image_size
 
 _HEADER_BYTES = 512
-_CHUNK_SAMPLES = 1 << 22
+_ROWS_AT_ONCE = 4096
 
 
 def decode_sgi(data: bytes, path: Path) -> ImageData:
@@ -48,8 +48,7 @@ def _expand_rows(data: bytes, sample: np.dtype[Any], starts: Ints, width: int, p
     if distinct[0] < _HEADER_BYTES or (distinct % sample.itemsize).any():
         raise InputError(path, None, "the SGI image's table of rows is corrupt; export it again")
     words = np.frombuffer(data, sample, len(data) // sample.itemsize)
-    step = max(1, _CHUNK_SAMPLES // width)
-    chunks = [distinct[first : first + step] // sample.itemsize for first in range(0, len(distinct), step)]
+    chunks = np.split(distinct // sample.itemsize, range(_ROWS_AT_ONCE, len(distinct), _ROWS_AT_ONCE))
     rows: NDArray[Any] = np.concatenate([_expand(words, chunk, width, path) for chunk in chunks])[which]
     return rows
 

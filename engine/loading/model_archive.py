@@ -91,6 +91,6 @@ def _restored(fields: dict[str, Any]) -> dict[str, Any]:
     images: dict[ImageReference, ImageReference] = {}  # an image that fills two slots stays one object
     for key, value in restored.items():
         if isinstance(value, dict):
-            image = ImageReference(**_restored(value) | {"named_in": Path(value["named_in"])})
+            image = dataclasses.replace(ImageReference(**_restored(value)), named_in=Path(value["named_in"]))
             restored[key] = images.setdefault(image, image)
     return restored

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from engine.diagnostics import InputError
-from tests.support.model_files import AC3D_HEAD, ac3d_object, area, area_vectors, assert_sound, corners, load
+from tests.support.model_files import AC3D_HEAD, ac3d_object, area, area_vectors, corners, load
 
 FOLD = [(0, 0, 0), (0, 1, 0), (1, 0, 0), (0, 0, -1)], [(0, 2, 1), (0, 1, 3)]
 PLAIN = AC3D_HEAD + ac3d_object(extra='name "café wall"\nloc 0.5 0 0\n')
@@ -10,12 +10,7 @@ PLAIN = AC3D_HEAD + ac3d_object(extra='name "café wall"\nloc 0.5 0 0\n')
 
 @pytest.fixture
 def ac(tmp_path):
-    def read(content):
-        model, warnings = load(tmp_path / "model.AC", content)
-        assert_sound(model)
-        return model, warnings
-
-    return read
+    return lambda content: load(tmp_path / "model.AC", content)
 
 
 @pytest.mark.parametrize(

@@ -6,19 +6,14 @@ import pytest
 
 from engine.arrays import srgb_to_linear
 from engine.diagnostics import InputError
-from tests.support.model_files import TRIANGLE, Gltf, area_vectors, assert_sound, corners, load
+from tests.support.model_files import TRIANGLE, Gltf, area_vectors, corners, load
 
 HALF = 0.5**0.5
 
 
 @pytest.fixture
 def read(tmp_path):
-    def read(document):
-        model, warnings = load(tmp_path / "model.gltf", document.text() if isinstance(document, Gltf) else document)
-        assert_sound(model)
-        return model, warnings
-
-    return read
+    return lambda given: load(tmp_path / "model.gltf", given.text() if isinstance(given, Gltf) else given)
 
 
 def textured(image, **use):

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from engine.diagnostics import InputError
 from engine.formats import obj_blocks
-from tests.support.model_files import SQUARE, area, area_vectors, assert_sound, corners, load
+from tests.support.model_files import SQUARE, area, area_vectors, corners, load
 
 PLAIN = SQUARE.replace("3", "3.5") + "vt 0.5 0.25\nvn 0 0 1\no café\nf 1/1/1 2/1/1 3/1/1 4/1/1\n"
 # Two faces that meet at a right angle along the y axis.
@@ -14,12 +14,7 @@ FOLD = "v 0 0 0\nv 0 1 0\nv 1 0 0\nv 0 0 -1\n{}\nf 1 3 2\n{}\nf 1 2 4\n"
 
 @pytest.fixture
 def obj(tmp_path):
-    def read(content):
-        model, warnings = load(tmp_path / "model.obj", content)
-        assert_sound(model)
-        return model, warnings
-
-    return read
+    return lambda content: load(tmp_path / "model.obj", content)
 
 
 SPELLINGS = {
@@ -179,7 +174,6 @@ def test_each_corner_keeps_its_own_values_and_equal_corners_are_shared(tmp_path_
     text = "v 1 0 0\nv 2 1 0\nv 3 0 1\nvn 0 0 1\n" + "".join(f"vt {u} 0\n" for u in range(1, 31))
     text += "".join(f"o {name}\nf {' '.join(f'{v}/{uv}/1' for v, uv in face)}\n" for name, *face in faces)
     model, _ = load(tmp_path_factory.getbasetemp() / "random.obj", text)
-    assert_sound(model)
     for item in model.objects:
         (primitive,) = item.primitives
         expected = [face for name, *face in faces if str(name) == item.name]

@@ -15,10 +15,12 @@ _COMPONENTS = {"int8": 5120, "uint8": 5121, "int16": 5122, "uint16": 5123, "uint
 
 
 def load(path, content):
-    """The model, and its warnings as `line: message`."""
+    """The model, checked to be sound, and its warnings as `line: message`."""
     path.write_bytes(content.encode() if isinstance(content, str) else content)
     report = Report()
-    return read_model(path, report), [f"{warning.line}: {warning.message}" for warning in report]
+    model = read_model(path, report)
+    assert_sound(model)
+    return model, [f"{warning.line}: {warning.message}" for warning in report]
 
 
 def corners(model, attribute="positions"):
