@@ -3,30 +3,63 @@
 import contextlib
 import os
 import time
+import zlib
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
 from engine.diagnostics import InputError, Report
+from engine.files import read_bytes
 
 T = TypeVar("T")
-Signature = tuple[int, ...] | None
-_NEVER_CURRENT = (0, 0)
+_COARSEST_CLOCK_NS = 2_000_000_000  # FAT's
+_MAX_CHECKSUM_BYTES = 16 << 20
 
 
-def signature(path: Path) -> Signature:
-    try:
-        status = path.stat()
-    except (OSError, ValueError):
-        return None
-    return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
+class _Stamp:
+    """Tells whether a file has changed since this was made.
+
+    A second save within one tick of the file system's clock leaves the same stat, so a file that fresh has a checksum.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._signature = self._stat()
+        self._checksum = self._sum() if self._is_fresh() else None
+
+    def holds(self) -> bool:
+        is_fresh = self._is_fresh()
+        if self._stat() != self._signature or (self._checksum is not None and self._sum() != self._checksum):
+            return False
+        self._checksum = self._checksum if is_fresh else None
+        return True
+
+    def expire_if_saved_since(self, start_ns: int) -> None:
+        if self._signature and start_ns <= self._signature[0] <= time.time_ns():
+            self._signature = ()
+
+    def _is_fresh(self) -> bool:
+        return bool(self._signature and abs(time.time_ns() - self._signature[0]) < _COARSEST_CLOCK_NS)
+
+    def _stat(self) -> tuple[int, ...] | None:
+        try:
+            status = self._path.stat()
+        except (OSError, ValueError):
+            return None
+        return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
+
+    def _sum(self) -> int | None:
+        try:
+            return zlib.crc32(read_bytes(self._path, _MAX_CHECKSUM_BYTES))
+        except InputError:
+            return None
 
 
 @dataclass
 class _Reading:
     value: Any
-    signatures: dict[Path, Signature]
+    stamps: dict[Path, _Stamp]
     warnings: Report
 
 
@@ -69,7 +102,7 @@ class Store:
         key = (kind, path)
         reading = self._used.get(key) or self._current(key) or self._read(path, reader)
         self._used[key] = reading
-        self.watch(reading.signatures)
+        self.watch(reading.stamps)
         report.extend(reading.warnings)
         value: T = reading.value
         return value
@@ -88,11 +121,11 @@ class Store:
 
     def _current(self, key: Hashable) -> _Reading | None:
         reading: _Reading | None = self._kept.get(key)
-        return reading if reading and all(signature(p) == old for p, old in reading.signatures.items()) else None
+        return reading if reading and all(stamp.holds() for stamp in reading.stamps.values()) else None
 
     def _read(self, path: Path, reader: Callable[[Report, set[Path]], Any]) -> _Reading:
-        # The signature is taken first: a save that lands during the reading must count as a change.
-        signatures, started = {path: signature(path)}, time.time_ns()
+        # The stamp is taken first: a save that lands during the reading must count as a change.
+        stamps, started = {path: _Stamp(path)}, time.time_ns()
         warnings, others = Report(), set[Path]()
         try:
             value = reader(warnings, others)
@@ -102,6 +135,6 @@ class Store:
         finally:
             self.watch((path, *others))
         for other in others - {path}:
-            now = signature(other)
-            signatures[other] = _NEVER_CURRENT if now and started <= now[0] <= time.time_ns() else now
-        return _Reading(value, signatures, warnings)
+            stamps[other] = _Stamp(other)
+            stamps[other].expire_if_saved_since(started)
+        return _Reading(value, stamps, warnings)

@@ -1,5 +1,7 @@
 import gc
+import time
 import weakref
+from pathlib import Path
 
 import pytest
 
@@ -64,6 +66,16 @@ def test_edits_show_and_a_programs_changes_do_not_linger(folder, loader):
     folder.write("wall.mtl", "newmtl a\nKd 0 0 1\nmap_Kd moss.png\nnewmtl torch\n")
     moss = loader.load().scene.material("moss")
     assert (moss.uniforms["glow"], moss.color, moss.opacity) == (0.25, (0, 0, 1), 1)
+
+
+def test_two_saves_that_leave_the_same_stat_are_told_apart(folder, loader, monkeypatch):
+    table, real_stat = folder / "material.xml", Path.stat
+    first = table.stat()
+    monkeypatch.setattr(Path, "stat", lambda path, **more: first if path == table else real_stat(path, **more))
+    monkeypatch.setattr(time, "time_ns", lambda: first.st_mtime_ns + 1)  # a clock too coarse to have ticked
+    loader.load()
+    folder.table(TABLE.format(2))
+    assert loader.load().scene.material("moss").uniforms["glow"] == 2
 
 
 def test_a_new_file_is_watched_before_it_exists_and_then_wins(folder, loader):
