@@ -6,6 +6,7 @@ import moderngl
 import numpy as np
 
 from engine.arrays import Floats
+from engine.gpu.context import Device
 from engine.gpu.program import Program
 from engine.scene.mesh import Mesh
 
@@ -37,15 +38,25 @@ _INSTANCE_FORMATS = {
 class StreamBuffer:
     """A buffer whose whole content is replaced now and then, without waiting for the draws that read the old one."""
 
-    def __init__(self, ctx: moderngl.Context) -> None:
-        self.buffer = ctx.buffer(reserve=4096, dynamic=True)
-        self._capacity = 4096
+    def __init__(self, device: Device) -> None:
+        self.buffer = device.ctx.buffer(reserve=INSTANCE_BYTES, dynamic=True)
+        self._staging = np.empty((1, INSTANCE_FLOATS), np.float32)
+        # A software driver has read the vertices by the time that a draw returns, and fresh memory costs it page faults.
+        self._in_flight = not device.is_software
+        self.staging(0)
+        self.send(0)
 
-    def write(self, data: np.typing.NDArray[np.generic]) -> None:
-        if data.nbytes > self._capacity:
-            self._capacity = data.nbytes * 3 // 2
-        self.buffer.orphan(self._capacity)
-        self.buffer.write(data)
+    def staging(self, count: int) -> Floats:
+        """Room for the instances that `send` sends. They follow instance 0, which is always the identity."""
+        if count >= len(self._staging):
+            self._staging = np.empty((count * 3 // 2 + 1, INSTANCE_FLOATS), np.float32)
+        self._staging[0] = IDENTITY_INSTANCE
+        return self._staging[1 : count + 1]
+
+    def send(self, count: int) -> None:
+        if self._in_flight or self.buffer.size != self._staging.nbytes:
+            self.buffer.orphan(self._staging.nbytes)
+        self.buffer.write(self._staging[: count + 1])
 
     def release(self) -> None:
         self.buffer.release()
@@ -54,8 +65,9 @@ class StreamBuffer:
 class VertexArray:
     """One mesh as one program reads it."""
 
-    def __init__(self, ctx: moderngl.Context, program: Program, mesh: "GpuMesh") -> None:
-        self.array = ctx.vertex_array(program.linked, [], index_buffer=mesh.indices, mode=moderngl.TRIANGLES)
+    def __init__(self, device: Device, program: Program, mesh: "GpuMesh") -> None:
+        self.array = device.ctx.vertex_array(program.linked, [], index_buffer=mesh.indices)
+        self._bind, self._name = device.gl.BindVertexArray, self.array.glo
         for name, layout in _VERTEX_FORMATS.items():
             if name in program.attributes:
                 offset = _VERTEX.fields[name][1]  # type: ignore[index]
@@ -65,17 +77,18 @@ class VertexArray:
         self._instances: moderngl.Buffer | None = None
         self._first = -1
 
-    def read_instances(self, instances: moderngl.Buffer, first: int) -> None:
-        """OpenGL 3.3 has no base instance, so the attributes move instead."""
+    def bind(self, instances: moderngl.Buffer, first: int) -> None:
+        """Read instances from `first` on. OpenGL 3.3 has no base instance, so the attributes move instead."""
         if first != self._first or instances is not self._instances:
             self._instances, self._first = instances, first
             for location, layout, offset in self._instance_attributes:
                 self.array.bind(location, "f", instances, layout, first * INSTANCE_BYTES + offset, INSTANCE_BYTES, 1)
+        self._bind(self._name)
 
 
 class GpuMesh:
-    def __init__(self, ctx: moderngl.Context, mesh: Mesh) -> None:
-        self._ctx = ctx
+    def __init__(self, device: Device, mesh: Mesh) -> None:
+        self._device, ctx = device, device.ctx
         self.index_count = mesh.triangles.size
         self.indices = ctx.buffer(mesh.triangles)
         self.vertices = ctx.buffer(reserve=len(mesh.positions) * _VERTEX.itemsize)
@@ -86,7 +99,7 @@ class GpuMesh:
 
     def read_by(self, program: Program) -> VertexArray:
         if program not in self._arrays:
-            self._arrays[program] = VertexArray(self._ctx, program, self)
+            self._arrays[program] = VertexArray(self._device, program, self)
         return self._arrays[program]
 
     def forget_programs_except(self, kept: set[Program]) -> None:
@@ -112,13 +125,13 @@ def _interleaved(mesh: Mesh, part: slice) -> Floats:
 
 
 class MeshCache:
-    def __init__(self, ctx: moderngl.Context) -> None:
-        self._ctx = ctx
+    def __init__(self, device: Device) -> None:
+        self._device = device
         self._meshes: dict[Mesh, GpuMesh] = {}
 
     def get(self, mesh: Mesh) -> GpuMesh:
         if mesh not in self._meshes:
-            self._meshes[mesh] = GpuMesh(self._ctx, mesh)
+            self._meshes[mesh] = GpuMesh(self._device, mesh)
         return self._meshes[mesh]
 
     def keep_only(self, meshes: Iterable[Mesh], programs: set[Program]) -> None:

@@ -133,6 +133,12 @@ class RawGL:
         self.GetQueryObjectuiv = self.function("GetQueryObjectuiv", u, u, p)
         self.BindVertexArray = self.function("BindVertexArray", u)
         self.MultiDrawElements = self.function("MultiDrawElements", u, p, u, p, i)
+        self.DrawElementsInstanced = self.function("DrawElementsInstanced", u, i, u, p, i)
+        self.DrawElementsInstancedBaseInstance: Callable[..., Any] | None = None
+        if ctx.version_code >= 420:  # the loader gives an address for any name at all
+            self.DrawElementsInstancedBaseInstance = self.function(
+                "DrawElementsInstancedBaseInstance", u, i, u, p, i, u
+            )
 
     def function(self, name: str, *arguments: Any, result: Any = None) -> Callable[..., Any]:
         prototype = getattr(ctypes, "WINFUNCTYPE", ctypes.CFUNCTYPE)(result, *arguments)

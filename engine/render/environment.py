@@ -23,13 +23,26 @@ _LUMINANCE = np.array([0.2126, 0.7152, 0.0722])
 _BOUNCE = np.array([0.075, 0.06, 0.035])  # the share of sunlight that the ground sends back up
 
 
-def environment_values(scene: Scene, time: float) -> dict[str, Any]:
+class Environment:
+    """Works the values out again only when the scene's surroundings have changed."""
+
+    def __init__(self) -> None:
+        self._made_for: object = None
+        self._values: dict[str, Any] = {}
+
+    def values(self, scene: Scene, time: float) -> dict[str, Any]:
+        parts = (tuple(vars(part).values()) if part else None for part in (scene.sun, scene.sky, scene.fog))
+        if (wanted := (scene.background, scene.ambient, *parts)) != self._made_for:
+            self._made_for, self._values = wanted, _values_of(scene)
+        return self._values | {"time": time % TIME_WRAP_SECONDS}
+
+
+def _values_of(scene: Scene) -> dict[str, Any]:
     sun = scene.sun or Sun(intensity=0)
     direction = normalized(np.array(sun.direction))
     sun_color = srgb_to_linear(sun.color) * sun.intensity
     zenith, horizon, ground, glow = _sky_colors(scene, float(direction[1]))
     values: dict[str, Any] = {
-        "time": time % TIME_WRAP_SECONDS,
         "sun_direction": direction,
         "sun_color": sun_color,
         "sky_zenith": zenith,

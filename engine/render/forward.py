@@ -1,6 +1,5 @@
 """One frame, pass by pass: shadows, opaque and cut-out surfaces, the sky, blended surfaces."""
 
-from collections.abc import Callable
 from itertools import groupby
 from typing import NamedTuple
 
@@ -10,12 +9,13 @@ from engine.arrays import Pixels
 from engine.gpu.context import Device
 from engine.gpu.state import borrowed_state
 from engine.gpu.targets import Size, Target
-from engine.render.environment import environment_values
+from engine.render.environment import Environment
 from engine.render.lights import GRID, LightTiles
-from engine.render.occlusion import FEWEST_ITEMS, OcclusionCuller, occluders
+from engine.render.occlusion import OcclusionCuller
+from engine.render.order import back_to_front, front_to_back
 from engine.render.panes import by_planes
 from engine.render.plan import Plan
-from engine.render.queue import Queue, back_to_front, front_to_back
+from engine.render.queue import Queue
 from engine.render.resident import Resident
 from engine.render.screen import ScreenPasses
 from engine.render.settings import Settings
@@ -55,10 +55,11 @@ class ForwardPasses:
         self.submitter = Submitter(device)
         self.screen = ScreenPasses(device, self.submitter)
         self.inputs = PassInputs(device.ctx)
+        self.environment = Environment()
         self.lights = LightTiles(device.ctx)
         self.shadow_map: ShadowMap | None = None
         self._canvas: Canvas | None = None
-        self._early, self._solid, self._blended = (Queue(device.ctx) for _ in range(3))
+        self._early, self._solid, self._blended = (Queue(device) for _ in range(3))
 
     @property
     def queues(self) -> list[Queue]:
@@ -88,7 +89,7 @@ class ForwardPasses:
         plan, submitter, framebuffer = resident.plan, self.submitter, canvas.target.framebuffer
         for look in resident.playing:
             look.advance(time)
-        values = environment_values(scene, time)
+        values = self.environment.values(scene, time)
         if resident.has_shadows and self.shadow_map:
             values |= self.shadow_map.update(resident, view, values, submitter)
             self.shadow_map.bind()
@@ -100,37 +101,40 @@ class ForwardPasses:
         framebuffer.clear(color=(*(scene.background or (0, 0, 0)), 1.0))
 
         def draw_solid(queue: Queue, items: Items) -> None:
-            queue.fill(plan, front_to_back(plan, items))
-            submitter.draw(resident, queue.draws, queue.instances, "color")
+            queue.fill(plan, items)
+            submitter.draw(resident.drawables, queue.draws, queue.instances, "color")
 
-        early, later = _split(selection.items, len(selection.items) >= FEWEST_ITEMS, lambda i: occluders(plan, i))
+        early, later = front_to_back(plan, selection.items)
         draw_solid(self._early, early)
         unhidden = later
         if cull and len(early) and canvas.culler.is_due(plan, later):
             depths = canvas.culler.read_depths(canvas.target, self.screen, submitter, self.inputs)
             unhidden = canvas.culler.unhidden(plan, later, view, depths)
             submitter.begin(framebuffer, self.inputs)
-        blended, solid = _split(unhidden, bool(plan.batch_blended.any()), lambda i: plan.batch_blended.take(i.batches))
-        draw_solid(self._solid, solid)
+        solid_count = int(np.searchsorted(unhidden.batches, plan.first_blended_batch))
+        draw_solid(self._solid, unhidden.part(0, solid_count))
         if scene.background is None:
             self.screen.sky(canvas.target)
         if settings.debug == "wireframe":
             for queue in (self._early, self._solid):
-                submitter.draw(resident, queue.draws, queue.instances, "lines")
-        blended = back_to_front(plan, blended, view)
-        self._blended.fill(plan, by_planes(plan, blended, view) if settings.transparency == "sorted" else blended)
-        self._draw_blended(resident, settings, canvas)
+                submitter.draw(resident.drawables, queue.draws, queue.instances, "lines")
+        self._draw_blended(resident, unhidden.part(solid_count, len(unhidden)), view, settings, canvas)
 
         lod_counts = _lod_counts(plan, selection, early, unhidden)
         occluded = sum(_lod_counts(plan, selection, early, later)) - sum(lod_counts) if unhidden is not later else 0
         return Drawn(sum(queue.triangles for queue in self.queues[:3]), lod_counts, occluded, shadow_draw_calls)
 
-    def _draw_blended(self, resident: Resident, settings: Settings, canvas: Canvas) -> None:
-        queue = self._blended
-        if settings.transparency == "sorted":
-            self.submitter.draw(resident, queue.draws, queue.instances, "color")
+    def _draw_blended(self, resident: Resident, items: Items, view: View, settings: Settings, canvas: Canvas) -> None:
+        plan, queue = resident.plan, self._blended
+        if not len(items):
+            queue.forget()
             return
-        for _, draws in groupby(queue.draws, lambda draw: resident.plan.batch_sort_order[draw.batch]):
+        items = back_to_front(plan, items, view)
+        queue.fill(plan, by_planes(plan, items, view) if settings.transparency == "sorted" else items)
+        if settings.transparency == "sorted":
+            self.submitter.draw(resident.drawables, queue.draws, queue.instances, "color")
+            return
+        for _, draws in groupby(queue.draws, lambda draw: plan.batch_sort_order[draw[0]]):
             canvas.peeler.draw(resident, list(draws), queue.instances, canvas.target, self.submitter, self.inputs)
 
     def read_canvas(self, pixels: Pixels) -> None:
@@ -157,14 +161,6 @@ class ForwardPasses:
         for part in (self.screen, self.inputs, self.lights, *self.queues[:3], self.shadow_map, self._canvas):
             if part:
                 part.release()
-
-
-def _split(items: Items, worthwhile: bool, test: Callable[[Items], np.typing.NDArray[np.bool_]]) -> tuple[Items, Items]:
-    """Those that pass the test and the rest, or none and all."""
-    if not worthwhile:
-        return items.take(np.zeros(0, np.intp)), items
-    passed = test(items)
-    return items.where(passed), items.where(~passed)
 
 
 def _lod_counts(plan: Plan, selection: Selection, *drawn: Items) -> list[int]:

@@ -17,23 +17,10 @@ from engine.render.submit import PassInputs, Submitter
 from engine.render.view import View
 from engine.render.visibility import Items
 
-FEWEST_ITEMS = 256  # with fewer in view, nothing is drawn early and nothing tested
 _CELL = 8  # pixels, as in farthest.frag
-_WINDOW_LEVELS = 6  # boxes up to 2 ** 6 cells across are tested
-_OCCLUDER_SIZE = 0.07  # radius over distance
+_WINDOW_LEVELS = 5  # boxes up to 2 ** 5 cells across are tested
 _WORTHWHILE_SHARE = 0.2
 _RESTING_FRAMES = 15
-
-
-def occluders(plan: Plan, items: Items) -> Bools:
-    """What to draw first. It does not depend on whether culling is on, so neither does the order of draws."""
-    sizes = plan.boxes[3:6].take(items.boxes, axis=1)
-    large: Bools = np.einsum("ij,ij->j", sizes, sizes) > _OCCLUDER_SIZE**2 * items.distances_squared
-    if not plan.batch_sort_order.any():
-        return large & plan.batch_opaque.take(items.batches)
-    order = plan.batch_sort_order.take(items.batches)
-    early: Bools = (large & plan.batch_opaque.take(items.batches) & (order == 0)) | (order < 0)
-    return early & ~plan.batch_blended.take(items.batches)
 
 
 class OcclusionCuller:

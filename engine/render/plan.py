@@ -63,6 +63,7 @@ class Plan:
         index_of = {batch: index for index, batch in enumerate(self.batches)}
         kinds = [traits[batch.material] for batch in self.batches]
         self.batch_blended = np.array([kind.blended for kind in kinds], bool)
+        self.first_blended_batch = np.int32(np.count_nonzero(~self.batch_blended))
         self.batch_casts = np.array([kind.casts_shadow for kind in kinds], bool)
         self.batch_opaque = np.array([kind.alpha == "opaque" for kind in kinds], bool)
         self.batch_stays_in_box = np.array([kind.stays_in_its_box for kind in kinds], bool)
@@ -104,7 +105,7 @@ class Plan:
         self.table.update(groups)
         self._place_chunks(self._loose_chunks)
         self.clock += 1
-        for name in ("bounds", "caster_bounds"):
+        for name in ("bounds", "caster_bounds", "radii_squared"):
             self.__dict__.pop(name, None)
         return True
 
@@ -124,10 +125,16 @@ class Plan:
         casting = self.table.visible & self.table.casts
         return self.bounds if casting.all() else bounds_round(self.table.boxes[:, casting])
 
-    def _rank(self, batch: Batch, material_index: int) -> tuple[float, bool, int, int]:
-        """Opaque before cut-out, whose discards slow the depth test; then by material, which keeps its textures."""
+    @cached_property
+    def radii_squared(self) -> Floats:
+        """Of the sphere round each box."""
+        result: Floats = np.einsum("ij,ij->j", self.boxes[3:6], self.boxes[3:6])
+        return result
+
+    def _rank(self, batch: Batch, material_index: int) -> tuple[bool, float, bool, int, int]:
+        """Opaque, then cut-out, whose discards slow the depth test, then blended. A material's batches stay together."""
         kind = self.traits[batch.material]
-        return kind.sort_order, kind.alpha != "opaque", material_index, batch.level
+        return kind.blended, kind.sort_order, kind.alpha != "opaque", material_index, batch.level
 
     def _place_chunks(self, chunks: Ints) -> None:
         if len(chunks):

@@ -61,7 +61,7 @@ class Renderer:
         self._resources = Resources(self._device)
         self.shaders = self._resources.shaders
         self._passes = ForwardPasses(self._device)
-        self._warm_up_instances = StreamBuffer(self.ctx)
+        self._warm_up_instances = StreamBuffer(self._device)
         self._by_scene: WeakKeyDictionary[Scene, Resident] = WeakKeyDictionary()
         self._residents: list[Resident] = []  # outlive their scenes until the next sweep
         self._picture: Target | None = None  # when headless

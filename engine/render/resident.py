@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import NamedTuple
 
 from engine.diagnostics import InputError
 from engine.gpu.meshes import GpuMesh
@@ -17,6 +18,12 @@ Progress = Callable[[int, int], None]
 OnError = Callable[[Material, InputError], None]
 
 
+class Drawable(NamedTuple):
+    look: Look
+    mesh: GpuMesh
+    level: int
+
+
 class Resident:
     """It holds no reference to the scene itself, so that the scene's end can be noticed.
 
@@ -27,8 +34,7 @@ class Resident:
         self._resources = resources
         self.looks: dict[Material, Look] = {}
         self.plan = Plan((), {}, resources.merges, lod_fade=False)
-        self.batch_looks: list[Look] = []
-        self.batch_meshes: list[GpuMesh] = []
+        self.drawables: list[Drawable] = []  # for each batch of the plan
         self.playing: list[Look] = []
         self.has_shadows = False
         self.shadows_play = False  # whether a shadow can change while nothing moves
@@ -56,9 +62,9 @@ class Resident:
         traits = self.refresh_looks(scene, settings, progress=progress)
         if self._planned_for != (wanted[0], wanted[3], traits):
             self.plan = Plan(scene.objects, traits, self._resources.merges, scene.lod_fade > 0)
-            self.batch_meshes = [self._resources.meshes.get(batch.mesh) for batch in self.plan.batches]
             self._planned_for, self._clock = (wanted[0], wanted[3], traits), journal.clock
-        self.batch_looks = [self.looks[batch.material] for batch in self.plan.batches]
+        meshes = self._resources.meshes
+        self.drawables = [Drawable(self.looks[b.material], meshes.get(b.mesh), b.level) for b in self.plan.batches]
         self.playing = [look for look in self.looks.values() if look.plays]
         self.has_shadows = any(kind.receives_shadow for kind in traits.values())
         self.shadows_play = any(look.shadow_reads for look in self.looks.values())

@@ -18,7 +18,7 @@ class Resources:
         self.device = device
         self.shaders = ShaderLibrary(device)
         self.textures = TextureCache(device)
-        self.meshes = MeshCache(device.ctx)
+        self.meshes = MeshCache(device)
         self.merges = MergeCache()
         # White, for a sampler that nothing fills. Not 1x1, which drivers compile a shader of its own for.
         flat, cube = (Image(np.full((layers, 2, 2, 4), 255, np.uint8)) for layers in (1, 6))

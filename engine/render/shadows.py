@@ -11,8 +11,9 @@ from engine.gpu.context import Device
 from engine.gpu.program import PASS_UNITS
 from engine.gpu.targets import Target
 from engine.render.cascades import LAYOUTS, Cascade, fit_cascades, sun_rotation
+from engine.render.order import by_batch
 from engine.render.plan import Plan
-from engine.render.queue import Queue, by_batch
+from engine.render.queue import Queue
 from engine.render.resident import Resident
 from engine.render.settings import Quality
 from engine.render.submit import PassInputs, Submitter
@@ -25,7 +26,7 @@ _UNBLENDED_SHARE = 0.8  # of a cascade, within which the shader never reads the 
 
 class _Slot:
     def __init__(self, device: Device) -> None:
-        self.queue = Queue(device.ctx)
+        self.queue = Queue(device)
         self.inputs = PassInputs(device.ctx)
         self.chosen_for: Hashable = None
         self.drawn_for: Hashable = None
@@ -77,7 +78,7 @@ class ShadowMap:
                 slot.inputs.write(sun_view, frame_values)
                 submitter.begin(self.target.framebuffer, slot.inputs)
                 self.target.framebuffer.clear(depth=1.0, viewport=region)
-                submitter.draw(resident, slot.queue.draws, slot.queue.instances, "shadow")
+                submitter.draw(resident.drawables, slot.queue.draws, slot.queue.instances, "shadow")
                 slot.drawn_for = drawn_for
         placed = [(c.x, c.y, 1 / c.half_width, 2 * c.half_width / texels) for c in cascades]
         scale = -0.5 / cascades[0].half_depth
@@ -129,7 +130,7 @@ def _frame_inputs(resident: Resident, queue: Queue, view: View, frame_values: Ma
     """Whatever the casters' own shaders read that can change while nothing moves."""
     if not resident.shadows_play:
         return None
-    looks = dict.fromkeys(resident.batch_looks[draw.batch] for draw in queue.draws)
+    looks = dict.fromkeys(resident.drawables[batch].look for batch, *_ in queue.draws)
     reads = {name for look in looks for name in look.shadow_reads}
     return (
         frame_values["time"] if "u_time" in reads else None,

@@ -9,14 +9,13 @@ import numpy as np
 
 from engine.gpu.blocks import FRAME_BINDING, Block
 from engine.gpu.context import Device
-from engine.gpu.meshes import GpuMesh
 from engine.gpu.program import Program
 from engine.gpu.raw import GL, address
 from engine.gpu.state import DrawState, apply_state
 from engine.render.debug import debug_values
 from engine.render.looks import Look, Pipeline
 from engine.render.queue import Draw
-from engine.render.resident import Resident
+from engine.render.resident import Drawable
 from engine.render.traits import Pass
 from engine.render.view import View
 
@@ -50,6 +49,8 @@ class PassInputs:
 class Submitter:
     def __init__(self, device: Device) -> None:
         self._gl = device.gl
+        # Saves moving three attributes a draw. OpenGL 4.2 has it, and macOS does not.
+        self.draw_from_base_instance = device.gl.DrawElementsInstancedBaseInstance
         self.warmed: dict[Hashable, Program | None] = {}
         self.warming = False
         self.late_compiles = 0
@@ -66,18 +67,17 @@ class Submitter:
 
     def _forget(self) -> None:
         self._state: DrawState | None = None
-        self._pipeline: Pipeline | None = None
         self._mirrored: bool | None = None
         self._textures: dict[int, int] = {}
 
     def forget_textures(self) -> None:
         """For after a draw that went round this class."""
-        self._pipeline, self._textures = None, {}
+        self._textures = {}
 
     def set_state(self, state: DrawState) -> None:
         if state != self._state:
             apply_state(self._gl, state, self._state)
-            self._state, self._pipeline = state, None
+            self._state = state
 
     def note_use(self, signature: Hashable, program: Program | None = None) -> None:
         """The first draw with a signature makes the driver compile. Outside a warm-up, that is a stutter."""
@@ -85,11 +85,39 @@ class Submitter:
             self.warmed[signature] = program
             self.late_compiles += not self.warming
 
-    def draw(self, resident: Resident, draws: Iterable[Draw], instances: moderngl.Buffer, drawn_in: Pass) -> None:
-        looks, meshes, batches = resident.batch_looks, resident.batch_meshes, resident.plan.batches
-        for draw in draws:
-            look = looks[draw.batch]
-            self.draw_one(look, drawn_in, meshes[draw.batch], draw, instances, batches[draw.batch].level)
+    def draw(
+        self, drawables: Sequence[Drawable], draws: Iterable[Draw], instances: moderngl.Buffer, drawn_in: Pass
+    ) -> None:
+        """The one loop that runs for each draw, so it keeps to local names."""
+        gl, from_base, current, in_driver, calls = self._gl, self.draw_from_base_instance, None, 0.0, 0
+        for batch, mirrored, first_instance, count, ranges in draws:
+            look, mesh, level = drawables[batch]
+            if look is not current:
+                current, pipeline = look, look.pipelines[drawn_in]
+                program, debugging = pipeline.program, "sw_debug" in pipeline.program.engine_uniforms
+                self._switch_to(look, pipeline)
+            if debugging:
+                program.write_engine_uniforms(debug_values(look, drawn_in, level))
+            if mirrored != self._mirrored:
+                gl.FrontFace(GL.CW if mirrored else GL.CCW)
+                self._mirrored = mirrored
+            vertices = mesh.read_by(program)
+            if ranges is None and from_base:
+                vertices.bind(instances, 0)
+                started = perf_counter()
+                from_base(_TRIANGLES, mesh.index_count, _UNSIGNED_INT, None, count, first_instance)
+            elif ranges is None:
+                vertices.bind(instances, first_instance)
+                started = perf_counter()
+                gl.DrawElementsInstanced(_TRIANGLES, mesh.index_count, _UNSIGNED_INT, None, count)
+            else:
+                vertices.bind(instances, first_instance)
+                started = perf_counter()
+                gl.MultiDrawElements(_TRIANGLES, address(ranges[0]), _UNSIGNED_INT, address(ranges[1]), len(ranges[0]))
+            in_driver += perf_counter() - started
+            calls += 1
+        self.driver_seconds += in_driver
+        self.draw_calls += calls
 
     def have_fragments(self, draws: Sequence[Callable[[], None]]) -> list[bool]:
         """Run the draws, and tell of each whether any fragment was kept. It waits for the GPU once."""
@@ -105,32 +133,6 @@ class Submitter:
         self.driver_seconds += perf_counter() - started
         gl.DeleteQueries(len(draws), address(queries))
         return [count > 0 for count in passed.tolist()]
-
-    def draw_one(
-        self, look: Look, drawn_in: Pass, mesh: GpuMesh, draw: Draw, instances: moderngl.Buffer, level: int = 0
-    ) -> None:
-        gl, pipeline = self._gl, look.pipelines[drawn_in]
-        program = pipeline.program
-        if pipeline is not self._pipeline:
-            self._switch_to(look, pipeline)
-        if "sw_debug" in program.engine_uniforms:
-            program.write_engine_uniforms(debug_values(look, drawn_in, level))
-        if draw.mirrored != self._mirrored:
-            gl.FrontFace(GL.CW if draw.mirrored else GL.CCW)
-            self._mirrored = draw.mirrored
-        vertices = mesh.read_by(program)
-        vertices.read_instances(instances, draw.first_instance)
-        self.draw_calls += 1
-        if draw.ranges is None:
-            started = perf_counter()
-            vertices.array.render(_TRIANGLES, mesh.index_count, 0, draw.instances)
-        else:
-            counts, offsets = draw.ranges
-            gl.UseProgram(program.linked.glo)
-            gl.BindVertexArray(vertices.array.glo)
-            started = perf_counter()
-            gl.MultiDrawElements(_TRIANGLES, address(counts), _UNSIGNED_INT, address(offsets), len(counts))
-        self.driver_seconds += perf_counter() - started
 
     def _switch_to(self, look: Look, pipeline: Pipeline) -> None:
         gl, program = self._gl, pipeline.program
@@ -148,4 +150,4 @@ class Submitter:
                 self._textures[unit] = name
                 gl.ActiveTexture(unit)
                 gl.BindTexture(target, name)
-        self._pipeline = pipeline
+        gl.UseProgram(program.linked.glo)

@@ -50,6 +50,7 @@ class ObjectTable:
         self.boxes = np.ones((7, self.count), np.float32)
         self.lod_centres = np.empty((3, self.count), np.float32)
         self.mirrored = np.zeros(self.count, bool)
+        self.any_mirrored = False  # now or before
         self.visible = np.repeat(np.array([group.visible for group in groups], bool), counts)
         matrices = [group.transforms for group in groups]
         if matrices:
@@ -85,6 +86,7 @@ class ObjectTable:
             self.lod_centres[:, rows] = _product(lod_centre, columns) + columns[3]
             x, y, z = columns[:3]
             self.mirrored[rows] = sum(x[i] * (y[i - 2] * z[i - 1] - y[i - 1] * z[i - 2]) for i in range(3)) < 0
+            self.any_mirrored |= bool(self.mirrored[rows].any())
 
     def columns_of(self, rows: Ints) -> Floats:
         """(4, 3, len(rows)): the matrices as `world_boxes` takes them."""

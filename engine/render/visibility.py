@@ -35,6 +35,16 @@ class Items:
             None if self.fades is None else self.fades.take(chosen),
         )
 
+    def part(self, start: int, stop: int) -> "Items":
+        rows = self.rows[start:stop]
+        return Items(
+            rows if self.boxes is self.rows else self.boxes[start:stop],
+            rows,
+            self.batches[start:stop],
+            self.distances_squared[start:stop],
+            None if self.fades is None else self.fades[start:stop],
+        )
+
     def where(self, mask: Bools) -> "Items":
         return self if mask.all() else self.take(np.flatnonzero(mask))
 

@@ -4,20 +4,19 @@ from functools import partial
 
 import numpy as np
 
-from engine.gpu.meshes import IDENTITY_INSTANCE, StreamBuffer
+from engine.gpu.meshes import StreamBuffer
 from engine.gpu.targets import Target
-from engine.render.environment import environment_values
 from engine.render.forward import Canvas, ForwardPasses
-from engine.render.occlusion import FEWEST_ITEMS
+from engine.render.order import FEWEST_FOR_EARLY_DRAWS
 from engine.render.queue import Draw
-from engine.render.resident import Progress, Resident
+from engine.render.resident import Drawable, Progress, Resident
 from engine.render.resources import Resources
 from engine.render.traits import Pass
 from engine.render.view import View
 from engine.scene.scene import Scene
 
 _ONE_PIXEL = (0, 0, 1, 1)
-_ONE_INSTANCE = Draw(batch=0, mirrored=False, first_instance=0, instances=1, ranges=None)
+_ONE_INSTANCE: Draw = (0, False, 0, 1, None)
 
 
 def warm_up(
@@ -38,10 +37,9 @@ def warm_up(
         if pipeline.signature not in submitter.warmed
     }
     view = View(np.eye(4), np.eye(4), np.array([0.0, 0, 1]), (1, 1))
-    instances.write(IDENTITY_INSTANCE)
     for done, (look, drawn_in) in enumerate(cold.values(), 1):
         # Each time, because `progress` may have drawn with this context.
-        passes.inputs.write(view, environment_values(scene, 0.0))
+        passes.inputs.write(view, passes.environment.values(scene, 0.0))
         passes.lights.update((), view)
         if passes.shadow_map and drawn_in != "shadow":
             passes.shadow_map.bind()
@@ -50,7 +48,7 @@ def warm_up(
         framebuffer = _target_of(drawn_in, passes, canvas).framebuffer
         viewport, framebuffer.viewport = framebuffer.viewport, _ONE_PIXEL
         submitter.begin(framebuffer, passes.inputs)
-        draw = partial(submitter.draw_one, look, drawn_in, mesh, _ONE_INSTANCE, instances.buffer)
+        draw = partial(submitter.draw, [Drawable(look, mesh, 0)], [_ONE_INSTANCE], instances.buffer, drawn_in)
         if drawn_in == "peel":
             submitter.have_fragments([draw])  # a running query is compiled into the shader too
         else:
@@ -65,7 +63,7 @@ def warm_up(
         submitter.begin(framebuffer, passes.inputs)
         passes.screen.sky(canvas.target)
         framebuffer.viewport = viewport
-    if resident.plan.most_items >= FEWEST_ITEMS:
+    if resident.plan.most_items >= FEWEST_FOR_EARLY_DRAWS:
         canvas.culler.read_depths(canvas.target, passes.screen, submitter, passes.inputs)
 
 
