@@ -53,4 +53,4 @@ def checks(index: int) -> Pixels:
     """Squares in two shades of a hue of its own, as RGBA."""
     rows, columns = np.indices((_TEXTURE_SIDE, _TEXTURE_SIDE)) // (8 << index % 2)
     shades = [(*colorsys.hsv_to_rgb(index / TEXTURE_COUNT, 0.55, value), 1) for value in (0.7, 0.95)]
-    return np.rint(255 * np.array(shades)).astype(np.uint8)[(rows + columns) % 2]
+    return np.asarray(np.rint(255 * np.array(shades))[(rows + columns) % 2], np.uint8)

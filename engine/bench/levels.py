@@ -1,0 +1,19 @@
+"""A level file and its options, in a form that can travel to another process."""
+
+import dataclasses
+from pathlib import Path
+from typing import Any
+
+from engine.loading.level import Level, LevelLoader, LevelOptions
+from engine.paths import DATA
+
+LevelRequest = dict[str, Any]
+DEMO_LEVEL = DATA / "island.xml"
+
+
+def level_request(path: Path, options: LevelOptions | None = None) -> LevelRequest:
+    return {"path": path, "options": dataclasses.asdict(options or LevelOptions())}
+
+
+def open_level(request: LevelRequest) -> Level:
+    return LevelLoader(request["path"], LevelOptions(**request["options"])).load()
