@@ -5,9 +5,11 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from engine.arrays import Floats
+from engine.arrays import Bools, Floats
 from engine.scene.collision import Collider
-from engine.scene.collision_index import cross, ray_distances
+from engine.scene.collision_index import corners_of, cross, ray_distances
+from engine.scene.scene import Scene
+from engine.scene.transforms import transform_points
 
 # In body heights and seconds, so that walking feels the same in a level of any size.
 RADIUS, STEP, EYE = 0.17, 0.26, 0.93
@@ -15,13 +17,33 @@ WALK_SPEED, JUMP_SPEED, GRAVITY, FALL_SPEED = 2.0, 3.2, 9.0, 30.0
 _STANDING_SLOPE = math.cos(math.radians(50))
 # The sole is five points, so that a crack in the floor is no hole.
 _SOLE = np.array([[0, 0, 0], [1, 0, 0.3], [-1, 0, -0.3], [-0.3, 0, 1], [0.3, 0, -1]]) * 0.6 * RADIUS
+_SAMPLE = 200
 _UP = np.array([0.0, 1.0, 0.0])
 
 
-def height_for(bounds: Floats | None) -> float:
-    """1.8 where the level could be in metres, and in proportion where it is a model or a landscape."""
+def height_for(scene: Scene) -> float:
+    """1.8 where the level could be in metres. Less in a small model, and more where the walls say it is in inches."""
+    bounds = scene.bounds()
     width = float((bounds[1] - bounds[0]).max()) if bounds is not None else 0.0
-    return min(max(1.8, width / 250), width / 5) or 1.8
+    wall = _usual_wall_height(scene)
+    return min(wall, width / 30) if wall > 12 and width > 300 else min(max(1.8, width / 1000), width / 6) or 1.8
+
+
+def _usual_wall_height(scene: Scene) -> float:
+    """The median over a sample of the upright triangles."""
+    heights: list[Floats] = [np.zeros(0)]
+    for group in scene.objects[:: len(scene.objects) // _SAMPLE + 1]:
+        for mesh, _ in group.levels[0][:_SAMPLE] if len(group.transforms) else ():
+            sample = np.arange(0, len(mesh.triangles), len(mesh.triangles) // _SAMPLE + 1)
+            corners = transform_points(corners_of(mesh, sample), group.transforms[0])
+            heights.append(np.ptp(corners[_is_steep(corners, 0.3), :, 1], axis=1))
+    every = np.concatenate(heights)
+    return float(np.median(every)) if len(every) else 0.0
+
+
+def _is_steep(triangles: Floats, cosine: float) -> Bools:
+    normals = cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
+    return np.asarray(np.abs(normals[:, 1]) < cosine * np.linalg.norm(normals, axis=1))
 
 
 class Walker:
@@ -81,9 +103,7 @@ def _distances(triangles: Floats, origins: Floats, direction: Floats) -> Floats:
 
 def _floor_under(triangles: Floats, feet: Floats) -> float:
     distances = _distances(triangles, feet + _SOLE + _UP * STEP, -_UP)
-    normals = cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
-    steep = np.abs(normals[:, 1]) < _STANDING_SLOPE * np.linalg.norm(normals, axis=1)
-    distances[1:, steep] = np.inf  # a toehold would lift the body up a cliff
+    distances[1:, _is_steep(triangles, _STANDING_SLOPE)] = np.inf  # a toehold would lift the body up a cliff
     return STEP - float(distances.min(initial=np.inf))
 
 

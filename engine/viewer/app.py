@@ -10,10 +10,10 @@ from engine.render.renderer import Renderer
 from engine.viewer.input import Input
 from engine.viewer.options import ViewerOptions
 from engine.viewer.panels.layout import Panels
-from engine.viewer.panels.overlays import draw_progress
+from engine.viewer.panels.overlays import draw_loading
 from engine.viewer.picture import Picture
 from engine.viewer.session import Session
-from engine.viewer.theme import Theme
+from engine.viewer.theme import ACCENT, TRACK, Theme
 from engine.viewer.ui_backend import UiBackend
 from engine.viewer.watcher import Watcher
 from engine.viewer.window import Window
@@ -40,14 +40,16 @@ class App:
         self._session = Session(path, options, renderer)
         self._input = Input(self._ui.io, self._session)
         self._panels = Panels(self._session, self._theme, window.copy_text)
-        window.connect(self._ui.io)
         self._last_frame = self._progress_due = time.monotonic()
         self._is_moving = False
 
     def run(self) -> None:
         window, session = self._window, self._session
         with self._resources, contextlib.suppress(KeyboardInterrupt):
-            self._show_progress(f"Loading {session.live.path.name}", None)
+            self._begin()
+            draw_loading(session.live.path.name)
+            self._ui.end()
+            self._present(0)
             self._reload()
             while not session.is_over:
                 window.wait(0 if self._is_busy() else _LONGEST_SLEEP)
@@ -80,6 +82,7 @@ class App:
         picture.prepare(session, window.pixel_size, self._on_warmed)
         revision = session.live.revision
 
+        window.feed(self._ui.io)
         seconds = self._begin()
         if session.is_animated and not session.paused:
             session.time += min(seconds, 1)
@@ -96,7 +99,8 @@ class App:
         if session.wants_screenshot:
             self._take_screenshot()
         self._panels.draw((*session.live.errors, *picture.errors))
-        self._end()
+        self._ui.end()
+        self._present()
         if revision != session.live.revision:
             window.redraw()
 
@@ -108,26 +112,26 @@ class App:
         self._ui.begin(window.size, window.pixel_size, seconds)
         return seconds
 
-    def _end(self) -> None:
-        screen = self._window.ctx.screen
+    def _present(self, progress: float | None = None) -> None:
+        screen, (width, height) = self._window.ctx.screen, self._window.pixel_size
         # moderngl remembers the size that the window had when it opened.
-        screen.viewport = screen.scissor = (0, 0, *self._window.pixel_size)
+        screen.viewport = screen.scissor = (0, 0, width, height)
         screen.use()
         self._picture.show(screen)
         self._ui.draw(screen)
+        if progress is not None:
+            for share, color in ((1, TRACK), (progress, ACCENT)):
+                bar = (width // 3, height // 2, max(int(share * width / 3), 1), max(height // 90, 3))
+                screen.clear(*color, viewport=bar)
         self._window.show_frame()
 
     def _on_warmed(self, done: int, total: int) -> None:
+        """The panels stay as they were: a new ImGui frame would swallow a key, or let go of a slider."""
         if time.monotonic() > self._progress_due and done < total:
-            self._show_progress(f"Preparing shaders: {done} of {total}", done / total)
-            self._progress_due = time.monotonic() + 0.1
-
-    def _show_progress(self, text: str, fraction: float | None) -> None:
-        if self._window.is_visible:
-            self._begin()
-            draw_progress(text, fraction)
-            self._end()
+            self._present(done / total)
+            self._window.wait(0)  # or the desktop calls the window hung
             self._window.redraw()
+            self._progress_due = time.monotonic() + 0.1
 
     def _take_screenshot(self) -> None:
         session = self._session

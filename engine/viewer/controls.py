@@ -11,7 +11,7 @@ from engine.scene import values
 from engine.scene.camera import Camera
 from engine.scene.collision import Collider
 from engine.scene.scene import Scene
-from engine.scene.walker import EYE, WALK_SPEED, Walker, height_for
+from engine.scene.walker import STEP, WALK_SPEED, Walker, height_for
 
 Mode = Literal["orbit", "fly", "walk"]
 
@@ -53,11 +53,13 @@ class Controls:
         self.walker = Walker((0, 0, 0))
         self.chosen_height: float | None = None
         self._bounds: Floats | None = None
+        self._own_height = 1.8
         self._flight: _Flight | None = None
         self._footing = self.walker.position
 
-    def fit(self, bounds: Floats | None) -> None:
-        self._bounds = bounds
+    def fit(self, scene: Scene, bounds: Floats | None) -> None:
+        if bounds is not None and (self._bounds is None or not np.array_equal(bounds, self._bounds)):
+            self._bounds, self._own_height = bounds, height_for(scene)
 
     @property
     def level_size(self) -> float:
@@ -65,7 +67,7 @@ class Controls:
 
     @property
     def height(self) -> float:
-        return self.chosen_height or height_for(self._bounds)
+        return self.chosen_height or self._own_height
 
     def fly_to(self, camera: Camera) -> None:
         if self.mode == "walk":
@@ -107,6 +109,9 @@ class Controls:
     def _has_room(self, collider: Collider, point: Floats) -> bool:
         above = collider.raycast(point + _UP * (0.01 * self.height), _UP)
         return not above or above.distance > self.height
+
+    def _has_ground(self, collider: Collider, feet: Floats) -> bool:
+        return collider.raycast(feet + _UP * (STEP * self.height), -_UP, self.walker.floating) is not None
 
     def advance(self, motion: Motion, seconds: float, scene: Scene) -> bool:
         """Returns whether the camera may go on moving with no more input."""
@@ -150,15 +155,13 @@ class Controls:
         if motion.jump:
             walker.jump()
         walker.advance(collider, heading * WALK_SPEED * walker.height, seconds)
-        if walker.grounded:
+        if walker.grounded and self._has_ground(collider, walker.position):
             self._footing = walker.position
         elif self._bounds is not None and walker.position[1] < self._bounds[0, 1] - 4 * walker.height:
             # Off the edge of the world: back to the last ground, or into the air if that has gone.
-            if not collider.raycast(self._footing + _UP * EYE * walker.height, -_UP, walker.floating):
+            if not self._has_ground(collider, self._footing):
                 self.mode = "fly"
             self.walker = walker = Walker(self._footing, walker.height, walker.floating)
-            if self.mode == "walk" and not walker.grounded:
-                walker.advance(collider, (0, 0, 0), 0.01)
         eye = walker.eye
         lag = self.camera.eye[1] - eye[1]
         if walker.grounded and 1e-3 < abs(lag) / walker.height < 0.6:  # the head glides over steps

@@ -59,9 +59,7 @@ class Input:
             for more, less in _AXES
         )
         drag = self._drag()
-        turning = not io.key_shift and (
-            imgui.is_mouse_down(MouseButton.LEFT) or imgui.is_mouse_released(MouseButton.LEFT)
-        )
+        turning = imgui.is_mouse_down(MouseButton.LEFT) and not io.key_shift
         return Motion(
             turn=drag if turning else (0, 0),
             pan=(0, 0) if turning else drag,

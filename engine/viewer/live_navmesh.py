@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from engine.arrays import Floats
-from engine.loading.store import Signature, signature
+from engine.diagnostics import Report
+from engine.loading.store import Store
 from engine.navmesh.overlay import NavmeshOverlay
 from engine.scene.scene import Scene
 
@@ -17,18 +18,22 @@ class LiveNavmesh:
         self.ends: list[Floats] = []
         self.route_report = ""
         self._up = up
-        self._read: tuple[Path, Signature] | None = None
+        self._store = Store()
 
     def load(self, path: Path | None, *, alone: bool) -> None:
         """Raises InputError, and keeps the overlay that it has, when the file is broken."""
         self.path, self.is_alone = path, alone
-        state = (path, signature(path)) if path else None
-        if state == self._read:
+        fresh = None
+        with self._store.loading():
+            if path:
+                fresh = self._store.read(
+                    "navmesh", path, Report(), lambda *_: NavmeshOverlay(path, alone=alone, up=self._up)
+                )
+        if fresh is self.overlay:
             return
-        fresh = NavmeshOverlay(path, alone=alone, up=self._up) if path else None
         if self.overlay:
             self.overlay.detach()
-        self.overlay, self._read = fresh, state
+        self.overlay = fresh
         self.show(self.visible)
         self._draw_route()
 

@@ -87,7 +87,7 @@ class Session:
         live = self.live
         self.is_animated = live.is_animated
         bounds = live.scene.bounds()
-        self.controls.fit(bounds)
+        self.controls.fit(live.scene, bounds)
         if self._home is None and bounds is not None:
             self.controls.camera = self._home = self._staging.camera(live.scene, self.aspect, live.viewpoints)
             self.page = "Navmesh" if live.navmesh.is_alone else self.page
@@ -181,7 +181,6 @@ class Session:
     def next_debug_view(self) -> None:
         view = DEBUG_VIEWS[(DEBUG_VIEWS.index(self.renderer.debug) + 1) % len(DEBUG_VIEWS)]
         self.configure("debug", view)
-        self.say(f"View: {view or 'shaded'}", 2)
 
     def toggle_page(self, page: Page) -> None:
         self.page, self.panels = None if self.page == page and self.panels else page, True
@@ -192,7 +191,7 @@ class Session:
             self.failures = ()
             self.asks_to_quit = self.shows_keys = self.shows_source = False
             return
-        self.page = self.material = self.spot = self.problem = self.viewpoint = None
+        self.page = self.material = self.spot = self.problem = self.viewpoint = self.notice = None
         if self.routing or self.live.navmesh.ends:
             self.set_routing(False)
 

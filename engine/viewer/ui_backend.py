@@ -44,6 +44,7 @@ class UiBackend:
         self.io.ini_filename = None  # it would land in the user's folder
         self.io.backend_flags |= imgui.BackendFlags.RENDERER_HAS_TEXTURES
         self.io.config_input_text_cursor_blink = False  # a still window draws no frames
+        self.io.config_input_trickle_event_queue = False  # the window paces them
         self.io.config_drag_click_to_input_text = True
         self._program = ctx.program(vertex_shader=_VERTEX, fragment_shader=_FRAGMENT)
         self._vertices, self._indices = (ctx.buffer(reserve=1024, dynamic=True) for _ in range(2))
@@ -54,13 +55,15 @@ class UiBackend:
 
     def begin(self, size: tuple[int, int], pixel_size: tuple[int, int], seconds: float) -> None:
         self.io.display_size = size
-        self.io.display_framebuffer_scale = (pixel_size[0] / size[0], pixel_size[1] / size[1])
+        self.io.display_framebuffer_scale = (pixel_size[0] / max(size[0], 1), pixel_size[1] / max(size[1], 1))
         self.io.delta_time = max(seconds, 1e-4)
         imgui.new_frame()  # type: ignore[no-untyped-call]
 
-    def draw(self, target: moderngl.Framebuffer) -> None:
-        """End the frame, and draw it over the target's viewport."""
+    def end(self) -> None:
         imgui.render()
+
+    def draw(self, target: moderngl.Framebuffer) -> None:
+        """Draw the frame that ended last over the target's viewport. It can be drawn again until the next begins."""
         data = imgui.get_draw_data()
         for texture in data.textures or ():
             self._update(texture)
@@ -70,12 +73,12 @@ class UiBackend:
         self._ctx.blend_func = moderngl.SRC_ALPHA, moderngl.ONE_MINUS_SRC_ALPHA
         self._program["u_size"] = tuple(self.io.display_size)
         self._sampler.use(0)
-        data.scale_clip_rects(data.framebuffer_scale)
+        scale = (*data.framebuffer_scale, *data.framebuffer_scale)
         for part in data.commands_lists:
             _fill(self._vertices, _memory(part.vtx_buffer_data, part.vtx_buffer_size * imgui.VERTEX_SIZE))
             _fill(self._indices, _memory(part.idx_buffer_data, part.idx_buffer_size * imgui.INDEX_SIZE))
             for command in part.commands:
-                left, top, right, bottom = map(int, command.clip_rect)
+                left, top, right, bottom = (int(edge * by) for edge, by in zip(command.clip_rect, scale, strict=True))
                 if command.elem_count and right > left and bottom > top:
                     target.scissor = (left, target.viewport[3] - bottom, right - left, bottom - top)
                     self._textures[command.tex_ref.get_tex_id()].use(0)

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections import deque
 from typing import Any
 
 import glfw
@@ -29,7 +30,7 @@ _MODIFIERS = {
     imgui.Key.MOD_ALT: (glfw.KEY_LEFT_ALT, glfw.KEY_RIGHT_ALT),
     imgui.Key.MOD_SUPER: (glfw.KEY_LEFT_SUPER, glfw.KEY_RIGHT_SUPER),
 }
-_SETTLING_FRAMES = 3  # a window that sizes itself needs them after its content changes
+_SETTLING_FRAMES = 4  # a window that sizes itself needs them after its content changes
 
 
 class Window:
@@ -38,6 +39,7 @@ class Window:
     def __init__(self, title: str, size: tuple[int, int] | None) -> None:
         self.frames_due = _SETTLING_FRAMES
         self._last_error = ""
+        self._events: deque[tuple[str, tuple[Any, ...]]] = deque()
         glfw.set_error_callback(self._on_error)
         if not glfw.init():
             raise NoDisplayError(
@@ -53,6 +55,7 @@ class Window:
             glfw.terminate()
             raise
         glfw.swap_interval(1)
+        self._listen()
 
     def _create(self, title: str, size: tuple[int, int] | None) -> Any:
         glfw.window_hint(glfw.CONTEXT_VERSION_MAJOR, 3)
@@ -92,32 +95,27 @@ class Window:
     def _on_error(self, _code: int, description: str | bytes) -> None:
         self._last_error = os.fsdecode(description)
 
-    def connect(self, io: Any) -> None:
-        """Send input to an ImGui context from now on."""
-
+    def _listen(self) -> None:
         def on_key(_: Any, key: int, _scancode: int, action: int, _mods: int) -> None:
             if action == glfw.REPEAT:
                 return
             for modifier, keys in _MODIFIERS.items():
-                io.add_key_event(modifier, any(glfw.get_key(self._handle, side) for side in keys))
+                if key in keys:
+                    self._add("key", modifier, any(glfw.get_key(self._handle, side) for side in keys))
             if key in _KEYS:
-                io.add_key_event(_KEYS[key], action == glfw.PRESS)
-            self._queued()
+                self._add("key", _KEYS[key], action == glfw.PRESS)
 
         def on_button(_: Any, button: int, action: int, _mods: int) -> None:
             if button <= glfw.MOUSE_BUTTON_MIDDLE:
-                io.add_mouse_button_event(button, action == glfw.PRESS)
-                self._queued()
+                self._add("button", button, action == glfw.PRESS)
 
-        def forward(receiver: Any, done: Any) -> Any:
-            return lambda _, *event: (receiver(*event), done())
-
+        self._add("move", *glfw.get_cursor_pos(self._handle))
         glfw.set_key_callback(self._handle, on_key)
         glfw.set_mouse_button_callback(self._handle, on_button)
-        glfw.set_char_callback(self._handle, forward(io.add_input_character, self._queued))
-        glfw.set_scroll_callback(self._handle, forward(io.add_mouse_wheel_event, self._queued))
-        glfw.set_cursor_pos_callback(self._handle, forward(io.add_mouse_pos_event, self.redraw))
-        glfw.set_window_focus_callback(self._handle, forward(lambda on: io.add_focus_event(bool(on)), self.redraw))
+        glfw.set_char_callback(self._handle, lambda _, character: self._add("text", character))
+        glfw.set_scroll_callback(self._handle, lambda _, x, y: self._add("wheel", x, y))
+        glfw.set_cursor_pos_callback(self._handle, lambda _, x, y: self._add("move", x, y))
+        glfw.set_window_focus_callback(self._handle, lambda _, focused: self._add("focus", bool(focused)))
         for on_change in (
             glfw.set_framebuffer_size_callback,
             glfw.set_window_refresh_callback,
@@ -127,13 +125,38 @@ class Window:
         ):
             on_change(self._handle, lambda *_: self.redraw())
 
-    def redraw(self) -> None:
-        self.frames_due = max(self.frames_due, _SETTLING_FRAMES)
-
-    def _queued(self) -> None:
-        """ImGui takes one change of a key or button a frame, and the move before it in another, so none is lost."""
+    def _add(self, kind: str, *values: Any) -> None:
+        self._events.append((kind, values))
         self.redraw()
-        self.frames_due += 2
+
+    def feed(self, io: Any) -> None:
+        """Give ImGui as many events as one frame can tell apart, so that a slow frame loses no click, key or drag."""
+        receivers = {
+            "key": io.add_key_event,
+            "button": io.add_mouse_button_event,
+            "text": io.add_input_character,
+            "wheel": io.add_mouse_wheel_event,
+            "move": io.add_mouse_pos_event,
+            "focus": io.add_focus_event,
+        }
+        kinds: set[str] = set()
+        keys: set[imgui.Key] = set()
+        while self._events and "button" not in kinds:
+            kind, values = self._events[0]
+            if kind == "button" and kinds:  # a slider must see the drag's end before it is let go
+                break
+            if kind == "key":
+                # A modifier that changes after a key would change what that key meant.
+                if values[0] in keys or (values[0] in _MODIFIERS and keys - set(_MODIFIERS)):
+                    break
+                keys.add(values[0])
+            kinds.add(kind)
+            receivers[kind](*self._events.popleft()[1])
+        if kinds:
+            self.redraw()
+
+    def redraw(self) -> None:
+        self.frames_due = _SETTLING_FRAMES
 
     @property
     def size(self) -> tuple[int, int]:

@@ -93,6 +93,7 @@ def test_passes_leaves_and_sinks_unless_it_floats(floating, rests_at):
     )
 
 
-def test_size_follows_the_level():
-    heights = [height_for(np.array([[0, 0, 0], [width, 1, width]], float)) for width in (2, 60, 2000)]
-    assert heights == pytest.approx([0.4, 1.8, 8])
+@pytest.mark.parametrize(("width", "wall", "height"), [(2, 2, 1 / 3), (60, 3, 1.8), (2000, 3, 2), (2000, 64, 64)])
+def test_size_follows_the_level(width, wall, height):
+    scene = world(((-50, 0), (50, 0), (50, wall * 100 / width), {}), scale=width / 100)
+    assert height_for(scene) == pytest.approx(height)

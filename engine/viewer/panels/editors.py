@@ -10,7 +10,7 @@ from typing import Any, get_args
 import numpy as np
 from slimgui import imgui
 
-from engine.formats.material_xml import is_numeric_type
+from engine.formats.material_xml import component_count
 from engine.formats.model import AlphaMode, Filter, Wrap
 from engine.loading.level import Resolution
 from engine.loading.material_edits import Setting
@@ -25,6 +25,7 @@ from engine.viewer.panels.widgets import choice, em, label, paragraph
 _COLOR_WORDS = re.compile("colou?r|tint|shade|albedo|diffuse|ambient|emissi|glow|deep|shallow|foam", re.IGNORECASE)
 _OTHER_WORDS = re.compile("dir|pos|axis|offset|scale|speed|size|wind|normal|cent|veloc|param", re.IGNORECASE)
 _MOST_COMPONENTS = 64
+_KINDS = {"i": "int", "u": "uint", "b": "bool"}  # by a GLSL type's first letter
 _LARGEST = 1e9
 _CLAMP = imgui.SliderFlags.ALWAYS_CLAMP
 _SWITCHES = ("lit", "two_sided", "shadowed", "cast_shadows", "collide", "water_surface")
@@ -92,7 +93,7 @@ class MaterialEditor:
             return
         glsl_type = declared.type if name.isidentifier() or not listed else listed.type
         length = 1 if declared.array_size is None or not name.isidentifier() else declared.array_size
-        kind, count = _shape(glsl_type)
+        kind, count = _KINDS.get(glsl_type[0], "float"), component_count(glsl_type)
         if not 0 < count * length <= _MOST_COMPONENTS:
             is_image = listed and isinstance(listed.value, Path)
             paragraph(
@@ -146,15 +147,6 @@ class MaterialEditor:
         with self._row(name):
             chosen = choice(name, current, options)
             self._set(name, chosen != current, chosen)
-
-
-def _shape(glsl_type: str) -> tuple[str, int]:
-    """The kind of its components and their count, which is 0 for what is not made of numbers."""
-    if not is_numeric_type(glsl_type):
-        return "", 0
-    sides = [int(digit) for digit in glsl_type if digit.isdigit()]
-    kind = {"i": "int", "u": "uint", "b": "bool"}.get(glsl_type[0], "float")
-    return kind, sides[0] * sides[-1] if glsl_type.startswith("mat") else math.prod(sides)
 
 
 def _tidy(number: float) -> float:

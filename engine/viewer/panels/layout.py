@@ -31,13 +31,12 @@ class Panels:
 
     def draw(self, errors: Sequence[Diagnostic]) -> None:
         session = self._session
-        width, height = imgui.get_io().display_size
-        top, right = em(0.5), width - em(0.5)
+        top, right = em(0.5), imgui.get_io().display_size[0] - em(0.5)
         if session.panels:
             overlays.draw_markers(session)
-            top = self._toolbar() + em(0.4)
+            toolbar_end, top = self._toolbar()
             if session.page:
-                right -= self._side_panel(session.page, top, width, height) + em(0.4)
+                right -= self._side_panel(session.page, top, toolbar_end) + em(0.4)
             overlays.draw_caption(session, right)
             if session.shows_source:
                 self._source.draw(session, top, right)
@@ -47,8 +46,8 @@ class Panels:
         if session.asks_to_quit:
             overlays.draw_question(session)
 
-    def _toolbar(self) -> float:
-        """Returns its lower edge."""
+    def _toolbar(self) -> tuple[float, float]:
+        """Returns where there is room beside it and below it."""
         session, live = self._session, self._session.live
         imgui.push_style_var(imgui.StyleVar.WINDOW_PADDING, (em(0.3), em(0.3)))
         with floating("toolbar", (em(0.5), em(0.5)), (0, 0)):
@@ -69,9 +68,9 @@ class Panels:
                 session.shows_keys = not session.shows_keys
             if live.edits.pending:
                 self._save_buttons()
-            bottom = imgui.get_item_rect_max()[1] + em(0.3)
+            right, bottom = imgui.get_item_rect_max()
         imgui.pop_style_var()
-        return bottom
+        return right + em(0.7), bottom + em(0.7)
 
     def _save_buttons(self) -> None:
         session, count = self._session, len(self._session.live.edits.pending)
@@ -87,9 +86,14 @@ class Panels:
         if wants_save:
             session.save()
 
-    def _side_panel(self, page: Page, top: float, width: float, height: float) -> float:
+    def _side_panel(self, page: Page, top: float, toolbar_end: float) -> float:
         """Returns its width. It is no taller than its page needs."""
+        width, height = imgui.get_io().display_size
         own_width = min(em(20.5), width / 2)
+        if width - own_width > max(
+            toolbar_end, em(46)
+        ):  # room for the toolbar at its longest, so that the panel never jumps
+            top = em(0.5)
         imgui.set_next_window_pos((width - em(0.5), top), pivot=(1, 0))
         imgui.set_next_window_size_constraints((own_width, 0), (own_width, max(height - top - em(0.5), em(3))))
         imgui.begin(page, flags=PINNED | imgui.WindowFlags.ALWAYS_AUTO_RESIZE)

@@ -79,6 +79,8 @@ def _inspect(session: Session, level: Level, material: Material) -> None:
     if imgui.collapsing_header("Why it looks so", flags=_OPEN)[0]:
         for sentence in resolution.sentences:
             paragraph(shortened_paths(sentence, level.root))
+        if not resolution.listed:
+            paragraph(f"To give it a shader, list it and write shaders/{resolution.name}.fs.", theme.MUTED)
         _variant(session, material)
     if imgui.collapsing_header("More attributes")[0]:
         editor.rarer_attributes()

@@ -7,7 +7,7 @@ import numpy as np
 from slimgui import imgui
 
 from engine.arrays import Floats
-from engine.diagnostics import Diagnostic
+from engine.diagnostics import Diagnostic, printable
 from engine.scene.camera import Camera
 from engine.viewer import theme
 from engine.viewer.keys import KEYS
@@ -19,6 +19,13 @@ _HINTS = {
     "orbit": "Drag to orbit, right drag to pan, wheel to zoom.",
     "fly": "Drag to look, W A S D to fly, Q E down and up.",
     "walk": "Drag to look, W A S D to walk, Space to jump.",
+}
+_LEGENDS = {
+    "lod": "LOD view: green is the first level, then yellow, orange, red, violet and blue.",
+    "wireframe": "Wireframe view.",
+    "normals": "Normals view: red is +X, green +Y and blue +Z.",
+    "collide": "Collide view: green stops a walker, and red lets it through.",
+    "water": "Water view: blue is a water_surface.",
 }
 _BOX_EDGES = [(corner, corner | bit) for corner in range(8) for bit in (1, 2, 4) if not corner & bit]
 
@@ -60,11 +67,14 @@ def draw_caption(session: Session, right: float) -> None:
     count = min(len(session.live.viewpoints), 9)
     tour = "" if not count else f" 1 to {count} visit the viewpoints." if count > 1 else " 1 visits the viewpoint."
     click = "Click twice for a route." if session.live.navmesh.is_alone else "Click to inspect."
+    hint = f"{_HINTS[session.controls.mode]} {click}{tour} F1 lists the keys."
+    if session.renderer.debug:
+        hint = f"{_LEGENDS[session.renderer.debug]} V shows the next."
     imgui.set_next_window_bg_alpha(0.6)
     imgui.push_style_var(imgui.StyleVar.WINDOW_PADDING, (em(0.5), em(0.2)))
     imgui.push_style_var(imgui.StyleVar.WINDOW_MIN_SIZE, (1, 1))
     with floating("hint", (em(0.5), height - em(0.5)), (0, 1), inert=True):
-        paragraph(f"{_HINTS[session.controls.mode]} {click}{tour} F1 lists the keys.", width=max(right - em(1), em(4)))
+        paragraph(hint, width=max(right - em(1), em(4)))
     imgui.pop_style_var(2)
 
 
@@ -94,18 +104,11 @@ def draw_question(session: Session) -> None:
         session.asks_to_quit &= not imgui.button("Cancel")
 
 
-def draw_progress(text: str, fraction: float | None) -> None:
+def draw_loading(name: str) -> None:
     width, height = imgui.get_io().display_size
-    # On the draw list, since a window would stay hidden for its first frame, and there may be no second.
-    canvas, color = imgui.get_foreground_draw_list(), imgui.color_convert_float4_to_u32
-    half = max(imgui.calc_text_size(text)[0] / 2, em(9))
-    left, right, middle = width / 2 - half, width / 2 + half, height / 2
-    canvas.add_rect_filled(
-        (left - em(1), middle - em(2)), (right + em(1), middle + em(1.4)), color((0.1, 0.11, 0.13, 1)), em(0.4)
-    )
-    canvas.add_text((left, middle - em(1.3)), color(theme.TEXT), text.encode(errors="replace").decode())
-    for end, fill in ((right, (0.2, 0.22, 0.26, 1)), (left + 2 * half * (fraction or 0), theme.ACCENT)):
-        canvas.add_rect_filled((left, middle + em(0.2)), (end, middle + em(0.6)), color(fill), em(0.2))
+    # On the draw list, since a window would stay hidden for its first frame, and there is no second.
+    place = (width / 3, height / 2 - height / 90 - em(1.5))
+    imgui.get_foreground_draw_list().add_text(place, _ink(theme.TEXT, 1), printable(f"Loading {name}"))
 
 
 def draw_markers(session: Session) -> None:

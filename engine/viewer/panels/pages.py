@@ -46,7 +46,7 @@ def _view_settings(session: Session) -> None:
     settings: dict[str, tuple[Any, ...]] = {
         "debug": DEBUG_VIEWS,
         "quality": get_args(Quality),
-        "transparency": get_args(Transparency),
+        "transparency": (None, *get_args(Transparency)),
     }
     for name, options in settings.items():
         label(name.title())
@@ -110,8 +110,6 @@ def navmesh_page(session: Session) -> None:
         imgui.same_line()
         if toggle_button("Draw a route", session.routing, "Key: R"):
             session.set_routing(not session.routing)
-    if navmesh.route_report:
-        paragraph(navmesh.route_report)
     problems = navmesh.overlay.problems
     imgui.separator_text(f"Problems ({len(problems):,})" if problems else "No problems")
     if problems:
@@ -128,6 +126,9 @@ def navmesh_page(session: Session) -> None:
             session.problem.message if session.problem else "Click one to fly to it.",
             theme.TEXT if session.problem else theme.MUTED,
         )
+    if navmesh.route_report:
+        imgui.separator_text("Route")
+        paragraph(navmesh.route_report)
 
 
 def statistics_page(session: Session) -> None:
