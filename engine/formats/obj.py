@@ -18,6 +18,9 @@ _NOUNS = {"v": "vertex", "vt": "texture coordinate", "vn": "normal"}
 
 
 def read_obj(path: Path, report: Report) -> Model:
+    # Once it has freed one large array, glibc keeps the memory of each block's temporaries for the next block.
+    # Otherwise it hands the pages back each time, and faulting them in again takes a quarter of the parse.
+    np.empty(24 << 20, np.uint8)
     statements = Statements(path, report)
     for block in read_blocks(path):
         statements.feed(block)

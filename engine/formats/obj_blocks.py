@@ -9,7 +9,7 @@ from engine.files import read_bytes
 from engine.formats.limits import MAX_LINE_BYTES, MAX_MODEL_BYTES
 from engine.formats.text import decode_text, detect_encoding
 
-BLOCK_BYTES = 1 << 19  # the arrays made from a block stay in the processor's cache
+BLOCK_BYTES = 1 << 20  # the arrays made from a block stay in the processor's cache
 
 # A backslash before a new statement is the end of a Windows folder's name, and wraps nothing.
 _WRAP = re.compile(rb"\\[ \t]*\n(?![ \t]*(?:v[tn]?|[fogslp]|usemtl|mtllib)[ \t])", re.IGNORECASE)
