@@ -39,17 +39,17 @@ class Block:
     def __init__(self, ctx: moderngl.Context, piece: str, binding: int) -> None:
         self._values = np.zeros((), block_layout(piece))
         self._given: dict[str, Any] = {}  # never changed in place, so the same object is the same value
-        self._sent = self._values.tobytes()
-        self._buffer = ctx.buffer(self._sent, dynamic=True)
+        self.data = self._values.tobytes()
+        self._buffer = ctx.buffer(self.data, dynamic=True)
         self._binding = binding
 
     def write(self, values: Mapping[str, Any]) -> None:
         for name, value in values.items():
             if value is not self._given.get(name):
                 self._values[name] = self._given[name] = value
-        if (data := self._values.tobytes()) != self._sent:
+        if (data := self._values.tobytes()) != self.data:
             self._buffer.write(data)
-            self._sent = data
+            self.data = data
 
     def bind(self) -> None:
         self._buffer.bind_to_uniform_block(self._binding)

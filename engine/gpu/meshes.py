@@ -41,7 +41,7 @@ class StreamBuffer:
     def __init__(self, device: Device) -> None:
         self.buffer = device.ctx.buffer(reserve=INSTANCE_BYTES, dynamic=True)
         self._staging = np.empty((1, INSTANCE_FLOATS), np.float32)
-        # A software driver has read the vertices by the time that a draw returns, and fresh memory costs it page faults.
+        # A software driver has read the vertices when a draw returns, and fresh memory costs it page faults.
         self._in_flight = not device.is_software
         self.staging(0)
         self.send(0)

@@ -18,6 +18,7 @@ _SWITCHES = (
     *(GL.DEPTH_TEST, GL.BLEND, GL.CULL_FACE, GL.POLYGON_OFFSET_FILL, GL.SAMPLE_ALPHA_TO_COVERAGE, GL.DEPTH_CLAMP),
     *(GL.STENCIL_TEST, GL.FRAMEBUFFER_SRGB, GL.MULTISAMPLE, GL.TEXTURE_CUBE_MAP_SEAMLESS),
 )
+_TEXTURE_UNITS = 20  # four for the pass and sixteen for a material
 _BLEND_FACTORS = (GL.BLEND_SRC_RGB, GL.BLEND_DST_RGB, GL.BLEND_SRC_ALPHA, GL.BLEND_DST_ALPHA)
 
 
@@ -62,6 +63,8 @@ def borrowed_state(gl: RawGL) -> Iterator[None]:
     for switch in _SWITCHES:
         gl.switch(switch, switch in (GL.DEPTH_TEST, GL.MULTISAMPLE, GL.TEXTURE_CUBE_MAP_SEAMLESS))
     gl.CullFace(GL.BACK)
+    for unit in range(_TEXTURE_UNITS):
+        gl.BindSampler(unit, 0)  # a caller's sampler object would overrule our textures' filters
     try:
         yield
     finally:

@@ -98,7 +98,8 @@ class ForwardPasses:
         self.inputs.write(view, values | {"light_tile_scale": np.divide(GRID, view.size)})
         selection = select(plan, view.planes, view.eye, scene.lod_fade)
         submitter.begin(framebuffer, self.inputs)
-        framebuffer.clear(color=(*(scene.background or (0, 0, 0)), 1.0))
+        red, green, blue = scene.background or (0, 0, 0)
+        framebuffer.clear(red, green, blue, 1.0)
 
         def draw_solid(queue: Queue, items: Items) -> None:
             queue.fill(plan, items)

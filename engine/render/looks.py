@@ -66,6 +66,23 @@ class Look:
         self.plays = bool(self._animation) or any(material.texture_velocity)
         self.motion = {"sw_uv_scroll": bytes(8), "sw_cycle_ms": bytes(4)}
         self.shadow_reads = self._shadow_reads()
+        self.variants = [pipeline.variant for pipeline in self.pipelines.values()]
+        self.texture_keys = [key for pipeline in self.pipelines.values() for key in pipeline.texture_keys]
+
+    def casts_like(self, other: "Look") -> bool:
+        """Whether a shadow map drawn with the other look is right for this one."""
+        mine, theirs = self.pipelines.get("shadow"), other.pipelines.get("shadow")
+        if mine is None or theirs is None:
+            return mine is theirs
+        reads_attributes = self.traits.alpha != "opaque" or mine.variant.vertex or mine.variant.fragment
+        same_inputs = (mine.variant, mine.texture_keys, mine.values) == (
+            theirs.variant,
+            theirs.texture_keys,
+            theirs.values,
+        )
+        return same_inputs and (
+            not reads_attributes or (self.block.data == other.block.data and not self.plays and not other.plays)
+        )
 
     def advance(self, time: float) -> None:
         """Reduce the material's clock in float64, to what the shader's floats can hold exactly."""

@@ -32,7 +32,7 @@ def by_batch(plan: Plan, items: Items) -> Items:
 
 
 def front_to_back(plan: Plan, items: Items) -> Phases:
-    """By one key. The shell is the exponent of the squared distance: coarse, so that neighbouring chunks stay one range.
+    """By one key. The shell is the squared distance's exponent: coarse, so that neighbouring chunks stay one range.
 
         |  31    |  30 ... 9                    |  8         |  7 ... 0  |
         |  later |  batch, in the plan's order  |  mirrored  |  shell    |

@@ -19,7 +19,7 @@ from engine.scene.mesh import Mesh
 from engine.scene.objects import Objects, Part
 
 _MOST_MERGED_COPIES = 4  # more copies of a mesh are cheaper as instances
-_MOST_MERGED_BLENDED_TRIANGLES = 100_000  # in all the copies of a mesh
+_MOST_COPIED_TRIANGLES = 100_000  # in all the merged copies of a mesh
 _MOST_FACETED_COPIES = 32  # of a blended mesh that cannot be merged: each costs a draw or more
 _IN_PLACE = np.eye(4, dtype=np.float32)[None]
 
@@ -132,7 +132,7 @@ class Plan:
         return result
 
     def _rank(self, batch: Batch, material_index: int) -> tuple[bool, float, bool, int, int]:
-        """Opaque, then cut-out, whose discards slow the depth test, then blended. A material's batches stay together."""
+        """Opaque, then cut-out, whose discards slow the depth test, then blended. Each material stays together."""
         kind = self.traits[batch.material]
         return kind.blended, kind.sort_order, kind.alpha != "opaque", material_index, batch.level
 
@@ -141,7 +141,8 @@ class Plan:
             low, high = self._chunk_bounds[chunks].transpose(1, 2, 0)
             padding = np.broadcast_to(self._chunk_paddings[chunks], low.shape)
             columns = self.table.columns_of(self.chunk_rows[chunks])
-            self.boxes[:6, self.table.count + chunks] = world_boxes(columns, low, high, padding)
+            boxes = world_boxes(columns, (high + low) / 2, (high - low) / 2, padding)
+            self.boxes[:6, self.table.count + chunks] = np.concatenate(boxes)
 
     def _divide(
         self, groups: Sequence[Objects], merges: MergeCache, lod_fade: bool
@@ -163,9 +164,7 @@ class Plan:
             for level, parts in enumerate(group.levels if len(group.transforms) else ()):
                 for part in parts:
                     kind, count = self.traits[part.material], copies[part, level]
-                    few = count <= _MOST_MERGED_COPIES or (
-                        kind.blended and count * len(part.mesh.triangles) <= _MOST_MERGED_BLENDED_TRIANGLES
-                    )
+                    few = _few_enough_to_merge(count, len(part.mesh.triangles), kind.blended)
                     if few and not (group.has_moved or kind.needs_object_space or fades):
                         to_merge[part.material, level].append((part.mesh, group))
                         self.baked.add(group)
@@ -189,6 +188,11 @@ class Plan:
             _Ranged(Batch(cut.mesh, part.material, level, cut, row), cut, np.full(len(cut.starts), row))
             for row in _span(self.table.rows[group])
         ]
+
+
+def _few_enough_to_merge(copies: int, triangles: int, blended: bool) -> bool:
+    """Blended copies are merged in any number, since only then can their facets be sorted among one another."""
+    return copies == 1 or ((blended or copies <= _MOST_MERGED_COPIES) and copies * triangles <= _MOST_COPIED_TRIANGLES)
 
 
 def _span(rows: slice) -> range:

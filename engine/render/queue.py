@@ -11,7 +11,6 @@ from engine.render.order import draw_keys
 from engine.render.plan import Plan
 from engine.render.visibility import Items
 
-
 # The batch, whether it is mirrored, the first instance, how many, and None to draw the batch's whole mesh for each.
 # Or else one instance is drawn, of some ranges of the mesh: index counts and byte offsets.
 Draw = tuple[int, bool, int, int, tuple[Ints, Ints] | None]

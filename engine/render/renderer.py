@@ -16,6 +16,7 @@ from engine.gpu.meshes import StreamBuffer
 from engine.gpu.state import borrowed_state
 from engine.gpu.targets import Size, Target
 from engine.render.forward import Canvas, ForwardPasses
+from engine.render.looks import Pipeline
 from engine.render.resident import Progress, Resident
 from engine.render.resources import Resources
 from engine.render.settings import DebugView, Quality, Settings, Stats, Transparency
@@ -37,7 +38,7 @@ class Renderer:
 
     `prepare` and `render` leave their target bound. They put back the enable switches, the depth and blend functions
     and the cull settings. They leave no program or vertex array bound, polygon mode and offset at their defaults, and
-    their own objects on the first texture units and on uniform block bindings 0 and 1.
+    their own objects, with no sampler object, on the first 20 texture units and on uniform block bindings 0 and 1.
     """
 
     def __init__(
@@ -107,7 +108,7 @@ class Renderer:
         time, submitter, textures = values.number("time", time), self._passes.submitter, self._resources.textures
         with self._drawing(target) as destination:
             resident, settings, size = self._resident(scene), self._settings(), _size_of(destination)
-            if resident.prepared_for is None:
+            if not resident.prepared:
                 self._prepare(scene, resident, destination, None)
             started, textures_before = perf_counter(), textures.uploads
             submitter.draw_calls, submitter.driver_seconds = 0, 0.0
@@ -156,11 +157,11 @@ class Renderer:
 
     def variant(self, scene: Scene, material: Material) -> Variant:
         """The key of a material's colour pass."""
-        return self._color_pipeline(scene, material).variant  # type: ignore[no-any-return]
+        return self._color_pipeline(scene, material).variant
 
     def program_source(self, scene: Scene, material: Material) -> ProgramSource:
         """The assembled source of a material's colour pass."""
-        return self._color_pipeline(scene, material).source  # type: ignore[no-any-return]
+        return self._color_pipeline(scene, material).source
 
     def release(self) -> None:
         """Free every GL object, and a headless renderer's context."""
@@ -214,7 +215,7 @@ class Renderer:
             self._residents.append(self._by_scene[scene])
         return self._by_scene[scene]
 
-    def _color_pipeline(self, scene: Scene, material: Material) -> Any:
+    def _color_pipeline(self, scene: Scene, material: Material) -> Pipeline:
         for failed, error in self.problems(scene):
             if failed is material:
                 raise error
@@ -246,7 +247,7 @@ class Renderer:
             destination.scissor = None if scissor == (0, 0, *destination.size) else scissor  # type: ignore[assignment]
         finally:
             submitter.warming = False
-        resident.prepared_for = settings
+        resident.prepared = True
 
     def _present(self, canvas: Canvas, destination: moderngl.Framebuffer) -> moderngl.Framebuffer:
         """Return the framebuffer that holds the finished picture."""
@@ -263,10 +264,10 @@ class Renderer:
             if resident not in living:
                 resident.release()
         self._residents = living
-        pipelines = [p for resident in living for look in resident.looks.values() for p in look.pipelines.values()]
+        looks = [look for resident in living for look in resident.looks.values()]
         meshes = [batch.mesh for resident in living for batch in resident.plan.batches]
-        programs = resources.shaders.keep_only(pipeline.variant for pipeline in pipelines)
-        resources.textures.keep_only(key for pipeline in pipelines for key in pipeline.texture_keys)
+        programs = resources.shaders.keep_only(variant for look in looks for variant in look.variants)
+        resources.textures.keep_only(key for look in looks for key in look.texture_keys)
         resources.meshes.keep_only([*meshes, resources.warm_up_mesh], programs)
         resources.merges.keep_only(meshes)
         self._passes.forget()

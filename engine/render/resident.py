@@ -1,7 +1,6 @@
 """One scene as the renderer holds it, kept up with the scene's changes."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import NamedTuple
 
 from engine.diagnostics import InputError
@@ -38,8 +37,9 @@ class Resident:
         self.playing: list[Look] = []
         self.has_shadows = False
         self.shadows_play = False  # whether a shadow can change while nothing moves
-        self.version = 0  # counts changes to the looks and the plan
-        self.prepared_for: object = None
+        self.shadow_version = 0  # counts the changes of material that can change a shadow
+        self._left_garbage = False
+        self.prepared = False
         self._synced_for: object = None
         self._planned_for: object = None
         self._clock = -1
@@ -47,7 +47,7 @@ class Resident:
         self._uses: dict[Material, tuple[bool, bool, bool]] = {}
 
     def sync(self, scene: Scene, settings: Settings, progress: Progress | None = None) -> bool:
-        """Catch up. True when something was rebuilt, so that older resources may have fallen out of use."""
+        """Catch up. True when a program, texture or mesh may have fallen out of use."""
         journal = scene.journal
         wanted = journal.structure, settings, scene.fog is not None, scene.lod_fade > 0
         current = wanted == self._synced_for and all(m.changes.value == look.revision for m, look in self.looks.items())
@@ -62,15 +62,16 @@ class Resident:
         traits = self.refresh_looks(scene, settings, progress=progress)
         if self._planned_for != (wanted[0], wanted[3], traits):
             self.plan = Plan(scene.objects, traits, self._resources.merges, scene.lod_fade > 0)
+            self._left_garbage = True
             self._planned_for, self._clock = (wanted[0], wanted[3], traits), journal.clock
         meshes = self._resources.meshes
         self.drawables = [Drawable(self.looks[b.material], meshes.get(b.mesh), b.level) for b in self.plan.batches]
         self.playing = [look for look in self.looks.values() if look.plays]
         self.has_shadows = any(kind.receives_shadow for kind in traits.values())
         self.shadows_play = any(look.shadow_reads for look in self.looks.values())
-        self.version += 1
         self._synced_for = wanted
-        return True
+        left_garbage, self._left_garbage = self._left_garbage, False
+        return left_garbage
 
     def refresh_looks(
         self, scene: Scene, settings: Settings, on_error: OnError | None = None, progress: Progress | None = None
@@ -86,17 +87,18 @@ class Resident:
             else:
                 self._guarded(material, on_error, lambda m: traits.__setitem__(m, traits_of(m, settings)))
         shadows = any(kind.receives_shadow for kind in traits.values())
-        shared = Surroundings(settings, scene.fog is not None, shadows, False, False, False)
 
         def rebuild(material: Material) -> None:
             colors, tangents, switches = self._uses[material]
             fades = switches and scene.lod_fade > 0
-            surroundings = replace(shared, lod_fade=fades, vertex_colors=colors, vertex_tangents=tangents)
+            surroundings = Surroundings(settings, scene.fog is not None, shadows, fades, colors, tangents)
             old = self.looks.get(material)
             if not old or (old.revision, old.surroundings) != (material.changes.value, surroundings):
-                self.looks[material] = Look(material, traits[material], surroundings, self._resources)
+                self.looks[material] = new = Look(material, traits[material], surroundings, self._resources)
                 self._synced_for = None
                 if old:
+                    self._left_garbage |= (old.variants, old.texture_keys) != (new.variants, new.texture_keys)
+                    self.shadow_version += not new.casts_like(old)
                     old.release()
 
         for done, material in enumerate(traits, 1):

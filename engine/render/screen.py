@@ -1,5 +1,7 @@
 """Passes that cover the whole target with one shader: the sky, the final copy, and the depth reduction."""
 
+from collections.abc import Hashable
+
 import moderngl
 import numpy as np
 
@@ -15,7 +17,7 @@ from engine.render.submit import Submitter
 
 _PRECEDED_BY = {
     "cover.vert": (),
-    "backdrop.frag": ("pieces/frame.glsl", "pieces/material.glsl", "pieces/color.glsl", "pieces/sky.glsl"),
+    "backdrop.frag": ("pieces/frame.glsl", "pieces/color.glsl", "pieces/sky.glsl"),
     "resolve.frag": ("screen/canvas.glsl",),
     "farthest.frag": ("screen/canvas.glsl",),
 }
@@ -38,7 +40,7 @@ class ScreenPasses:
 
     def resolve(self, canvas: Target, destination: moderngl.Framebuffer) -> None:
         textures = {"colors": canvas.color, "depths": canvas.depth}
-        self._draw("resolve.frag", canvas.samples, _OVERWRITE, textures, destination.glo)
+        self._draw("resolve.frag", canvas.samples, _OVERWRITE, textures, _format_of(destination))
 
     def farthest_depths(self, canvas: Target) -> None:
         self._draw("farthest.frag", canvas.samples, _OVERWRITE, {"depths": canvas.depth})
@@ -49,7 +51,7 @@ class ScreenPasses:
         samples: int,
         state: DrawState,
         textures: dict[str, moderngl.Texture | None],
-        destination: int | None = None,
+        destination: Hashable = None,
     ) -> None:
         key = shader, samples
         if key not in self._arrays:
@@ -77,6 +79,11 @@ class ScreenPasses:
             array.release()
         if self._cloud_noise:
             self._cloud_noise.release()
+
+
+def _format_of(framebuffer: moderngl.Framebuffer) -> Hashable:
+    colors = framebuffer.color_attachments or ()  # None for a window's own
+    return framebuffer.samples, framebuffer.depth_attachment is None, *((c.components, c.dtype) for c in colors)
 
 
 def screen_source(name: str, samples: int) -> str:

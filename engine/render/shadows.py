@@ -64,7 +64,7 @@ class ShadowMap:
         restless = plan.table.has_lod or plan.clock > 0 or resident.shadows_play
         for index, (slot, cascade) in enumerate(zip(self._slots, cascades, strict=True)):
             sun_view = View(rotation, cascade.projection(), view.eye, (texels, texels))
-            placement = plan, plan.clock, resident.version, cascade, rotation.tobytes()
+            placement = plan, plan.clock, resident.shadow_version, cascade, rotation.tobytes()
             chosen_for = placement, view.view_projection.tobytes() if restless else None
             changed = False
             if chosen_for != slot.chosen_for:

@@ -1,6 +1,7 @@
 """Every object of a scene as one row of numpy columns."""
 
 from collections.abc import Mapping, Sequence
+from itertools import product
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from engine.scene.objects import Objects, bounds_of
 
 # Without `bounds_padding` nothing is known of where a vertex shader puts things. So few copies are never culled.
 _MOST_UNCULLED = 16
-_ROWS_AT_ONCE = 1 << 14
+_ROWS_AT_ONCE = 2048  # their temporaries stay in the cache
 
 
 class ObjectTable:
@@ -30,7 +31,7 @@ class ObjectTable:
         self.level_count = max((len(group.levels) for group in groups), default=1)
 
         self.radii_squared = np.full((self.level_count, len(groups)), np.inf, np.float32)
-        extents = np.zeros((len(groups), 4, 3), np.float32)  # low, high, LOD centre, padding
+        extents = np.zeros((len(groups), 4, 3), np.float32)  # centre, half size, LOD centre, padding
         unbounded, casting = np.zeros((2, len(groups)), bool)
         measured: dict[object, tuple[Floats, bool, bool]] = {}
         for index, group in enumerate(groups):
@@ -41,7 +42,7 @@ class ObjectTable:
             self.radii_squared[: len(group.radii), index] = [min(radius, 1e19) ** 2 for radius in group.radii]
         self.radii_squared[self.radii_squared > 9e37] = np.inf
         self.has_lod = bool(np.isfinite(self.radii_squared).any())
-        self._extents = extents
+        self._extents = np.ascontiguousarray(extents.transpose(1, 2, 0))
         self._index_of = {group: index for index, group in enumerate(groups)}
         self.unbounded = np.flatnonzero(unbounded[self.group_of])
         self.casts = casting[self.group_of]
@@ -77,12 +78,11 @@ class ObjectTable:
             part = matrices[start : start + _ROWS_AT_ONCE]
             rows = slice(first_row + start, first_row + start + len(part))
             # With the row last, every product below runs over contiguous memory.
-            columns = np.ascontiguousarray(part.reshape(-1, 16).T).reshape(4, 4, -1)[:, :3]
-            self.instances[rows, :12] = part.reshape(-1, 16)[:, [0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14]]
-            owners = self.group_of[rows]
-            owners = owners[:1] if owners[0] == owners[-1] else owners
-            low, high, lod_centre, padding = self._extents[owners].transpose(1, 2, 0)
-            self.boxes[:6, rows] = world_boxes(columns, low, high, padding)
+            columns = np.empty((4, 3, len(part)), np.float32)
+            for axis, source in product(range(3), range(4)):
+                self.instances[rows, 4 * axis + source] = columns[source, axis] = part[:, source, axis]
+            centre, half, lod_centre, padding = self._extents.take(self.group_of[rows], axis=2)
+            self.boxes[:3, rows], self.boxes[3:6, rows] = world_boxes(columns, centre, half, padding)
             self.lod_centres[:, rows] = _product(lod_centre, columns) + columns[3]
             x, y, z = columns[:3]
             self.mirrored[rows] = sum(x[i] * (y[i - 2] * z[i - 1] - y[i - 1] * z[i - 2]) for i in range(3)) < 0
@@ -93,17 +93,17 @@ class ObjectTable:
         return np.ascontiguousarray(self.instances.take(rows, axis=0)[:, :12].reshape(-1, 3, 4).transpose(2, 1, 0))
 
 
-def world_boxes(columns: Floats, low: Floats, high: Floats, padding: Floats) -> Floats:
-    """(6, N) centres and half sizes of local boxes. The padding holds whether a shader meant object or world units."""
+def world_boxes(columns: Floats, centre: Floats, half: Floats, padding: Floats) -> tuple[Floats, Floats]:
+    """Centres and half sizes, (3, N), of local boxes. The padding holds in object and in world units alike."""
     stretch = np.abs(columns[:3])
-    half = _product((high - low) / 2, stretch)
+    world_half = _product(half, stretch)
     if padding.any():
-        half += np.maximum(_product(padding, stretch), padding)
-    return np.concatenate([_product((low + high) / 2, columns) + columns[3], half])
+        world_half += np.maximum(_product(padding, stretch), padding)
+    return _product(centre, columns) + columns[3], world_half
 
 
 def _product(vectors: Floats, columns: Floats) -> Floats:
-    result: Floats = vectors[0] * columns[0] + vectors[1] * columns[1] + vectors[2] * columns[2]
+    result: Floats = np.einsum("in,ijn->jn", vectors, columns[:3])
     return result
 
 
@@ -118,7 +118,8 @@ def _measure(group: Objects, traits: Mapping[Material, Traits]) -> tuple[Floats,
     parts = [part for level in group.levels for part in level]
     bounds, kinds = bounds_of(parts), [traits[part.material] for part in parts]
     extents = np.empty((4, 3), np.float32)
-    extents[:2], extents[2] = bounds, (group.bounds[0] + group.bounds[1]) / 2
+    extents[0], extents[1] = (bounds[1] + bounds[0]) / 2, (bounds[1] - bounds[0]) / 2
+    extents[2] = (group.bounds[0] + group.bounds[1]) / 2
     extents[3] = max((padding_of(kind, bounds) for kind in kinds), default=0)
     unknown = any(kind.moves_vertices and kind.bounds_padding is None for kind in kinds)
     return extents, unknown, any(kind.casts_shadow for kind in kinds)

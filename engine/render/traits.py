@@ -1,7 +1,7 @@
 """What the renderer concludes from a material: how its objects are laid out, and its variant in each pass."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from engine.formats.model import AlphaMode
 from engine.render.settings import Settings
@@ -38,8 +38,7 @@ class Traits:
         return self.alpha in ("blend", "add")
 
 
-@dataclass(frozen=True)
-class Surroundings:
+class Surroundings(NamedTuple):
     """What shapes a material's variants from outside it."""
 
     settings: Settings

@@ -3,24 +3,37 @@
 The only module that calls pyrr, which needs float input and has no batched forms.
 """
 
+import math
+
 import numpy as np
 from numpy.typing import ArrayLike
 
-from engine.arrays import Floats, frozen, normalized
+from engine.arrays import Floats, frozen
 
 Z_UP_TO_Y_UP = frozen(np.array([[1, 0, 0, 0], [0, 0, -1, 0], [0, 1, 0, 0], [0, 0, 0, 1]], np.float32))
+_AFFINE_COLUMN = frozen(np.array([0, 0, 0, 1], np.float32))
 
 
 def look_at(eye: ArrayLike, target: ArrayLike, up: ArrayLike) -> Floats:
-    from pyrr import matrix44
+    """In plain floats: this runs each frame, and pyrr's takes ten times as long and gives NaN straight down."""
+    start, end, upward = (np.asarray(vector, np.float64).tolist() for vector in (eye, target, up))
+    back = _unit([a - b for a, b in zip(start, end, strict=True)])
+    side = _cross(_unit(upward), back)
+    if math.hypot(*side) < 1e-6:  # along the up axis: the top of the picture is where the camera faced when level
+        side = _cross([0, 0, -math.copysign(1, back[1])] if abs(back[2]) < 0.9 else [0, 1, 0], back)
+    side = _unit(side)
+    axes = side, _cross(back, side), back
+    offsets = [-sum(a * b for a, b in zip(axis, start, strict=True)) for axis in axes]
+    return np.array([*([*row, 0] for row in zip(*axes, strict=True)), [*offsets, 1]], np.float64)
 
-    start, end, upward = (np.asarray(vector, np.float64) for vector in (eye, target, up))
-    forward, upward = normalized(end - start), normalized(upward)
-    if 1 - abs(forward @ upward) < 1e-12:  # straight up or down, where pyrr gives NaN
-        upward = (
-            np.array([0.0, 0, -1 if forward @ upward < 0 else 1]) if abs(upward[2]) < 0.9 else np.array([0.0, 1, 0])
-        )
-    return np.asarray(matrix44.create_look_at(start, end, upward, dtype=np.float64))
+
+def _unit(vector: list[float]) -> list[float]:
+    length = math.hypot(*vector)
+    return [component / length for component in vector]
+
+
+def _cross(a: list[float], b: list[float]) -> list[float]:
+    return [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]]
 
 
 def perspective(fov: float, aspect: float, near: float, far: float) -> Floats:
@@ -54,9 +67,9 @@ def checked_affine(transforms: ArrayLike) -> Floats:
         raise ValueError(f"transforms must have shape (N, 4, 4) or (4, 4), not {matrices.shape}")
     if not np.isfinite(matrices).all():
         raise ValueError(f"transforms[{np.flatnonzero(~np.isfinite(matrices).all(axis=(1, 2)))[0]}] is NaN or infinite")
-    cells = matrices.reshape(-1, 16)
-    skew = np.abs(cells[:, 3]) + np.abs(cells[:, 7]) + np.abs(cells[:, 11]) + np.abs(cells[:, 15] - 1)
-    if (wrong := np.flatnonzero(skew > 1e-5)).size:
+    skew = np.abs(matrices[:, :, 3] - _AFFINE_COLUMN)
+    if skew.max(initial=0) > 1e-5:
+        wrong = np.flatnonzero(skew.max(axis=1) > 1e-5)
         raise ValueError(
             f"transforms[{wrong[0]}] is not affine: its last column must be (0, 0, 0, 1), with the translation in "
             "m[3, :3]. If yours is in m[:3, 3], transpose each matrix: transforms.swapaxes(-1, -2)"

@@ -32,7 +32,7 @@ vec4 sw_shaded(Surface surface, vec3 face_normal) {
     vec3 color = surface.color * mix(in_shadow, 1.0, sun_visibility) + surface.emissive;
 #endif
 #ifdef SW_FOG
-    color = sw_fogged(color, surface.position);
+    color = sw_fogged(color, surface.position, sw_material.additive);
 #endif
     return vec4(sw_encoded(color), alpha);
 }

@@ -17,10 +17,11 @@ vec3 sw_ambient(vec3 normal) {
         + sw_frame.ambient_sunward * dot(normal, sw_frame.ambient_side);
 }
 
-vec3 sw_fogged(vec3 color, vec3 position) {
+// `additive` is 1 for added light, which fades to nothing.
+vec3 sw_fogged(vec3 color, vec3 position, float additive) {
     vec3 away = position - sw_frame.camera_position;
     float reach = length(away);
     float amount = clamp((reach - sw_frame.fog_range.x) * sw_frame.fog_range.y, 0.0, 1.0);
     vec3 fog = mix(sw_frame.fog_color, sw_sky(away / reach), sw_frame.fog_follows_sky);
-    return mix(color, fog * (1.0 - sw_material.additive), amount);  // added light fades to nothing
+    return mix(color, fog * (1.0 - additive), amount);
 }

@@ -191,3 +191,21 @@ def test_a_broken_material_shows_the_error_pattern(renderer, tmp_path):
     material = Material(TEXTURED, shader=shader_files(tmp_path, fs="void main() { nonsense = 1; }"), broken=True)
     colors = np.unique(shoot(renderer, scene_of((quad(), material))).reshape(-1, 3), axis=0)
     assert colors.tolist() == [[0, 0, 0], [255, 0, 255]]
+
+
+def test_occlusion_culling_rests_where_it_does_not_pay_and_tries_again(renderer):
+    if not renderer.is_software:
+        pytest.skip("a GPU draws so small a town faster than it can be culled")
+    scene, street = town(), Camera(eye=(0, 0, 0), target=(-10, 0, -40))
+    assert renderer.render(scene, Camera(eye=(0, 30, -40), target=(0, 0, -70))).objects_drawn > 256
+    culled = [renderer.render(scene, street).objects_occluded > 0 for _ in range(20)]
+    assert not culled[0]
+    assert culled[-1]
+
+
+def test_instances_draw_the_same_without_a_base_instance(renderer):
+    """OpenGL 3.3 and macOS have none."""
+    scene, camera = town(), Camera(eye=(0, 30, 10), target=(0, 0, -40))
+    picture = shoot(renderer, scene, camera)
+    renderer._passes.submitter.draw_from_base_instance = None
+    assert (shoot(renderer, scene, camera) == picture).all()

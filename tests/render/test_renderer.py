@@ -11,7 +11,10 @@ from engine import LIT, SHADOWED, TEXTURED, Camera, Feature, InputError, Materia
 from engine.scene.transforms import placements
 from tests.support.gl import FRONT, assert_color, headless, live_gl_objects, quad, scene_of, shader_files, shoot
 
-TINT = "uniform vec3 tint = vec3(0, 0, 1);\nuniform float gains[2];\nout vec4 c;\nvoid main() { c = vec4(tint + gains[1], 1); }"
+TINT = """uniform vec3 tint = vec3(0, 0, 1);
+uniform float gains[2];
+out vec4 color;
+void main() { color = vec4(tint + gains[1], 1); }"""
 
 
 def test_importing_the_package_starts_no_gl_and_every_public_name_loads():

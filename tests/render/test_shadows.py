@@ -3,7 +3,7 @@ import pytest
 
 from engine import CASTS_SHADOW, LIT, SHADOWED, TEXTURED, Animation, Camera, Material, Sun
 from engine.scene.transforms import placements
-from tests.support.gl import FRONT, assert_color, cube, encoded, pixel_of, quad, scene_of, shoot
+from tests.support.gl import FRONT, assert_color, cube, encoded, pixel_of, quad, scene_of, shader_files, shoot
 
 SHADE, SUNNY = encoded(0.3), 255
 ALL = SHADOWED | CASTS_SHADOW
@@ -97,6 +97,7 @@ def test_a_still_map_is_reused_and_any_change_draws_it_again(renderer):
     scene, material = wall_behind(), Material(CASTS_SHADOW | LIT)
     caster = scene.add(quad(x=(-0.2, 0.2), z=2), material)
     assert renderer.render(scene, FRONT).shadow_draw_calls > 0
+    material.color = (1, 0, 0)
     assert renderer.render(scene, FRONT, time=5).shadow_draw_calls == 0
 
     def shaded_columns():
@@ -124,3 +125,12 @@ def test_limiting_casters_to_the_view_changes_no_pixel(renderer):
         camera = Camera(eye=(3, 4, 1), target=(3 + 9 * np.cos(angle), 1, 1 + 9 * np.sin(angle)))
         whole, limited = (shoot(renderer, scene, camera) for scene in scenes)
         assert (whole == limited).all()
+
+
+def test_a_uniform_that_moves_a_caster_moves_its_shadow(renderer, tmp_path):
+    hook = "uniform float shift;\nvoid vertex(inout Vertex v) { v.position.x += shift; }"
+    material = Material(CASTS_SHADOW, shader=shader_files(tmp_path, vs=hook), bounds_padding=1)
+    scene = wall_behind((quad(x=(-0.2, 0.2), z=3), material))
+    assert_color(shoot(renderer, scene)[32, [32, 48]], [[SHADE], [SUNNY]])
+    material.uniforms["shift"] = 0.5
+    assert_color(shoot(renderer, scene)[32, [32, 48]], [[SUNNY], [SHADE]])
