@@ -1,0 +1,1 @@
+"""Makes the showcase: the island village, and the starter level that `init` copies."""

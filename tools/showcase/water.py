@@ -1,0 +1,93 @@
+"""The sea with its shore map, the stream and the waterfall."""
+
+from random import Random
+
+import numpy as np
+
+from . import landform, site
+from .noise import Array, blend, blurred, curve, noise, smooth
+from .shape import Shape, unit
+from .solids import lump, sheet
+from .terrain import graded
+
+_WHITE = np.ones(3)
+_FOAM_REACH = 5.0  # metres from the shore at which the map's green is full
+
+
+def sea(half_width: float, fine: float, ground: Array = None) -> Shape:
+    """Fine in the middle, for the swell. `ground(x, z)` leaves out what land hides."""
+    half = graded(0, half_width, (0, fine), 4, 0.45).round()
+    x, z = np.meshgrid(*[np.concatenate([-half[:0:-1], half])] * 2)
+    points = np.stack([x, 0 * x, -z], axis=-1)
+    water = sheet("ocean", _WHITE, points)
+    if ground is None:
+        return water
+    u, v = (share.reshape(-1, 1) for share in np.meshgrid(*[np.linspace(0, 1, 6)] * 2))
+    samples = np.array([p[0] + u * (p[1] - p[0]) + v * (p[3] - p[0]) for p in (face.points for face in water.faces)])
+    wet = ground(samples[..., 0], samples[..., 2]).min(axis=1) < 0.5
+    water.faces = [face for face, kept in zip(water.faces, wet, strict=True) if kept]
+    return water
+
+
+def shore_map(x: Array, z: Array, ground: Array, to_obstacle: Array, light: Array) -> Array:
+    """What ocean.fs reads: the depth, the distance to where waves break, and the light."""
+    texel = abs(x[0, 1] - x[0, 0])
+    reach = int(_FOAM_REACH / texel) + 2
+    steepness = np.maximum(np.hypot(*np.gradient(ground, texel)), 0.05)
+    at_edge = np.where(ground > -steepness * texel, np.maximum(-ground / steepness, -texel), np.inf)
+    away = to_obstacle
+    for step in np.ndindex(2 * reach + 1, 2 * reach + 1):
+        shift = np.array(step) - reach
+        away = np.minimum(away, np.roll(at_edge, shift, (0, 1)) + texel * np.hypot(*shift))
+    depth = np.clip(-blurred(np.minimum(ground, 0), 1.5) / 5, 0, 1) ** 0.75
+    reefs = smooth(0.15, 0.4, noise(x / 5, z / 5, 50, octaves=3)) * smooth(0.25, 0.45, depth) * smooth(1, 0.7, depth)
+    shore = np.stack([depth + 0.12 * reefs, away / _FOAM_REACH, light * (1 - 0.07 * reefs)], axis=-1)
+    rim = np.minimum(*(np.minimum(i, i[::-1, ::-1]) for i in np.indices(x.shape)))
+    return blend(_WHITE, shore.clip(0, 1), smooth(1, 14, rim))  # the map is clamped, so it must end in open sea
+
+
+def island_shore(rocks: Array) -> Array:
+    """`rocks` has rows of x, z and radius."""
+    x, z = landform.map_places(512)
+    to_rock = np.min([np.hypot(x - rx, z - rz) - radius for rx, rz, radius in rocks], axis=0)
+    ground = np.maximum(landform.height(x, z), -0.9 - 0.5 * np.maximum(to_rock, 0))
+    return shore_map(x, z, ground, to_rock, np.ones_like(x))
+
+
+def _ribbon(material: str, line: Array, half_widths: Array, repeat: float, bulge: float = 0) -> Shape:
+    """Water along x, y, z points. V falls downstream, so that a rising `texture_velocity` makes it flow."""
+    along = np.gradient(line, axis=0)
+    side = unit(np.cross(along * (1, 0, 1), (0, 1, 0)))
+    across = np.linspace(-1, 1, 5)[None, :, None]
+    points = line[:, None] + side[:, None] * across * np.reshape(half_widths, (-1, 1, 1))
+    points[..., 2] += bulge * (1 - across[..., 0] ** 2)
+    lengths = np.append(0, np.cumsum(np.linalg.norm(np.diff(line, axis=0), axis=1)))
+    uvs = np.stack(np.broadcast_arrays(across[..., 0] / 2 + 0.5, -lengths[:, None] / repeat), axis=-1)
+    return sheet(material, _WHITE, points, uvs)
+
+
+def fresh_water() -> Shape:
+    x, z = site.POOL
+    lower, upper = site.STREAM[:, [0, 2, 1]], site.UPPER_STREAM[:-2, [0, 2, 1]]
+    lower = np.concatenate([[(x, site.POOL_LEVEL, z - 7), (x, site.POOL_LEVEL, z - 3)], lower])
+    widths = 2.6 + 3.8 * smooth(z + 8, z + 3, lower[:, 2])
+    streams = _ribbon("stream", lower, widths, 5) + _ribbon("stream", upper, 2.6, 5)
+    streams = streams.changed(lambda face: face._replace(uvs=face.points[:, ::2] * (0.2, -0.2)))
+    top, lip = site.FALL_TOP, upper[-1, 2]
+    fall = curve(
+        [(x, top + 0.02, lip - 0.5), (x, top + 0.1, -35.6), (x, top - 5, -34.4), (x, site.POOL_LEVEL - 0.3, -33.2)], 3
+    )
+    shape = streams + _ribbon("waterfall", fall, np.linspace(1.9, 2.5, len(fall)), 11, 0.5)
+    dice = Random(4)
+    for number in range(22):
+        at = x + dice.uniform(-2.9, 2.9), site.POOL_LEVEL, -33 + dice.uniform(-0.4, 1.9)
+        shape += puff("spray", number / 22, dice.uniform(0.6, 1.25)).moved(at)
+    return shape
+
+
+def puff(material: str, phase: float, radius: float) -> Shape:
+    """A ball for puff.vs, which finds its centre from the normal and from the phase and radius in its UV."""
+    ball = lump(material, _WHITE, 0, 0, fine=True)
+    return ball.changed(
+        lambda f: f._replace(points=f.points * radius, normals=f.points, uvs=np.tile((phase, radius), (3, 1)))
+    )
