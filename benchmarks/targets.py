@@ -14,7 +14,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from comparison import frame_rows
+from comparison import frame_rows, peer_rows, start_rows
 from comparison.figures import SIZE, Figure, Run, Unavailable
 
 from engine import Renderer
@@ -23,7 +23,11 @@ from engine.files import write_bytes
 
 ROWS = {
     row.__name__: row
-    for row in (frame_rows.floor, frame_rows.cpu, frame_rows.million, frame_rows.town, frame_rows.stutter)
+    for row in (
+        *(frame_rows.floor, frame_rows.cpu, frame_rows.million, frame_rows.town, frame_rows.stutter),
+        *(start_rows.cache, start_rows.load, start_rows.reopen, start_rows.demo),
+        *(peer_rows.panda, peer_rows.pyrender),
+    )
 }
 
 
@@ -53,6 +57,7 @@ def main() -> None:
     figures: list[Figure] = []
     started = time.perf_counter()
     with tempfile.TemporaryDirectory() as folder:
+        os.environ["SHADEWRIGHT_CACHE"] = folder
         run = Run(Path(folder), arguments.pictures, arguments.peer_python, arguments.quick)
         for name in dict.fromkeys(arguments.rows or ROWS):
             print(name, flush=True)

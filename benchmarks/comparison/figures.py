@@ -27,9 +27,11 @@ class Figure:
     def __str__(self) -> str:
         bounds = [("at least", self.at_least), ("at most", self.at_most)]
         target = ", ".join(f"{words} {bound:,g}" for words, bound in bounds if bound is not None)
+        if self.at_least is not None and self.at_least == self.at_most:
+            target = f"exactly {self.at_least:,g}"
         verdict = {None: "", True: "ok", False: "FAILED" if self.check else "MISSED"}[self.met]
         value = f"{self.value:,}" if isinstance(self.value, int) else f"{self.value:,.2f}"
-        return f"  {self.name:62}{value:>11} {self.unit:4}{target:30}{verdict}".rstrip()
+        return f"  {self.name:66}{value:>11} {self.unit:4}{target:16}{verdict}".rstrip()
 
 
 @dataclass(frozen=True)

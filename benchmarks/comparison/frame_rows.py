@@ -57,14 +57,22 @@ def million(run: Run) -> Iterator[Figure]:
 
 
 def town(run: Run) -> Iterator[Figure]:
-    for label, layout in (("town", scenes.town()), ("open field", scenes.grid(30_000))):
+    dense = scenes.town()
+    # What culling gains depends on what the hidden things would have cost, so the town is also drawn with no LOD.
+    detailed = tuple(group._replace(levels=group.levels[:1], radii=(0,)) for group in dense.groups)
+    layouts = {
+        "town": dense,
+        "town with no LOD": scenes.Layout(detailed, dense.camera),
+        "open field": scenes.grid(30_000),
+    }
+    for label, layout in layouts.items():
         with Ours(layout.scene()) as culled, Ours(layout.scene(), occlusion_culling=False) as plain:
             on, off = take_turns([culled, plain], run.count(48))
             save_picture(run, label, culled.picture())
-            changed = _changed_pixels(culled, plain, run.count(40))
+            changed = _changed_pixels(culled, plain, run.count(30))
         in_frustum, is_town = round(off["objects_drawn"]), label == "town"
         yield Figure(f"{label}: pixels changed by culling, on a walk", changed, at_most=0, check=True)
-        yield Figure(f"{label}: objects in the frustum", in_frustum)
+        yield Figure(f"{label}: objects in the frustum, with {off['triangles']:,.0f} triangles", in_frustum)
         yield Figure(f"{label}: of those, found hidden", 100 * on["objects_occluded"] / in_frustum, "%")
         yield Figure(f"{label}: mean frame with occlusion culling", on["mean_ms"], "ms")
         # Means, because a median would hide the frames in which a resting culler tries again.

@@ -68,13 +68,19 @@ def take_turns(sides: list[Any], frames: int) -> list[dict[str, float]]:
     ]
 
 
-def same_picture(run: Run, label: str, pictures: Mapping[str, np.ndarray], allowed_percent: float) -> Figure:
-    """Rounding differs between two ways to place a vertex, so a few pixels on edges always do."""
-    first, second = (picture[..., :3] for picture in pictures.values())
+def same_picture(
+    run: Run, label: str, pictures: Mapping[str, np.ndarray], allowed_percent: float, block: int = 1
+) -> Figure:
+    """Rounding differs between two ways to place a vertex, so a few pixels on edges always do.
+
+    With a `block`, the means of squares that wide are compared, for a side that must differ in fine detail.
+    """
     for name, picture in pictures.items():
         save_picture(run, f"{label} {name}", picture)
-    differing = np.abs(first.astype(int) - second).max(axis=2) > _SAME_WITHIN
-    return Figure(f"{label}: pixels that differ", 100 * float(differing.mean()), "%", allowed_percent, check=True)
+    first, second = (np.array(Image.fromarray(p[..., :3]).reduce(block), int) for p in pictures.values())
+    percent = 100 * float((np.abs(first - second).max(axis=2) > _SAME_WITHIN).mean())
+    compared = "pixels" if block == 1 else f"{block}x{block} blocks"
+    return Figure(f"{label}: {compared} that differ", percent, "%", allowed_percent, check=True)
 
 
 def save_picture(run: Run, name: str, picture: np.ndarray) -> None:

@@ -1,0 +1,131 @@
+"""The rows that time getting to a first picture, and the demo."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import median
+from time import perf_counter
+
+import numpy as np
+
+from comparison.figures import SIZE, Figure, Run, Unavailable
+from comparison.remote import Remote, peer_version
+from comparison.sides import Ours, same_picture, save_picture
+from engine import Material, Mesh, Scene, load_level
+from engine.bench.child import driver_cache, in_new_process
+from engine.bench.flight import stops
+from engine.bench.levels import DEMO_LEVEL, level_request, open_level
+from engine.bench.load import Opening, open_once
+from engine.bench.scenes import BACKGROUND, SHARED_SHADER
+from engine.bench.shaders import with_library
+from engine.bench.shapes import checks
+from engine.bench.terrain import write_terrain
+from engine.bench.variants import VARIANT_COUNT
+from engine.scene.camera import framing
+from engine.shading.features import TEXTURED
+
+
+def cache(run: Run) -> Iterator[Figure]:
+    environment = driver_cache(Path(tempfile.mkdtemp(dir=run.folder)))
+    cold, *warm = (in_new_process(with_library, environment, level=None, quality="fast")["first"] for _ in range(4))
+    warm_ms = median(result["total_ms"] for result in warm)
+    yield Figure("builds", cold["misses"], at_least=VARIANT_COUNT, at_most=VARIANT_COUNT, check=True)
+    yield Figure("cold", cold["total_ms"], "ms")
+    yield Figure("a new process with the driver's disk cache warm", warm_ms, "ms")
+    yield Figure("faster than cold", cold["total_ms"] / warm_ms, "x", at_least=10)
+
+
+def load(run: Run) -> Iterator[Figure]:
+    small, large = _terrain(run, 1_000_000), _terrain(run, 10_000_000)
+    try:
+        version, missing = peer_version(run.peer_python, "trimesh"), None
+    except Unavailable as reason:
+        version, missing = None, reason
+    ours, theirs, arrays = [], [], run.folder / "trimesh.npz"
+    for _ in range(run.count(3)):
+        ours.append(_open(run, small, parse_cache=False))
+        if version:
+            with Remote(run.peer_python, "peer_trimesh", run.folder) as peer:
+                theirs.append(peer.ask("load", str(small)))
+                if len(theirs) == 1:
+                    peer.ask("save", str(arrays))
+    tenfold, ready_ms = _open(run, large, parse_cache=False), _median(ours, "ready_ms")
+    large.unlink()
+    yield Figure("1M triangles: loaded", _median(ours, "load_ms"), "ms")
+    yield Figure("1M triangles: loaded, uploaded and ready to draw", ready_ms, "ms")
+    if tenfold["ready_memory_mb"]:
+        yield Figure("1M triangles: peak memory, driver included", _median(ours, "ready_memory_mb"), "MB", at_most=400)
+        yield Figure("10M triangles: peak memory", tenfold["ready_memory_mb"], "MB")
+    yield Figure("10M triangles: time over that of 1M", tenfold["ready_ms"] / ready_ms, "x", at_most=12)
+    if missing:
+        raise missing
+    meshes = {"ours": load_level(small).objects[0].levels[0][0].mesh, "trimesh": Mesh(**np.load(arrays))}
+    yield same_picture(run, "1M triangles", {name: _picture_of(mesh) for name, mesh in meshes.items()}, 0.1)
+    yield Figure(f"faster than trimesh {version}, upload left out", median(theirs) / _median(ours, "load_ms"), "x")
+    yield Figure(f"faster than trimesh {version}, which uploads nothing", median(theirs) / ready_ms, "x", at_least=2)
+
+
+def reopen(run: Run) -> Iterator[Figure]:
+    path = _terrain(run, 1_000_000)
+    rounds = [[_open(run, path, parse_cache=kept) for kept in (False, True)] for _ in range(run.count(3))]
+    first, again = zip(*rounds, strict=True)
+    yield Figure("1M triangles, opened again: ready to draw", _median(again, "ready_ms"), "ms")
+    yield Figure("faster than at first, loading alone", _median(first, "load_ms") / _median(again, "load_ms"), "x")
+    gain = _median(first, "ready_ms") / _median(again, "ready_ms")
+    yield Figure("faster than at first, ready to draw", gain, "x", at_least=5)
+
+
+def demo(run: Run) -> Iterator[Figure]:
+    level = open_level(level_request(DEMO_LEVEL))
+    cameras = {viewpoint.name: viewpoint.camera for viewpoint in level.viewpoints}
+    cameras = cameras or {"start": stops(level.scene, (), SIZE[0] / SIZE[1])[0]}
+    rates = {}
+    with Ours(level.scene) as ours:
+        for name, level.scene.camera in cameras.items():
+            save_picture(run, f"demo {name}", ours.picture())
+            # A mean, since a shadow map or a culler may cost something in only some frames.
+            rates[name] = 1000 / np.mean([ours.frame(index + 1)["ms"] for index in range(run.count(15))])
+            yield Figure(f"frames a second at '{name}'", float(rates[name]))
+    yield Figure("frames a second at the slowest viewpoint", float(min(rates.values())), at_least=10)
+
+    caches = Path(tempfile.mkdtemp(dir=run.folder))
+    environment = os.environ | driver_cache(caches) | {"SHADEWRIGHT_CACHE": str(caches)}
+    command = [sys.executable, "-m", "engine.demo", "--headless", "--quality", "fast", "-o", str(caches / "demo.png")]
+    seconds = []
+    for _ in range(1 + run.count(3)):
+        started = perf_counter()
+        subprocess.run(command, env=environment, stdout=subprocess.DEVNULL, check=True)
+        seconds.append(perf_counter() - started)
+    yield Figure("from the command to its PNG, caches empty", seconds[0], "s")
+    yield Figure("from the command to its PNG, caches warm", median(seconds[1:]), "s", at_most=3)
+
+
+def _terrain(run: Run, triangles: int) -> Path:
+    if not (path := run.folder / f"terrain{triangles}.obj").exists():
+        write_terrain(path, triangles)
+    return path
+
+
+def _open(run: Run, path: Path, *, parse_cache: bool) -> Opening:
+    """The driver's cache is always warm, so that no shader compile is taken for loading."""
+    caches = run.folder / "caches"
+    if not caches.exists():
+        open_once(level_request(_terrain(run, 1000)), SIZE, "fast", caches)
+    for entry in () if parse_cache else caches.glob("models/*"):
+        entry.unlink()
+    return open_once(level_request(path), SIZE, "fast", caches)
+
+
+def _median(openings: list[Opening], key: str) -> float:
+    return median(opening[key] for opening in openings)
+
+
+def _picture_of(mesh: Mesh) -> np.ndarray:
+    scene = Scene(BACKGROUND)
+    scene.add(mesh, Material(TEXTURED, texture=checks(4), shader=SHARED_SHADER))
+    scene.camera = framing(scene.bounds(), SIZE[0] / SIZE[1])
+    with Ours(scene) as side:
+        return side.picture()
