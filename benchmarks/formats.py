@@ -181,10 +181,10 @@ def reader_for(name: str) -> Callable[[Path], object]:
 
 def measure_here(reader: str, path: Path) -> None:
     read = reader_for(reader)
-    before, start = peak_megabytes(), time.perf_counter()
+    before, start, cpu_start = peak_megabytes(), time.perf_counter(), time.process_time()
     result = read(path)
-    seconds = time.perf_counter() - start
-    print(json.dumps({"seconds": seconds, "peak": peak_megabytes(), "growth": peak_megabytes() - before}))
+    seconds, cpu = time.perf_counter() - start, time.process_time() - cpu_start
+    print(json.dumps({"seconds": seconds, "cpu": cpu, "peak": peak_megabytes(), "growth": peak_megabytes() - before}))
     del result
 
 
@@ -224,11 +224,10 @@ def compare_large(folder: Path) -> None:
     else:
         print("trimesh is left out; install it with: pip install -e '.[peers]'")
     results = measure(*runs.values())
-    print(f"{'OBJ, ready to draw':20}{'seconds':>9}{'x the first':>13}{'peak MB':>9}")
+    print(f"{'OBJ, ready to draw':20}{'seconds':>9}{'ratio':>7}{'CPU s':>9}{'ratio':>7}{'peak MB':>9}")
     for name, result in zip(runs, results, strict=True):
-        print(
-            f"{name:20}{result['seconds']:9.3f}{result['seconds'] / results[0]['seconds']:13.2f}{result['peak']:9.0f}"
-        )
+        times = "".join(f"{result[key]:9.3f}{result[key] / results[0][key]:7.2f}" for key in ("seconds", "cpu"))
+        print(f"{name:20}{times}{result['peak']:9.0f}")
 
 
 def main() -> None:
