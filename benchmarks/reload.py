@@ -22,7 +22,8 @@ HOOK = """uniform float red;
 uniform sampler2D paint;
 void surface(inout Surface s) {{ s.color = vec3(red, texture(paint, s.uv).g, {}) + 0.1 * s.color; }}
 """
-ENTRY = '<material name="t{}" shader="land"><uniform name="red" value="{}"/><uniform name="paint" value="paint.png"/></material>'
+ENTRY = """<material name="t{}" shader="land">
+<uniform name="red" value="{}"/><uniform name="paint" value="paint.png"/></material>"""
 
 
 def edits(folder):

@@ -55,7 +55,7 @@ class Controls:
         self._bounds: Floats | None = None
         self._own_height = 1.8
         self._flight: _Flight | None = None
-        self._footing = self.walker.position
+        self._footing: Floats = self.walker.position
 
     def fit(self, scene: Scene, bounds: Floats | None) -> None:
         if bounds is not None and (self._bounds is None or not np.array_equal(bounds, self._bounds)):

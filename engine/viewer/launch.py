@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from engine.diagnostics import InputError, did_you_mean
+from engine.diagnostics import InputError, did_you_mean, printable
 from engine.viewer.options import NoDisplayError, ViewerOptions
 
 __all__ = ["NoDisplayError", "ViewerOptions", "open_level"]
@@ -25,7 +25,7 @@ def open_level(path: Path, options: ViewerOptions | None = None) -> None:
         raise NoDisplayError(
             None, None, f"cannot load the window library ({error}); reinstall glfw and slimgui"
         ) from None
-    window = Window(f"{path.name} - Shadewright", options.size)
+    window = Window(printable(f"{path.name} - Shadewright"), options.size)
     try:
         from engine.viewer.app import App
 

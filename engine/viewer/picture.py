@@ -25,7 +25,7 @@ class Picture:
         self.errors: tuple[Diagnostic, ...] = ()
 
     def _new_target(self, size: tuple[int, int]) -> moderngl.Framebuffer:
-        target = self._ctx.framebuffer(self._ctx.renderbuffer(size), self._ctx.depth_renderbuffer(size))
+        target = self._ctx.framebuffer(self._ctx.renderbuffer(size))
         target.clear(0.13, 0.14, 0.16, 1)
         return target
 
@@ -67,5 +67,5 @@ class Picture:
         return path
 
     def release(self) -> None:
-        for resource in (self._target, *self._target.color_attachments, self._target.depth_attachment):
+        for resource in (self._target, *self._target.color_attachments):
             resource.release()

@@ -12,7 +12,7 @@ import watchfiles
 
 from engine.loading.folders import folded
 
-_QUIET_MS = 25  # a save is several events: wait for them to end
+_QUIET_MS = 15  # a save is several events: wait for them to end
 _LONGEST_WAIT_MS = 150
 _CLOCK_SLACK_NS = 20_000_000  # files are stamped from a coarser clock than ours
 
@@ -105,7 +105,7 @@ class Watcher:
             debounce=_LONGEST_WAIT_MS,
             step=_QUIET_MS,
             stop_event=self._stop,
-            rust_timeout=2 * _QUIET_MS,
+            rust_timeout=_LONGEST_WAIT_MS,
             yield_on_timeout=True,
             recursive=False,
             force_polling=polling,

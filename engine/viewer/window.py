@@ -64,6 +64,8 @@ class Window:
         glfw.window_hint(glfw.OPENGL_FORWARD_COMPAT, True)  # macOS gives 3.3 in no other way
         glfw.window_hint(glfw.SCALE_TO_MONITOR, size is None)
         glfw.window_hint(glfw.ALPHA_BITS, 0)  # or a compositor shows the desktop through glass
+        glfw.window_hint(glfw.DEPTH_BITS, 0)  # the renderer has its own
+        glfw.window_hint(glfw.STENCIL_BITS, 0)
         handle = glfw.create_window(*(size or (1280, 720)), title, None, None)
         if not handle:
             raise self._no_gl(self._last_error)

@@ -155,6 +155,8 @@ def test_500_reloads_leak_no_gl_object_and_no_memory(opened, folder, monkeypatch
             centre(session)
         gc.collect()
         centre(session)
+        # Python keeps the names that C code looked up lately, in a cache that takes thousands of reloads to fill.
+        (getattr(sys, "_clear_internal_caches", None) or sys._clear_type_cache)()
         return live_gl_objects(session.renderer, 20_000), sys.getallocatedblocks()
 
     with (folder / "messages.txt").open("w") as messages:
@@ -162,4 +164,4 @@ def test_500_reloads_leak_no_gl_object_and_no_memory(opened, folder, monkeypatch
         objects_before, blocks_before = reload(0, 2 * len(edits))
         objects_after, blocks_after = reload(2 * len(edits), 23 * len(edits))
     assert objects_after == objects_before
-    assert blocks_after - blocks_before < 500  # every array has a block, so this is less than one thing a reload
+    assert blocks_after - blocks_before < 250  # every array has a block, and there were 506 reloads
