@@ -1,0 +1,20 @@
+#!/bin/sh
+# What Debian and Ubuntu need for drawing without a GPU or a display, and for the tests.
+# Root gets them installed. Anyone else is told the command. Other systems are left alone.
+set -eu
+command -v dpkg-query >/dev/null || exit 0
+
+missing=""
+for package in libegl1 libegl-mesa0 libgl1 libglx-mesa0 libgl1-mesa-dri xvfb xdotool glslang-tools; do
+    dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' || missing="$missing $package"
+done
+[ -n "$missing" ] || exit 0
+
+if [ "$(id -u)" = 0 ]; then
+    apt-get update -qq
+    # shellcheck disable=SC2086
+    DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $missing >/dev/null
+else
+    echo "Some system packages are missing, and what needs them will not run. To get them:"
+    echo "    sudo apt install$missing"
+fi
