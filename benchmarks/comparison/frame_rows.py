@@ -69,9 +69,10 @@ def town(run: Run) -> Iterator[Figure]:
         with Ours(layout.scene()) as culled, Ours(layout.scene(), occlusion_culling=False) as plain:
             on, off = take_turns([culled, plain], run.count(48))
             save_picture(run, label, culled.picture())
-            changed = _changed_pixels(culled, plain, run.count(30))
+            changed, skipped = _walk(culled, plain, run.count(30))
         in_frustum, is_town = round(off["objects_drawn"]), label == "town"
         yield Figure(f"{label}: pixels changed by culling, on a walk", changed, at_most=0, check=True)
+        yield Figure(f"{label}: objects skipped on it", skipped, at_least=1 if is_town else None, check=is_town)
         yield Figure(f"{label}: objects in the frustum, with {off['triangles']:,.0f} triangles", in_frustum)
         yield Figure(f"{label}: of those, found hidden", 100 * on["objects_occluded"] / in_frustum, "%")
         yield Figure(f"{label}: mean frame with occlusion culling", on["mean_ms"], "ms")
@@ -80,19 +81,19 @@ def town(run: Run) -> Iterator[Figure]:
         yield Figure(f"{label}: faster than frustum culling alone", gain, "x", at_least=2.5 if is_town else None)
 
 
-def _changed_pixels(culled: Ours, plain: Ours, frames: int) -> int:
-    """Down the street and past a crossing, turning the head, so that things come out from behind corners."""
-    start, changed = culled.scene.camera, 0
+def _walk(culled: Ours, plain: Ours, frames: int) -> tuple[int, int]:
+    """Pixels changed and objects skipped, while going past a crossing with the head turning to see round corners."""
+    start, changed, skipped = culled.scene.camera, 0, 0
     for share in np.linspace(0, 1, frames):
         step = np.array([0, 0, -30 * share])
         target = start.target + step + (25 * np.sin(9 * share), 0, 0)
         camera = dataclasses.replace(start, eye=start.eye + step, target=target)
         pictures = []
         for side in (culled, plain):
-            side.renderer.render(side.scene, camera)
+            skipped += side.renderer.render(side.scene, camera).objects_occluded
             pictures.append(side.renderer.read())
         changed += int((pictures[0] != pictures[1]).any(axis=2).sum())
-    return changed
+    return changed, skipped
 
 
 def stutter(run: Run) -> Iterator[Figure]:

@@ -25,7 +25,14 @@ void main() {
     v_uv = p3d_MultiTexCoord0;
     gl_Position = p3d_ModelViewProjectionMatrix * p3d_Vertex;
 }"""
-_SETTINGS = "coordinate-system y-up-right\ntextures-power-2 none\nsync-video false\ngl-version 3 3\ngl-check-errors false\nnotify-level-egldisplay error"
+_SETTINGS = """
+coordinate-system y-up-right
+textures-power-2 none
+sync-video false
+gl-version 3 3
+gl-check-errors false
+notify-level-egldisplay error
+"""
 
 
 class Panda:

@@ -25,7 +25,7 @@ def panda(run: Run) -> Iterator[Figure]:
             picture = ours.picture()
             yield same_picture(run, f"{label}, LODNodes", {"ours": picture, "panda": nodes.picture()}, 0.5)
             # A chunk changes level as a whole, so some of its objects have another outline.
-            yield same_picture(run, f"{label}, chunks", {"ours": picture, "panda": chunks.picture()}, 10, block=16)
+            yield same_picture(run, f"{label}, chunks", {"ours": picture, "panda": chunks.picture()}, 4, block=16)
             we, each, merged = (result["ms"] for result in take_turns([ours, nodes, chunks], run.count(frames)))
         yield Figure(f"{label}: ours", we, "ms")
         yield Figure(f"{label}: faster than {name}, a LODNode each", each / we, "x", at_least=wanted)

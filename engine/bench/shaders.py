@@ -59,7 +59,7 @@ def wrong_counts(report: Result) -> Iterator[str]:
     variants, runs, sharing, flown = (report[name] for name in ("variants", "runs", "sharing", "flight"))
     for name, expected in (("cold", variants), ("library_warm", 0), ("disk_warm", variants)):
         if runs[name]["misses"] != expected:
-            yield f"the {name} run made {runs[name]['misses']} builds for {variants} variants, not {expected}"
+            yield f"the {name} run made {runs[name]['misses']} builds, not {expected}"
     if sharing["builds"] != sharing["keys"]:
         yield f"{sharing['materials']:,} materials over {sharing['keys']} keys made {sharing['builds']} builds"
     if flown["late_compiles"] or flown["late_builds"]:
