@@ -9,6 +9,7 @@ import argparse
 import dataclasses
 import os
 import shutil
+import subprocess
 import sys
 import tempfile
 import time
@@ -17,7 +18,7 @@ from pathlib import Path
 from comparison import frame_rows, peer_rows, start_rows
 from comparison.figures import SIZE, Figure, Run, Unavailable
 
-from engine import Renderer
+from engine import InputError, Renderer
 from engine.cli.output import json_text
 from engine.files import write_bytes
 
@@ -52,7 +53,8 @@ def main() -> None:
     if arguments.pictures:
         arguments.pictures.mkdir(parents=True, exist_ok=True)
     with Renderer.headless(1, 1) as renderer:
-        report = {"renderer": renderer.name, "cores": os.cpu_count(), "size": SIZE, "rows": {}, "skipped": {}}
+        report = {"renderer": renderer.name, "cores": os.cpu_count(), "size": SIZE}
+    report |= {"rows": {}, "skipped": {}, "errors": {}}
     print(f"{renderer.name}, {os.cpu_count()} cores, {SIZE[0]}x{SIZE[1]}, fast quality")
     figures: list[Figure] = []
     started = time.perf_counter()
@@ -69,11 +71,14 @@ def main() -> None:
             except Unavailable as reason:
                 print(f"  skipped: {reason}")
                 report["skipped"][name] = str(reason)
+            except (InputError, RuntimeError, subprocess.CalledProcessError) as error:  # the other rows still count
+                print(f"  FAILED: {error}")
+                report["errors"][name] = str(error)
             if arguments.json:  # after each row, so that an interrupted run keeps what it has
                 write_bytes(arguments.json, json_text(report).encode())
     targets = [figure.met for figure in figures if figure.met is not None and not figure.check]
     print(f"{sum(targets)} of {len(targets)} targets met, in {time.perf_counter() - started:.0f} s")
-    sys.exit(any(figure.check and not figure.met for figure in figures))
+    sys.exit(bool(report["errors"]) or any(figure.check and not figure.met for figure in figures))
 
 
 if __name__ == "__main__":

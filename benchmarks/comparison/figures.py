@@ -31,7 +31,7 @@ class Figure:
             target = f"exactly {self.at_least:,g}"
         verdict = {None: "", True: "ok", False: "FAILED" if self.check else "MISSED"}[self.met]
         value = f"{self.value:,}" if isinstance(self.value, int) else f"{self.value:,.2f}"
-        return f"  {self.name:66}{value:>11} {self.unit:4}{target:16}{verdict}".rstrip()
+        return f"  {self.name:68}{value:>11} {self.unit:4}{target:16}{verdict}".rstrip()
 
 
 @dataclass(frozen=True)

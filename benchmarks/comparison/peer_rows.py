@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from comparison.exchange import write_world
 from comparison.figures import Figure, Run, Unavailable
 from comparison.remote import Remote, peer_version
-from comparison.sides import Ours, same_picture, take_turns
+from comparison.sides import Ours, same_picture, save_picture, take_turns
 from engine.bench import scenes
 
-_CELL = 32  # units
+# Wider chunks are fewer draws, but so wide that nothing near the camera gets its most detailed level.
+_CELL, _COARSE_CELL = 32, 64
 
 
 def panda(run: Run) -> Iterator[Figure]:
@@ -19,6 +20,7 @@ def panda(run: Run) -> Iterator[Figure]:
         with (
             Remote(run.peer_python, "peer_panda", run.folder, path, "objects", _CELL) as nodes,
             Remote(run.peer_python, "peer_panda", run.folder, path, "chunks", _CELL) as chunks,
+            Remote(run.peer_python, "peer_panda", run.folder, path, "chunks", _COARSE_CELL) as coarse,
             Ours(layout.scene()) as ours,
         ):
             _require_same_driver(ours, nodes)
@@ -26,10 +28,13 @@ def panda(run: Run) -> Iterator[Figure]:
             yield same_picture(run, f"{label}, LODNodes", {"ours": picture, "panda": nodes.picture()}, 0.5)
             # A chunk changes level as a whole, so some of its objects have another outline.
             yield same_picture(run, f"{label}, chunks", {"ours": picture, "panda": chunks.picture()}, 4, block=16)
-            we, each, merged = (result["ms"] for result in take_turns([ours, nodes, chunks], run.count(frames)))
+            save_picture(run, f"{label} coarse chunks panda", coarse.picture())
+            results = take_turns([ours, nodes, chunks, coarse], run.count(frames))
+        we, each, merged, rough = (result["ms"] for result in results)
         yield Figure(f"{label}: ours", we, "ms")
         yield Figure(f"{label}: faster than {name}, a LODNode each", each / we, "x", at_least=wanted)
         yield Figure(f"{label}: faster than {name}, hand-merged chunks", merged / we, "x", at_least=1)
+        yield Figure(f"{label}: faster than {name}, wider, coarser chunks", rough / we, "x")
 
 
 def pyrender(run: Run) -> Iterator[Figure]:
