@@ -49,6 +49,18 @@ def milliseconds_until(viewer, act, changed):
     return (time.perf_counter() - start) * 1000
 
 
+def redraw_time(viewer, wheel):
+    def row():
+        return ImageGrab.grab((0, 300, 1280, 301), xdisplay=viewer.display).tobytes()
+
+    time.sleep(1)
+    before = row()
+    # Not `click`, which returns only after a pause of its own.
+    return milliseconds_until(
+        viewer, lambda: viewer.send("mousedown", wheel, "mouseup", wheel), lambda: row() != before
+    )
+
+
 def main():
     with tempfile.TemporaryDirectory() as scratch, x_server() as display:
         (folder := Path(scratch, "level")).mkdir()
@@ -71,17 +83,7 @@ def main():
                     for step in range(1, REPEATS + 1)
                 ]
                 print(f"{name:8} median {statistics.median(times):4.0f} ms, slowest {max(times):4.0f} ms")
-            floors = []
-            for step in range(REPEATS):
-                time.sleep(1)
-                before = viewer.pixels()
-                floors.append(
-                    milliseconds_until(
-                        viewer,
-                        lambda s=step: viewer.click(5, 5, 4 + s % 2),
-                        lambda b=before: (viewer.pixels()[::8, ::8] != b[::8, ::8]).any(),
-                    )
-                )
+            floors = [redraw_time(viewer, 4 + step % 2) for step in range(REPEATS)]
             print(f"{'floor':8} median {statistics.median(floors):4.0f} ms")
 
 

@@ -140,7 +140,8 @@ class Controls:
             return self._step(scene.collider, heading * pace, motion, seconds, forward)
         travel = normalized(np.array(motion.move, float) @ np.array([right, _UP, forward])) * pace * seconds
         if self.mode == "fly":
-            self._aim(eye + travel * self.level_size / 6, forward, distance)
+            # A sea that reaches the horizon says little about how fast to fly.
+            self._aim(eye + travel * min(self.level_size / 6, 12 * self._own_height), forward, distance)
         else:
             target += travel * max(distance / 2, self.level_size / 200)
             target += (up * motion.pan[1] - right * motion.pan[0]) * reach * distance

@@ -185,6 +185,24 @@ def test_click_drag_a_slider_and_save(view, folder):
     assert viewer.quit() == 0
 
 
+def test_search_the_list_and_save_an_unlisted_material(view, folder):
+    folder.write("wall.obj", wall("brick") + wall("grey hedge", x=9))
+    viewer = view("wall.obj", *FACING)
+    viewer.until_shown(WHITE)
+    viewer.key("m")
+    viewer.until(lambda: not viewer.shows(GREY, (600, 92)), "the list")
+    viewer.click(500, 92)
+    viewer.send("type", "hedge")  # as keys, these would hide the panels and move the camera
+    viewer.click(500, 116)
+    viewer.until(lambda: len(viewer.find(SLIDER_GRAB, PANEL)), "the inspector")
+    x, y = viewer.find(SLIDER_GRAB, PANEL)[0] + (1, 4)
+    viewer.drag((x, y), (320, y))
+    viewer.key("ctrl+s")
+    viewer.until((folder / "material.xml").exists, "the new file")
+    assert '<material name="grey hedge" roughness="0"/>' in (folder / "material.xml").read_text()
+    assert extent(viewer, WHITE)[0] == 240
+
+
 def test_every_panel_and_debug_view_opens(view, folder):
     folder.model("Kd 1 0 0\nmap_Kd absent.png", material="100%s##odd\x07")
     viewer = view("wall.obj", *FACING, size=(1000, 720))

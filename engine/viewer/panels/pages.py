@@ -26,7 +26,7 @@ def scene_page(session: Session) -> None:
     imgui.same_line()
     if imgui.button("Rewind"):
         session.time = 0.0
-    imgui.same_line(em(8))
+    imgui.same_line()
     imgui.set_next_item_width(-1)
     changed, seconds = imgui.drag_float("##time", session.time, 0.02, 0, 1e9, "%.2f s", _CLAMP)
     imgui.set_item_tooltip("Drag to scrub." if session.is_animated else "Nothing in this level moves.")
