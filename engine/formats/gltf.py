@@ -26,6 +26,7 @@ _SUPPORTED = (
     *("EXT_texture_webp", "MSFT_texture_dds"),
 )
 _APPROXIMATED = {
+    "KHR_lights_punctual": "the level's own sun and sky stand in for its lights",  # Blender marks it as required
     "KHR_materials_pbrSpecularGlossiness": "its diffuse colour and glossiness are used",
     "KHR_materials_specular": "its factor is used, and not its colour or textures",
     "KHR_materials_transmission": "it is drawn as blended glass, without refraction",

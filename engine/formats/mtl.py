@@ -16,6 +16,7 @@ _SYNONYMS = {
     **{"kt": "tf", "map_bump": "bump", "map_kn": "norm", "map_norm": "norm", "map_normal": "norm"},
     **{"map_opacity": "map_d", "map_emissive": "map_ke"},
 }
+_BLENDER_SYNONYMS = {"map_ns": "map_pr", "map_refl": "map_pm", "refl": "map_pm"}
 # The most numbers that each option takes; the others take one word.
 _NUMBER_OPTIONS = {"-o": 3, "-s": 3, "-t": 3, "-mm": 2, "-bm": 1, "-boost": 1, "-texres": 1}
 _WORD_OPTIONS = ("-clamp", "-blendu", "-blendv", "-cc", "-imfchan", "-type", "-colorspace")
@@ -37,11 +38,12 @@ class Definition:
 def read_mtl(path: Path, report: Report) -> dict[str, Definition]:
     text = read_text(path)
     from_blender = text.startswith("# Blender")
+    synonyms = _SYNONYMS | _BLENDER_SYNONYMS if from_blender else _SYNONYMS
     definitions: dict[str, Definition] = {}
     current = None
     for line, statement in _statements(text):
         written, rest, *_ = *statement.split(None, 1), "", ""
-        keyword = _SYNONYMS.get(written.lower(), written.lower())
+        keyword = synonyms.get(written.lower(), written.lower())
         if keyword == "newmtl":
             current = Definition(statement_name(rest), path, from_blender)
             if definitions.setdefault(current.name, current) is not current:

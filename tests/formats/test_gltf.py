@@ -144,6 +144,14 @@ def test_a_skinned_mesh_stands_where_its_joints_put_it(read):
     assert "skins are not supported" in warning
 
 
+def test_required_lights_do_not_refuse_the_model(read):
+    document = Gltf()
+    document.json |= dict.fromkeys(("extensionsUsed", "extensionsRequired"), ("KHR_lights_punctual",))
+    model, (warning,) = read(document)
+    assert len(corners(model)) == 1
+    assert "KHR_lights_punctual" in warning
+
+
 def test_what_is_not_supported_is_a_warning(read):
     document = textured({"uri": "https://example.invalid/a.png"})
     document.json |= {"extensionsUsed": ["KHR_materials_sheen", "KHR_materials_unlit"], "animations": [{}]}

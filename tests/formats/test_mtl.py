@@ -159,6 +159,12 @@ def test_the_exponent_that_blender_writes_gives_back_its_roughness(wall):
     assert wall("Ks 0.5 0.5 0.5\nNs 250", head="# Blender 4.2 MTL File\n")[0].roughness == 0.5
 
 
+def test_blender_writes_its_roughness_and_metal_maps_under_phong_names(wall):
+    material, _ = wall("map_Ns r.png\nmap_refl m.png", head="# Blender 4.2 MTL File\n")
+    assert (material.roughness_map.name, material.metallic_map.name) == ("r.png", "m.png")
+    assert wall("map_Ns r.png")[0].roughness_map is None
+
+
 def test_a_mirror_takes_its_colour_from_ks(wall):
     material, _ = wall("Kd 0.02 0.02 0.02\nKs 0.9 0.8 0.4\nNs 500\nillum 3")
     assert (material.color, material.metallic, material.roughness) == ((0.9, 0.8, 0.4), 1, 0.1)
