@@ -100,6 +100,7 @@ class RawGL:
         self.IsEnabled = self.function("IsEnabled", u, result=ctypes.c_bool)
         self.GetError = self.function("GetError", result=u)
         self.GetIntegerv = self.function("GetIntegerv", u, p)
+        self.ColorMask = self.function("ColorMask", *[ctypes.c_bool] * 4)
         self.DepthMask = self.function("DepthMask", ctypes.c_bool)
         self.DepthFunc = self.function("DepthFunc", u)
         self.CullFace = self.function("CullFace", u)

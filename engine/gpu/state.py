@@ -25,6 +25,7 @@ _BLEND_FACTORS = (GL.BLEND_SRC_RGB, GL.BLEND_DST_RGB, GL.BLEND_SRC_ALPHA, GL.BLE
 class DrawState(NamedTuple):
     blend: Blend | None = None
     cull_back: bool = False
+    color_write: bool = True
     depth_write: bool = True
     depth_func: int = GL.LEQUAL
     depth_offset: float = 0.0  # towards the camera
@@ -44,6 +45,7 @@ def apply_state(gl: RawGL, state: DrawState, current: DrawState | None) -> None:
     if current is None or state.cull_back != current.cull_back:
         gl.switch(GL.CULL_FACE, state.cull_back)
     if current is None or state[2:] != current[2:]:
+        gl.ColorMask(*[state.color_write] * 4)
         gl.DepthMask(state.depth_write)
         gl.DepthFunc(state.depth_func)
         gl.switch(GL.POLYGON_OFFSET_FILL, state.depth_offset != 0)

@@ -6,7 +6,7 @@ texels, so no shadow's edge shifts when the camera moves or turns. The coarsest 
 
 import math
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,12 +17,18 @@ from engine.scene.transforms import box_corners, look_at
 
 
 class Layout(NamedTuple):
-    cascades: int  # these two as in shadow_calculation.frag
+    cascades: int  # all three as in shadow_calculation.frag
     texels: int
     ratio: float  # of one cascade's width to the next finer one's
 
 
 LAYOUTS: dict[Quality, Layout] = {"fast": Layout(3, 1024, 4.5), "high": Layout(4, 2048, 3.2)}
+# Puts every point far outside every cascade.
+NO_SHADOWS = {
+    "shadow_from_world": np.array([[1e-12, 0, 0, 0], [0, 1e-12, 0, 0], [0, 0, 1e-12, 0], [9, 9, 0, 1]]),
+    "cascade_centres": 0,
+    "shadow_depth_scale": 0,
+}
 
 
 @dataclass(frozen=True)
@@ -49,7 +55,7 @@ def fit_cascades(layout: Layout, rotation: Floats, casters: Floats, view: View) 
     corners = box_corners(casters) @ rotation[:3, :3]
     middle, halves = (corners.max(axis=0) + corners.min(axis=0)) / 2, np.ptp(corners, axis=0) / 2
     # Sizes rise in steps, so that a moving caster seldom changes them. The margins cover snapping and the filter.
-    half_width = _stepped_up(1.05 * max(halves[0], halves[1], 1e-3 * halves[2], 1e-6))
+    half_width = _stepped_up(1.06 * max(halves[0], halves[1], 1e-3 * halves[2], 1e-6))
     half_depth = _stepped_up(1.2 * max(halves[2], half_width / 4))
     z = _snapped(middle[2], half_depth / 16)
     x, y = (_snapped(coordinate, half_width / 32) for coordinate in middle[:2])
@@ -63,6 +69,21 @@ def fit_cascades(layout: Layout, rotation: Floats, casters: Floats, view: View) 
         x, y = (_snapped(coordinate, half_width / 8) for coordinate in centre[:2])
         cascades.insert(0, Cascade(x, y, half_width, z, half_depth))
     return cascades
+
+
+def shadow_values(rotation: Floats, cascades: list[Cascade]) -> dict[str, Any]:
+    """What the colour pass needs to read the map."""
+    *finer, whole = cascades
+    from_world = rotation.copy()
+    from_world[3, :3] = -whole.x, -whole.y, -whole.z
+    from_world[:, :3] /= whole.half_width
+    centres = np.zeros((3, 4))
+    centres[: len(finer), :2] = [(c.x - whole.x, c.y - whole.y) for c in finer]
+    return {
+        "shadow_from_world": from_world,
+        "cascade_centres": centres / whole.half_width,
+        "shadow_depth_scale": -0.5 * whole.half_width / whole.half_depth,
+    }
 
 
 def _stepped_up(size: float) -> float:

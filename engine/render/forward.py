@@ -1,4 +1,4 @@
-"""One frame, pass by pass: shadows, opaque and cut-out surfaces, the sky, blended surfaces."""
+"""One frame, pass by pass: shadows, occluders' depth, opaque and cut-out surfaces, the sky, blended ones."""
 
 from itertools import groupby
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from engine.gpu.state import borrowed_state
 from engine.gpu.targets import Size, Target
 from engine.render.environment import Environment
 from engine.render.lights import GRID, LightTiles
-from engine.render.occlusion import OcclusionCuller
+from engine.render.occlusion import FEWEST_ITEMS, OcclusionCuller, occluders
 from engine.render.order import back_to_front, front_to_back
 from engine.render.panes import by_planes
 from engine.render.plan import Plan
@@ -59,11 +59,11 @@ class ForwardPasses:
         self.lights = LightTiles(device.ctx)
         self.shadow_map: ShadowMap | None = None
         self._canvas: Canvas | None = None
-        self._early, self._solid, self._blended = (Queue(device) for _ in range(3))
+        self._occluders, self._solid, self._blended = (Queue(device) for _ in range(3))
 
     @property
     def queues(self) -> list[Queue]:
-        return [self._early, self._solid, self._blended, *(self.shadow_map.queues if self.shadow_map else ())]
+        return [self._occluders, self._solid, self._blended, *(self.shadow_map.queues if self.shadow_map else ())]
 
     def fit(self, resident: Resident, settings: Settings, size: Size) -> Canvas:
         """Make the targets that a frame needs. An old one goes once another is bound, or moderngl rebinds it."""
@@ -101,29 +101,26 @@ class ForwardPasses:
         red, green, blue = scene.background or (0, 0, 0)
         framebuffer.clear(red, green, blue, 1.0)
 
-        def draw_solid(queue: Queue, items: Items) -> None:
-            queue.fill(plan, items)
-            submitter.draw(resident.drawables, queue.draws, queue.instances, "color")
-
-        early, later = front_to_back(plan, selection.items)
-        draw_solid(self._early, early)
-        unhidden = later
-        if cull and len(early) and canvas.culler.is_due(plan, later):
-            depths = canvas.culler.read_depths(canvas.target, self.screen, submitter, self.inputs)
-            unhidden = canvas.culler.unhidden(plan, later, view, depths)
-            submitter.begin(framebuffer, self.inputs)
-        solid_count = int(np.searchsorted(unhidden.batches, plan.first_blended_batch))
-        draw_solid(self._solid, unhidden.part(0, solid_count))
+        in_view = unhidden = front_to_back(plan, selection.items)
+        if len(in_view) >= FEWEST_ITEMS and len(large := occluders(plan, in_view)):
+            self._occluders.fill(plan, large)
+            submitter.draw(resident.drawables, self._occluders.draws, self._occluders.instances, "depth")
+            if cull and canvas.culler.is_due(plan, in_view):
+                depths = canvas.culler.read_depths(canvas.target, self.screen, submitter, self.inputs)
+                unhidden = canvas.culler.unhidden(plan, in_view, view, depths)
+                submitter.begin(framebuffer, self.inputs)
+        solid, solid_count = self._solid, int(np.searchsorted(unhidden.batches, plan.first_blended_batch))
+        solid.fill(plan, unhidden.part(0, solid_count))
+        submitter.draw(resident.drawables, solid.draws, solid.instances, "color")
         if scene.background is None:
             self.screen.sky(canvas.target)
         if settings.debug == "wireframe":
-            for queue in (self._early, self._solid):
-                submitter.draw(resident.drawables, queue.draws, queue.instances, "lines")
+            submitter.draw(resident.drawables, solid.draws, solid.instances, "lines")
         self._draw_blended(resident, unhidden.part(solid_count, len(unhidden)), view, settings, canvas)
 
-        lod_counts = _lod_counts(plan, selection, early, unhidden)
-        occluded = sum(_lod_counts(plan, selection, early, later)) - sum(lod_counts) if unhidden is not later else 0
-        return Drawn(sum(queue.triangles for queue in self.queues[:3]), lod_counts, occluded, shadow_draw_calls)
+        lod_counts = _lod_counts(plan, selection, unhidden)
+        occluded = sum(_lod_counts(plan, selection, in_view)) - sum(lod_counts) if unhidden is not in_view else 0
+        return Drawn(solid.triangles + self._blended.triangles, lod_counts, occluded, shadow_draw_calls)
 
     def _draw_blended(self, resident: Resident, items: Items, view: View, settings: Settings, canvas: Canvas) -> None:
         plan, queue = resident.plan, self._blended
@@ -164,9 +161,8 @@ class ForwardPasses:
                 part.release()
 
 
-def _lod_counts(plan: Plan, selection: Selection, *drawn: Items) -> list[int]:
+def _lod_counts(plan: Plan, selection: Selection, drawn: Items) -> list[int]:
     shown = np.zeros(plan.table.count, bool)
-    for items in drawn:
-        shown[items.rows] = True
+    shown[drawn.rows] = True
     levels = selection.levels[shown.take(selection.rows)]
     return [int(np.count_nonzero(levels == level)) for level in range(plan.table.level_count)]

@@ -66,7 +66,7 @@ class Look:
         self.plays = bool(self._animation) or any(material.texture_velocity)
         self.motion = {"sw_uv_scroll": bytes(8), "sw_cycle_ms": bytes(4)}
         self.shadow_reads = self._shadow_reads()
-        self.variants = [pipeline.variant for pipeline in self.pipelines.values()]
+        self.variants = [pipeline.variant for name, pipeline in self.pipelines.items() if name != "depth"]
         self.texture_keys = [key for pipeline in self.pipelines.values() for key in pipeline.texture_keys]
 
     def casts_like(self, other: "Look") -> bool:
@@ -111,7 +111,8 @@ class Look:
 
     def _pipeline(self, drawn_in: Pass) -> Pipeline:
         variant = variant_of(self.material, self.traits, self.surroundings, drawn_in)
-        program, source = self._resources.shaders.build(variant)
+        library = self._resources.own_shaders if drawn_in == "depth" else self._resources.shaders
+        program, source = library.build(variant)
         users_names = {glsl: name for name, glsl in source.glsl_names.items()}
         keys = [self._texture_key(slot, users_names.get(slot.name, slot.name)) for slot in program.samplers]
         textures = [self._resources.textures.get(key) for key in keys]
@@ -141,6 +142,8 @@ class Look:
         if drawn_in == "shadow":  # both sides cast, and so does what lies nearer the sun than the map reaches
             return DrawState(depth_clamp=True)
         state = DrawState(cull_back=not self.material.two_sided, depth_offset=self.material.depth_offset)
+        if drawn_in == "depth":  # just behind the surface, whose own draw must still pass
+            return state._replace(color_write=False, depth_offset=-0.5)
         if drawn_in == "peel":
             return state._replace(blend="nearest", depth_write=False)
         if drawn_in == "lines":
@@ -150,6 +153,8 @@ class Look:
         if self.traits.blended:
             blend: Blend = "add" if self.traits.alpha == "add" else "blend"
             return state._replace(blend=blend, depth_write=False)
+        if self.traits.alpha == "opaque":  # small things come first, so a poster wins over its wall
+            return state._replace(depth_func=GL.LESS)
         return state._replace(alpha_to_coverage=Option.ALPHA_MASK | Option.HIGH_QUALITY in variant.options)
 
     def _texture_key(self, slot: SamplerSlot, name: str) -> Upload | Timeline:

@@ -1,6 +1,7 @@
-"""Skipping what is hidden behind the large, near things that were drawn first.
+"""Skipping what is hidden behind large, near things.
 
-The test reads this frame's own depth buffer and errs towards drawing, so it never changes a pixel.
+Their depth alone is drawn first. That spares the shading of every pixel behind them, and tells which objects need no
+draw at all. The test reads this frame's own depth and errs towards drawing, so it never changes a pixel.
 """
 
 from time import perf_counter
@@ -17,10 +18,18 @@ from engine.render.submit import PassInputs, Submitter
 from engine.render.view import View
 from engine.render.visibility import Items
 
+FEWEST_ITEMS = 64  # with fewer in view, no depth is drawn first
+_OCCLUDER_SIZE = 0.07  # radius over distance
 _CELL = 8  # pixels, as in farthest.frag
 _WINDOW_LEVELS = 5  # boxes up to 2 ** 5 cells across are tested
 _WORTHWHILE_SHARE = 0.2
 _RESTING_FRAMES = 15
+
+
+def occluders(plan: Plan, items: Items) -> Items:
+    large = items.where(plan.radii_squared.take(items.boxes) > _OCCLUDER_SIZE**2 * items.distances_squared)
+    solid = plan.batch_occludes.take(large.batches)
+    return large.where(solid if large.fades is None else solid & (large.fades == 1))
 
 
 class OcclusionCuller:

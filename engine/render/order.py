@@ -1,22 +1,13 @@
 """The order in which items are drawn."""
 
-from typing import NamedTuple
-
 import numpy as np
 
-from engine.arrays import Bools, Ints, run_starts
+from engine.arrays import Ints, run_starts
 from engine.render.plan import Plan
 from engine.render.view import View
 from engine.render.visibility import Items
 
-FEWEST_FOR_EARLY_DRAWS = 256  # with fewer items in view, nothing is drawn early, and so nothing is tested for occlusion
-_OCCLUDER_SIZE = 0.07  # radius over distance
 _MOST_BLENDED_DRAWS = 256
-
-
-class Phases(NamedTuple):
-    early: Items  # large and near, so likely to hide the rest
-    later: Items  # the other solid ones, and then the blended
 
 
 def draw_keys(plan: Plan, items: Items) -> Ints:
@@ -31,22 +22,16 @@ def by_batch(plan: Plan, items: Items) -> Items:
     return _sorted_by(draw_keys(plan, items), items)
 
 
-def front_to_back(plan: Plan, items: Items) -> Phases:
+def front_to_back(plan: Plan, items: Items) -> Items:
     """By one key. The shell is the squared distance's exponent: coarse, so that neighbouring chunks stay one range.
 
-        |  31    |  30 ... 9                    |  8         |  7 ... 0  |
-        |  later |  batch, in the plan's order  |  mirrored  |  shell    |
-
-    It does not depend on whether occlusion culling is on, so neither does the picture.
+    |  31 ... 9                    |  8         |  7 ... 0  |
+    |  batch, in the plan's order  |  mirrored  |  shell    |
     """
     keys = draw_keys(plan, items).astype(np.uint32)
     keys <<= 8
     keys |= items.distances_squared.view(np.uint32) >> 23
-    keys |= 1 << 31
-    early = _occluders(plan, items) if len(items) >= FEWEST_FOR_EARLY_DRAWS else np.zeros(0, np.intp)
-    keys[early] ^= 1 << 31
-    ordered = _sorted_by(keys, items)
-    return Phases(ordered.part(0, len(early)), ordered.part(len(early), len(ordered)))
+    return _sorted_by(keys, items)
 
 
 def _sorted_by(keys: Ints, items: Items) -> Items:
@@ -57,19 +42,6 @@ def _sorted_by(keys: Ints, items: Items) -> Items:
     packed.sort()
     packed &= 0xFFFFFFFF
     return items.take(packed.view(np.int64))
-
-
-def _occluders(plan: Plan, items: Items) -> Ints:
-    large: Bools = plan.radii_squared.take(items.boxes) > _OCCLUDER_SIZE**2 * items.distances_squared
-    if plan.batch_sort_order.any():  # what is to come before the rest must also come before them
-        large |= plan.batch_sort_order.take(items.batches) < 0
-    candidates = np.flatnonzero(large)
-    batches = items.batches.take(candidates)
-    order = plan.batch_sort_order.take(batches)
-    chosen: Ints = candidates[
-        np.where(order < 0, ~plan.batch_blended.take(batches), plan.batch_opaque.take(batches) & (order == 0))
-    ]
-    return chosen
 
 
 def back_to_front(plan: Plan, items: Items, view: View) -> Items:

@@ -3,6 +3,7 @@
 A plan lasts until the set of objects, or a material's traits, change.
 """
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -57,15 +58,13 @@ class Plan:
         self.clock = 0  # counts moves
         instanced, ranged = self._divide(groups, merges, lod_fade)
 
-        order = {material: index for index, material in enumerate(traits)}
-        batches = [*dict.fromkeys(batch for slot in instanced for batch in slot), *(entry.batch for entry in ranged)]
-        self.batches = sorted(batches, key=lambda batch: self._rank(batch, order[batch.material]))
+        self.batches = self._in_drawing_order(instanced, ranged)
         index_of = {batch: index for index, batch in enumerate(self.batches)}
         kinds = [traits[batch.material] for batch in self.batches]
         self.batch_blended = np.array([kind.blended for kind in kinds], bool)
         self.first_blended_batch = np.int32(np.count_nonzero(~self.batch_blended))
         self.batch_casts = np.array([kind.casts_shadow for kind in kinds], bool)
-        self.batch_opaque = np.array([kind.alpha == "opaque" for kind in kinds], bool)
+        self.batch_occludes = np.array([kind.occludes for kind in kinds], bool)
         self.batch_stays_in_box = np.array([kind.stays_in_its_box for kind in kinds], bool)
         self.batch_sort_order = np.array([kind.sort_order for kind in kinds], np.float64)
         self.batch_baked = np.array([bool(batch.chunks) and batch.row is None for batch in self.batches], bool)
@@ -131,10 +130,35 @@ class Plan:
         result: Floats = np.einsum("ij,ij->j", self.boxes[3:6], self.boxes[3:6])
         return result
 
-    def _rank(self, batch: Batch, material_index: int) -> tuple[bool, float, bool, int, int]:
-        """Opaque, then cut-out, whose discards slow the depth test, then blended. Each material stays together."""
-        kind = self.traits[batch.material]
-        return kind.blended, kind.sort_order, kind.alpha != "opaque", material_index, batch.level
+    def _in_drawing_order(self, instanced: list[list[Batch]], ranged: list[_Ranged]) -> list[Batch]:
+        """Opaque, then cut-out, whose discards slow the depth test, then blended. Each material stays together.
+
+        Solid materials of small things come first, since props stand in front of walls and the ground.
+        """
+        table, sizes = self.table, dict.fromkeys(self.traits, 0.0)
+        first_rows = [rows.start for rows in table.rows.values()]
+        examples = {
+            batch: first_rows[n // (table.level_count + 1)] for n, slot in enumerate(instanced) for batch in slot
+        }
+        for batch, row in examples.items():
+            sizes[batch.material] = max(sizes[batch.material], 2 * float(table.boxes[3:6, row].max()))
+        for entry in ranged:
+            stretch = np.abs(table.instances[entry.rows[0], :12].reshape(3, 4)[:, :3]).max()
+            typical = float(np.diff(entry.chunks.local_bounds, axis=1).max(axis=2).mean() * stretch)
+            sizes[entry.batch.material] = max(sizes[entry.batch.material], typical)
+        ranks = {
+            material: (
+                kind.blended,
+                kind.sort_order,
+                kind.alpha != "opaque",
+                0 if kind.blended else math.frexp(sizes[material])[1],
+                index,
+            )
+            for index, (material, kind) in enumerate(self.traits.items())
+        }
+        return sorted(
+            [*examples, *(entry.batch for entry in ranged)], key=lambda batch: (ranks[batch.material], batch.level)
+        )
 
     def _place_chunks(self, chunks: Ints) -> None:
         if len(chunks):

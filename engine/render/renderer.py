@@ -267,6 +267,7 @@ class Renderer:
         looks = [look for resident in living for look in resident.looks.values()]
         meshes = [batch.mesh for resident in living for batch in resident.plan.batches]
         programs = resources.shaders.keep_only(variant for look in looks for variant in look.variants)
+        programs |= resources.own_shaders.keep_only(p.variant for look in looks if (p := look.pipelines.get("depth")))
         resources.textures.keep_only(key for look in looks for key in look.texture_keys)
         resources.meshes.keep_only([*meshes, resources.warm_up_mesh], programs)
         resources.merges.keep_only(meshes)

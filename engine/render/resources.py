@@ -17,6 +17,7 @@ class Resources:
     def __init__(self, device: Device) -> None:
         self.device = device
         self.shaders = ShaderLibrary(device)
+        self.own_shaders = ShaderLibrary(device)  # for the depth pass, which is no material's variant
         self.textures = TextureCache(device)
         self.meshes = MeshCache(device)
         self.merges = MergeCache()

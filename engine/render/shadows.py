@@ -10,7 +10,7 @@ from engine.arrays import Floats
 from engine.gpu.context import Device
 from engine.gpu.program import PASS_UNITS
 from engine.gpu.targets import Target
-from engine.render.cascades import LAYOUTS, Cascade, fit_cascades, sun_rotation
+from engine.render.cascades import LAYOUTS, NO_SHADOWS, Cascade, fit_cascades, shadow_values, sun_rotation
 from engine.render.order import by_batch
 from engine.render.plan import Plan
 from engine.render.queue import Queue
@@ -20,7 +20,6 @@ from engine.render.submit import PassInputs, Submitter
 from engine.render.view import View
 from engine.render.visibility import Items, select
 
-_NOWHERE = (1e30, 1e30, 1.0, 0.0)  # a cascade that holds no point
 _UNBLENDED_SHARE = 0.8  # of a cascade, within which the shader never reads the next coarser one
 
 
@@ -57,7 +56,7 @@ class ShadowMap:
         """Bring the map up to date, and return the values with which the colour pass reads it."""
         plan, texels = resident.plan, self._layout.texels
         if plan.caster_bounds is None or not frame_values["sun_color"].any():
-            return {"cascades": [_NOWHERE] * 4, "sun_from_world": np.eye(4), "shadow_depth": (0, 0)}
+            return NO_SHADOWS
         rotation = sun_rotation(frame_values["sun_direction"])
         cascades = fit_cascades(self._layout, rotation, plan.caster_bounds, view)
         # A map that must be drawn again anyway is limited to what the camera can see of it. A still one is whole.
@@ -80,13 +79,7 @@ class ShadowMap:
                 self.target.framebuffer.clear(depth=1.0, viewport=region)
                 submitter.draw(resident.drawables, slot.queue.draws, slot.queue.instances, "shadow")
                 slot.drawn_for = drawn_for
-        placed = [(c.x, c.y, 1 / c.half_width, 2 * c.half_width / texels) for c in cascades]
-        scale = -0.5 / cascades[0].half_depth
-        return {
-            "cascades": [*placed, *[_NOWHERE] * (4 - len(placed))],
-            "sun_from_world": rotation,
-            "shadow_depth": (scale, 0.5 - scale * cascades[0].z),
-        }
+        return shadow_values(rotation, cascades)
 
     def _casters(
         self, plan: Plan, sun_view: View, camera: View | None, cascade: Cascade, finer: Cascade | None

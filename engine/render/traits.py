@@ -11,7 +11,7 @@ from engine.shading.features import CASTS_SHADOW, LIT, SHADOWED, TEXTURED, Featu
 from engine.shading.stage import UserStage
 from engine.shading.variant import Variant
 
-Pass = Literal["color", "shadow", "peel", "lines"]
+Pass = Literal["color", "depth", "shadow", "peel", "lines"]
 
 _MAPS = {
     "normal_map": Option.NORMAL_MAP,
@@ -31,6 +31,7 @@ class Traits:
     bounds_padding: float | None
     casts_shadow: bool
     receives_shadow: bool
+    occludes: bool  # its bare triangles have its exact depth and outline
     stays_in_its_box: bool  # so that hiding the box hides it
 
     @property
@@ -63,6 +64,7 @@ def traits_of(material: Material, settings: Settings) -> Traits:
         alpha == "blend" and material.opacity < material.alpha_cutoff and not shader.fragment
     )
     shifts_depth = material.depth_offset or (shader.fragment and shader.fragment.mentions("gl_FragDepth"))
+    discards = shader.fragment and shader.fragment.mentions("discard")
     return Traits(
         alpha=alpha,
         sort_order=material.sort_order,
@@ -73,6 +75,7 @@ def traits_of(material: Material, settings: Settings) -> Traits:
         receives_shadow=shaded
         and SHADOWED in material.features
         and not (shader.fragment and not shader.fragment.is_hook),
+        occludes=alpha == "opaque" and not (shader.vertex or shifts_depth or discards or settings.debug),
         stays_in_its_box=not (shifts_depth or (shader.vertex and material.bounds_padding is None)),
     )
 
@@ -83,6 +86,8 @@ def _reads_model_matrix(stage: UserStage) -> bool:
 
 def passes_of(traits: Traits, surroundings: Surroundings) -> list[Pass]:
     passes: list[Pass] = ["color"]
+    if traits.occludes:
+        passes.append("depth")
     if traits.casts_shadow and surroundings.shadows:
         passes.append("shadow")
     if traits.blended and surroundings.settings.transparency == "exact":
@@ -94,6 +99,8 @@ def passes_of(traits: Traits, surroundings: Surroundings) -> list[Pass]:
 
 def variant_of(material: Material, traits: Traits, surroundings: Surroundings, drawn_in: Pass) -> Variant:
     """The least that draws the material in a pass: every switch that cannot change its picture is left out."""
+    if drawn_in == "depth":
+        return Variant(options=Option.SHADOW_PASS)
     settings, shader = surroundings.settings, shader_of(material)
     vertex, fragment = shader.vertex, shader.fragment
     features = material.features & ~(LIT | SHADOWED) if settings.unlit else material.features
@@ -129,8 +136,8 @@ def variant_of(material: Material, traits: Traits, surroundings: Surroundings, d
     reads_texture = built_in_color or any(stage.mentions("texture") for stage in stages)
     if material.animation and TEXTURED in material.features and reads_texture:
         options |= Option.ANIMATED
-    filters_shadow = shaded and traits.receives_shadow
-    if settings.quality == "high" and drawn_in == "color" and (filters_shadow or traits.alpha == "mask"):
+    refined = (shaded and traits.receives_shadow) or traits.alpha == "mask" or Option.FOG in options
+    if settings.quality == "high" and drawn_in == "color" and refined:
         options |= Option.HIGH_QUALITY
     return Variant(features, options, vertex, fragment)
 

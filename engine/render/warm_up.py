@@ -7,7 +7,7 @@ import numpy as np
 from engine.gpu.meshes import StreamBuffer
 from engine.gpu.targets import Target
 from engine.render.forward import Canvas, ForwardPasses
-from engine.render.order import FEWEST_FOR_EARLY_DRAWS
+from engine.render.occlusion import FEWEST_ITEMS
 from engine.render.queue import Draw
 from engine.render.resident import Drawable, Progress, Resident
 from engine.render.resources import Resources
@@ -30,11 +30,12 @@ def warm_up(
 ) -> None:
     """Each pipeline is drawn with its own textures and state, into a target of the format that it will meet."""
     submitter, mesh = passes.submitter, resources.meshes.get(resources.warm_up_mesh)
+    may_cull = resident.plan.most_items >= FEWEST_ITEMS
     cold = {
         pipeline.signature: (look, drawn_in)
         for look in resident.looks.values()
         for drawn_in, pipeline in look.pipelines.items()
-        if pipeline.signature not in submitter.warmed
+        if pipeline.signature not in submitter.warmed and (drawn_in != "depth" or may_cull)
     }
     view = View(np.eye(4), np.eye(4), np.array([0.0, 0, 1]), (1, 1))
     for done, (look, drawn_in) in enumerate(cold.values(), 1):
@@ -63,7 +64,7 @@ def warm_up(
         submitter.begin(framebuffer, passes.inputs)
         passes.screen.sky(canvas.target)
         framebuffer.viewport = viewport
-    if resident.plan.most_items >= FEWEST_FOR_EARLY_DRAWS:
+    if may_cull:
         canvas.culler.read_depths(canvas.target, passes.screen, submitter, passes.inputs)
 
 

@@ -1,13 +1,16 @@
-// Between sRGB and linear light.
+// Between sRGB and linear light, from 0 to 1. The curves are fitted to within a quarter of a byte's step, so every byte
+// comes back as itself. `pow` would take a tenth of a software rasteriser's frame.
 
 vec3 sw_linear(vec3 encoded) {
-    vec3 curve = pow((max(encoded, 0.0) + 0.055) / 1.055, vec3(2.4));
-    return mix(curve, encoded / 12.92, lessThanEqual(encoded, vec3(0.04045)));
+    vec3 x = clamp(encoded, 0.0, 1.0);
+    vec3 curve = 0.0010462 + x * (0.0284053 + x * (0.5603672 + x * (0.5265171 - x * 0.1167926)));
+    return mix(curve, x * (1.0 / 12.92), lessThanEqual(x, vec3(0.04045)));
 }
 
 vec3 sw_encoded(vec3 linear) {
-    vec3 curve = 1.055 * pow(max(linear, 0.0031308), vec3(1.0 / 2.4)) - 0.055;
-    return mix(curve, linear * 12.92, lessThanEqual(linear, vec3(0.0031308)));
+    vec3 x = clamp(linear, 0.0, 1.0), root = sqrt(x);
+    vec3 curve = 0.2981029 * sqrt(root) + 0.8337583 * root - 0.0547 * x - 0.0769023;
+    return mix(curve, x * 12.92, lessThanEqual(x, vec3(0.0031308)));
 }
 
 float sw_brightest(vec3 color) {

@@ -24,9 +24,9 @@ layout(std140) uniform SwFrame {
     vec2 fog_range;  // start, 1 / (end - start)
     vec2 light_tile_scale;  // from pixels to tiles
 
-    mat4 sun_from_world;  // a rotation
-    vec4 cascades[4];  // finest first: centre x and y, 1 / half width, size of a texel
-    vec2 shadow_depth;  // scale and offset from the sun's z to the map's depth
+    mat4 shadow_from_world;  // to the sun's view, with the coarsest cascade from -1 to 1
+    vec4 cascade_centres[3];  // of the finer ones, finest first
+    float shadow_depth_scale;
 
     // For GLSL 1.10 and 1.20, which lit in sRGB.
     vec4 legacy_sun_color;

@@ -1,81 +1,87 @@
-// How much of the sun reaches a point.
+// How much of the sun reaches a point. Everything here is in the sun's space, scaled so that the coarsest cascade
+// runs from -1 to 1 in x and y.
 
 #ifdef SHADOWED
 #ifdef SW_HIGH_QUALITY
 const int sw_cascade_count = 4;
-const float sw_cascade_texels = 2048.0;
+const float sw_cascade_texels = 2048.0, sw_cascade_ratio = 3.2;
 #else
 const int sw_cascade_count = 3;
-const float sw_cascade_texels = 1024.0;
+const float sw_cascade_texels = 1024.0, sw_cascade_ratio = 4.5;
 #endif
 const float sw_cascade_edge = 1.0 - 16.0 / sw_cascade_texels;  // leaves room for the filter
 
-// One comparison that the sampler blends from four texels. `slope` keeps it on the receiver's own plane.
-float sw_shadow_tap(vec2 corner, vec2 offset, vec3 point, vec2 slope) {
-    vec2 texel = corner + offset;
-    vec2 uv = texel / (sw_cascade_texels * vec2(sw_cascade_count, 1.0));
-    return textureLod(sw_shadow_map, vec3(uv, point.z + dot(slope, texel - point.xy)), 0.0);
+struct SwCascade {
+    vec2 local;  // the point, from -1 to 1 across the cascade
+    float width;  // as a share of the coarsest one's
+    float index;
+};
+
+// One comparison that the sampler blends from four texels.
+float sw_shadow_tap(vec2 texel, float depth) {
+    return textureLod(sw_shadow_map, vec3(texel / (sw_cascade_texels * vec2(sw_cascade_count, 1.0)), depth), 0.0);
 }
 
-// A tent filter, with each tap placed so that the sampler's own blend gives two texels their weights.
-float sw_filtered_shadow(vec3 point, vec2 slope) {
-    vec2 corner = floor(point.xy + 0.5) - 0.5;
-    vec2 f = point.xy - corner;
 #ifdef SW_HIGH_QUALITY
+const float sw_shadow_step_off = 1.45;  // texels: the diagonal of a tap's four
+
+// A 5x5 tent, with each tap placed so that the sampler's own blend gives two texels their weights. `slope` keeps every
+// tap on the receiver's own plane.
+float sw_filtered_shadow(vec2 texel, float depth, vec2 slope) {
+    vec2 f = fract(texel + 0.5);
     vec2 weights[3] = vec2[3](4.0 - 3.0 * f, vec2(7.0), 1.0 + 3.0 * f);
     vec2 offsets[3] = vec2[3]((3.0 - 2.0 * f) / weights[0] - 2.0, (3.0 + f) / 7.0, f / weights[2] + 2.0);
-    const int taps = 3;
-    const float total = 144.0;
-#else
-    vec2 weights[2] = vec2[2](3.0 - 2.0 * f, 1.0 + 2.0 * f);
-    vec2 offsets[2] = vec2[2]((2.0 - f) / weights[0] - 1.0, f / weights[1] + 1.0);
-    const int taps = 2;
-    const float total = 16.0;
-#endif
     float sum = 0.0;
-    for (int y = 0; y < taps; y++) {
-        for (int x = 0; x < taps; x++) {
-            sum += weights[x].x * weights[y].y * sw_shadow_tap(corner, vec2(offsets[x].x, offsets[y].y), point, slope);
+    for (int y = 0; y < 3; y++) {
+        for (int x = 0; x < 3; x++) {
+            vec2 offset = vec2(offsets[x].x, offsets[y].y) - f;
+            sum += weights[x].x * weights[y].y * sw_shadow_tap(texel + offset, depth + dot(slope, offset));
         }
     }
-    return sum / total;
+    return sum / 144.0;
 }
+#else
+const float sw_shadow_step_off = 1.95;  // the same, and the taps' distance from the point
+
+float sw_filtered_shadow(vec2 texel, float depth, vec2 slope) {
+    const vec2 offset = vec2(0.35, 0.35);
+    return 0.5 * (sw_shadow_tap(texel + offset, depth) + sw_shadow_tap(texel - offset, depth));
+}
+#endif
 
 // 0 at a cascade's centre and 1 at its border.
-float sw_cascade_reach(vec4 cascade, vec3 point) {
-    vec2 away = abs(point.xy - cascade.xy);
-    return max(away.x, away.y) * cascade.z;
+float sw_reach(vec2 local) {
+    return max(abs(local.x), abs(local.y));
 }
 
-// `point` and `face` are in the sun's space.
-float sw_cascade_visibility(vec4 cascade, float index, vec3 point, vec3 face) {
-    // Stepping off the surface by what a tap's four texels can span ends acne with the least gap at a contact.
-    point += face * (cascade.w * (0.15 + 1.45 * length(face.xy)));
-    vec2 local = (point.xy - cascade.xy) * cascade.z;
-    vec2 texel = (local * 0.5 + vec2(0.5 + index, 0.5)) * sw_cascade_texels;
-    float depth = point.z * sw_frame.shadow_depth.x + sw_frame.shadow_depth.y - 4e-7;
-    vec2 slope = face.xy * (-cascade.w * sw_frame.shadow_depth.x / max(face.z, 0.05));
-    float visibility = sw_filtered_shadow(vec3(texel, min(depth, 0.9999)), slope * step(depth, 0.9999));
-    return max(abs(local.x), abs(local.y)) < 1.0 - 6.0 / sw_cascade_texels ? visibility : 1.0;
+float sw_cascade_visibility(SwCascade cascade, float z, vec3 face) {
+    // Stepping off the surface by just what the filter spans ends acne with the least gap at a contact.
+    vec3 step_off = face * (0.15 + sw_shadow_step_off * length(face.xy));
+    float depth_per_texel = cascade.width * (2.0 / sw_cascade_texels) * sw_frame.shadow_depth_scale;
+    vec2 texel = (cascade.local * 0.5 + vec2(0.5 + cascade.index, 0.5)) * sw_cascade_texels + step_off.xy;
+    float depth = 0.5 - 4e-7 + z * sw_frame.shadow_depth_scale + step_off.z * depth_per_texel;
+    vec2 slope = face.xy * (-depth_per_texel / max(face.z, 0.05) * step(depth, 0.9999));
+    float visibility = sw_filtered_shadow(texel, min(depth, 0.9999), slope);
+    return sw_reach(cascade.local) < sw_cascade_edge ? visibility : 1.0;
 }
 
 float sw_sun_visibility(vec3 position, vec3 face_normal) {
-    vec3 point = mat3(sw_frame.sun_from_world) * position;
-    vec3 face = mat3(sw_frame.sun_from_world) * face_normal;
-    vec4 cascade = sw_frame.cascades[sw_cascade_count - 1], coarser = cascade;
-    float index = float(sw_cascade_count - 1), coarser_index = index;
-    for (int i = sw_cascade_count - 2; i >= 0; i--) {
-        if (sw_cascade_reach(sw_frame.cascades[i], point) < sw_cascade_edge) {
+    vec3 point = (sw_frame.shadow_from_world * vec4(position, 1.0)).xyz;
+    vec3 face = normalize(mat3(sw_frame.shadow_from_world) * face_normal);
+    SwCascade cascade = SwCascade(point.xy, 1.0, float(sw_cascade_count - 1)), coarser = cascade;
+    float width = 1.0;
+    for (int index = sw_cascade_count - 2; index >= 0; index--) {
+        width /= sw_cascade_ratio;
+        vec2 local = (point.xy - sw_frame.cascade_centres[index].xy) / width;
+        if (sw_reach(local) < sw_cascade_edge) {
             coarser = cascade;
-            coarser_index = index;
-            cascade = sw_frame.cascades[i];
-            index = float(i);
+            cascade = SwCascade(local, width, float(index));
         }
     }
-    float visibility = sw_cascade_visibility(cascade, index, point, face);
+    float visibility = sw_cascade_visibility(cascade, point.z, face);
 #ifdef SW_HIGH_QUALITY
-    float border = smoothstep(0.85, sw_cascade_edge, sw_cascade_reach(cascade, point));
-    if (border > 0.0) visibility = mix(visibility, sw_cascade_visibility(coarser, coarser_index, point, face), border);
+    float border = smoothstep(0.85, sw_cascade_edge, sw_reach(cascade.local));
+    if (border > 0.0) visibility = mix(visibility, sw_cascade_visibility(coarser, point.z, face), border);
 #endif
     return visibility;
 }

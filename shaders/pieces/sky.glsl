@@ -22,6 +22,10 @@ vec3 sw_fogged(vec3 color, vec3 position, float additive) {
     vec3 away = position - sw_frame.camera_position;
     float reach = length(away);
     float amount = clamp((reach - sw_frame.fog_range.x) * sw_frame.fog_range.y, 0.0, 1.0);
+#ifdef SW_HIGH_QUALITY
     vec3 fog = mix(sw_frame.fog_color, sw_sky(away / reach), sw_frame.fog_follows_sky);
+#else
+    vec3 fog = sw_frame.fog_color;
+#endif
     return mix(color, fog * (1.0 - additive), amount);
 }
