@@ -21,6 +21,7 @@ _PRECEDED_BY = {
     "resolve.frag": ("screen/canvas.glsl",),
     "farthest.frag": ("screen/canvas.glsl",),
 }
+_CLOUD_SIDE = 512
 _OVERWRITE = DrawState(depth_func=GL.ALWAYS)
 _BEHIND_EVERYTHING = DrawState(depth_write=False)
 
@@ -35,7 +36,7 @@ class ScreenPasses:
 
     def sky(self, canvas: Target) -> None:
         if self._cloud_noise is None:
-            self._cloud_noise = self._ctx.texture((256, 256), 2, _cloud_noise())
+            self._cloud_noise = self._ctx.texture((_CLOUD_SIDE, _CLOUD_SIDE), 2, _cloud_noise(_CLOUD_SIDE))
         self._draw("backdrop.frag", canvas.samples, _BEHIND_EVERYTHING, {"cloud_noise": self._cloud_noise})
 
     def resolve(self, canvas: Target, destination: moderngl.Framebuffer) -> None:
@@ -92,11 +93,11 @@ def screen_source(name: str, samples: int) -> str:
     return header + "".join((SHADERS / file).read_text(encoding="utf-8") for file in files)
 
 
-def _cloud_noise(side: int = 256) -> Pixels:
-    """Two tiling fractal noises, from random phases under a falling spectrum."""
+def _cloud_noise(side: int) -> Pixels:
+    """A tiling fractal noise, from random phases under a falling spectrum, and the same with its detail blurred."""
     frequency = np.hypot(*np.meshgrid(np.fft.rfftfreq(side, 1 / side), np.fft.fftfreq(side, 1 / side)))
-    phases = np.exp(2j * np.pi * np.random.default_rng(7).random((2, *frequency.shape)))
-    spectrum = np.where(frequency > 0, 1 / (9 + frequency**2) ** 0.95, 0) * np.exp(-((frequency / 70) ** 2))
-    noise = np.fft.irfft2(phases * spectrum)
+    phases = np.exp(2j * np.pi * np.random.default_rng(7).random(frequency.shape))
+    spectrum = np.where(frequency > 0, 1 / (16 + frequency**2) ** 0.86, 0) * np.exp(-((frequency / 200) ** 2))
+    noise = np.fft.irfft2(phases * spectrum * np.stack([np.ones_like(frequency), np.exp(-((frequency / 28) ** 2))]))
     noise = 0.5 + 0.19 * noise / noise.std()
     return np.ascontiguousarray(np.moveaxis(noise.clip(0, 1) * 255, 0, -1), np.uint8)

@@ -5,14 +5,15 @@ out vec4 pixel;
 uniform sampler2D cloud_noise;
 
 vec3 with_clouds(vec3 sky, vec3 direction) {
-    vec2 uv = direction.xz / (max(direction.y, 0.0) + 0.22) * 0.16;
+    vec2 uv = direction.xz / (max(direction.y, 0.0) + 0.22) * 0.2;
     uv.x += sw_frame.time / 900.0;  // a whole number of repeats by the time that the clock wraps
     vec2 noise = textureLod(cloud_noise, uv, 0.0).rg;
     float excess = noise.r - mix(0.95, 0.1, sw_frame.clouds);
-    float cover = smoothstep(0.0, 0.16, excess) * smoothstep(0.02, 0.22, direction.y);
+    float cover = smoothstep(0.0, 0.1, excess) * smoothstep(0.02, 0.22, direction.y);
     vec3 lit = sw_frame.ambient_base * 1.2 + sw_frame.sun_color * 0.62;
+    lit /= max(sw_brightest(lit), 1.0);
     vec3 shaded = mix(sw_frame.sky_horizon, lit, 0.35) * 0.85;
-    float thickness = smoothstep(0.05, 0.45, excess + (noise.g - 0.5) * 0.3);
+    float thickness = smoothstep(0.02, 0.4, excess + (noise.g - noise.r) * 1.8);
     return mix(sky, mix(lit, shaded, thickness), cover * 0.95 * step(0.001, sw_frame.clouds));
 }
 
