@@ -5,7 +5,7 @@ set -eu
 command -v dpkg-query >/dev/null || exit 0
 
 missing=""
-for package in libegl1 libegl-mesa0 libgl1 libglx-mesa0 libgl1-mesa-dri xvfb xdotool glslang-tools; do
+for package in libegl1 libegl-mesa0 libgl1 libglx-mesa0 libgl1-mesa-dri xvfb xdotool x11-utils glslang-tools; do
     dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' || missing="$missing $package"
 done
 [ -n "$missing" ] || exit 0

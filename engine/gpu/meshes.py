@@ -1,4 +1,4 @@
-"""Vertex, index and instance buffers."""
+"""Vertex and index buffers."""
 
 from collections.abc import Iterable
 
@@ -8,6 +8,7 @@ import numpy as np
 from engine.arrays import Floats
 from engine.gpu.context import Device
 from engine.gpu.program import Program
+from engine.gpu.stream import INSTANCE_BYTES
 from engine.scene.mesh import Mesh
 
 # One layout for every mesh, because drivers compile a shader again for each layout that they meet.
@@ -23,43 +24,12 @@ _VERTEX = np.dtype(
 _VERTEX_FORMATS = {"in_position": "3f", "in_normal": "3f", "in_uv": "2f", "in_color": "4f2", "in_tangent": "4f2"}
 _VERTICES_AT_ONCE = 1 << 16
 
-# An instance is three matrix rows and the LOD fade.
-INSTANCE_FLOATS = 13
-INSTANCE_BYTES = 4 * INSTANCE_FLOATS
-IDENTITY_INSTANCE = np.array([1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 1], np.float32)
 _INSTANCE_FORMATS = {
     "sw_model_x": ("4f", 0),
     "sw_model_y": ("4f", 16),
     "sw_model_z": ("4f", 32),
     "sw_in_fade": ("1f", 48),
 }
-
-
-class StreamBuffer:
-    """A buffer whose whole content is replaced now and then, without waiting for the draws that read the old one."""
-
-    def __init__(self, device: Device) -> None:
-        self.buffer = device.ctx.buffer(reserve=INSTANCE_BYTES, dynamic=True)
-        self._staging = np.empty((1, INSTANCE_FLOATS), np.float32)
-        # A software driver has read the vertices when a draw returns, and fresh memory costs it page faults.
-        self._in_flight = not device.is_software
-        self.staging(0)
-        self.send(0)
-
-    def staging(self, count: int) -> Floats:
-        """Room for the instances that `send` sends. They follow instance 0, which is always the identity."""
-        if count >= len(self._staging):
-            self._staging = np.empty((count * 3 // 2 + 1, INSTANCE_FLOATS), np.float32)
-        self._staging[0] = IDENTITY_INSTANCE
-        return self._staging[1 : count + 1]
-
-    def send(self, count: int) -> None:
-        if self._in_flight or self.buffer.size != self._staging.nbytes:
-            self.buffer.orphan(self._staging.nbytes)
-        self.buffer.write(self._staging[: count + 1])
-
-    def release(self) -> None:
-        self.buffer.release()
 
 
 class VertexArray:
@@ -89,7 +59,6 @@ class VertexArray:
 class GpuMesh:
     def __init__(self, device: Device, mesh: Mesh) -> None:
         self._device, ctx = device, device.ctx
-        self.index_count = mesh.triangles.size
         self.indices = ctx.buffer(mesh.triangles)
         self.vertices = ctx.buffer(reserve=len(mesh.positions) * _VERTEX.itemsize)
         for start in range(0, len(mesh.positions), _VERTICES_AT_ONCE):

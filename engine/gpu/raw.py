@@ -86,6 +86,7 @@ class GL(IntEnum):
     SRGB8_ALPHA8 = 0x8C43
     DEPTH_COMPONENT32F = 0x8CAC
     FRAMEBUFFER_SRGB = 0x8DB9
+    DRAW_INDIRECT_BUFFER = 0x8F3F
 
 
 class RawGL:
@@ -135,11 +136,10 @@ class RawGL:
         self.BindVertexArray = self.function("BindVertexArray", u)
         self.MultiDrawElements = self.function("MultiDrawElements", u, p, u, p, i)
         self.DrawElementsInstanced = self.function("DrawElementsInstanced", u, i, u, p, i)
-        self.DrawElementsInstancedBaseInstance: Callable[..., Any] | None = None
-        if ctx.version_code >= 420:  # the loader gives an address for any name at all
-            self.DrawElementsInstancedBaseInstance = self.function(
-                "DrawElementsInstancedBaseInstance", u, i, u, p, i, u
-            )
+        self.BindBuffer = self.function("BindBuffer", u, u)
+        self.MultiDrawElementsIndirect: Callable[..., Any] | None = None
+        if ctx.version_code >= 430:  # the loader gives an address for any name at all
+            self.MultiDrawElementsIndirect = self.function("MultiDrawElementsIndirect", u, u, p, i, i)
 
     def function(self, name: str, *arguments: Any, result: Any = None) -> Callable[..., Any]:
         prototype = getattr(ctypes, "WINFUNCTYPE", ctypes.CFUNCTYPE)(result, *arguments)

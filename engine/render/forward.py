@@ -104,18 +104,18 @@ class ForwardPasses:
         in_view = unhidden = front_to_back(plan, selection.items)
         if len(in_view) >= FEWEST_ITEMS and len(large := occluders(plan, in_view)):
             self._occluders.fill(plan, large)
-            submitter.draw(resident.drawables, self._occluders.draws, self._occluders.instances, "depth")
+            submitter.draw(resident.drawables, self._occluders.draws, self._occluders.stream, "depth")
             if cull and canvas.culler.is_due(plan, in_view):
                 depths = canvas.culler.read_depths(canvas.target, self.screen, submitter, self.inputs)
                 unhidden = canvas.culler.unhidden(plan, in_view, view, depths)
                 submitter.begin(framebuffer, self.inputs)
         solid, solid_count = self._solid, int(np.searchsorted(unhidden.batches, plan.first_blended_batch))
         solid.fill(plan, unhidden.part(0, solid_count))
-        submitter.draw(resident.drawables, solid.draws, solid.instances, "color")
+        submitter.draw(resident.drawables, solid.draws, solid.stream, "color")
         if scene.background is None:
             self.screen.sky(canvas.target)
         if settings.debug == "wireframe":
-            submitter.draw(resident.drawables, solid.draws, solid.instances, "lines")
+            submitter.draw(resident.drawables, solid.draws, solid.stream, "lines")
         self._draw_blended(resident, unhidden.part(solid_count, len(unhidden)), view, settings, canvas)
 
         lod_counts = _lod_counts(plan, selection, unhidden)
@@ -130,10 +130,10 @@ class ForwardPasses:
         items = back_to_front(plan, items, view)
         queue.fill(plan, by_planes(plan, items, view) if settings.transparency == "sorted" else items)
         if settings.transparency == "sorted":
-            self.submitter.draw(resident.drawables, queue.draws, queue.instances, "color")
+            self.submitter.draw(resident.drawables, queue.draws, queue.stream, "color")
             return
-        for _, draws in groupby(queue.draws, lambda draw: plan.batch_sort_order[draw[0]]):
-            canvas.peeler.draw(resident, list(draws), queue.instances, canvas.target, self.submitter, self.inputs)
+        for _, draws in groupby(queue.draws, lambda draw: plan.batch_sort_order[draw.batch]):
+            canvas.peeler.draw(resident, list(draws), queue.stream, canvas.target, self.submitter, self.inputs)
 
     def read_canvas(self, pixels: Pixels) -> None:
         assert self._canvas

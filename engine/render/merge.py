@@ -1,14 +1,16 @@
-"""Still geometry of one material, baked into one world-space mesh so that it takes one draw."""
+"""Many meshes as one, so that they take one draw: still geometry baked in world space, and pools for instancing."""
 
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats, Ints, concatenated_ranges, frozen, normalized
+from engine.arrays import Floats, Ints, concatenated_ranges, frozen, normalized, run_starts
 from engine.render.chunks import Chunks, facets, morton_order, spatial_chunks
 from engine.scene.mesh import Mesh
 
+_MOST_POOLED_VERTICES = 1 << 13
+_POOL_VERTICES = 1 << 18  # a new mesh rebuilds only the last pool
 _IDENTITY = np.eye(4, dtype=np.float32)
 
 
@@ -35,6 +37,25 @@ class MergeCache:
         if key not in self._merged:
             self._merged[key] = _merge(meshes, matrices, blended)
         return self._merged[key]
+
+    def pooled(self, meshes: Iterable[Mesh]) -> dict[Mesh, tuple[Mesh, range]]:
+        """Small meshes side by side in few larger ones, so that one call can instance many. Gives where each went."""
+        homes, room = {}, 0
+        pools: list[list[Mesh]] = []
+        for mesh in dict.fromkeys(meshes):
+            homes[mesh] = mesh, range(len(mesh.triangles))
+            if len(mesh.positions) <= _MOST_POOLED_VERTICES:
+                if len(mesh.positions) > room:
+                    pools.append([])
+                    room = _POOL_VERTICES
+                pools[-1].append(mesh)
+                room -= len(mesh.positions)
+        for pool in pools:
+            merged = self.get(pool, np.tile(_IDENTITY, (len(pool), 1, 1)), blended=False)
+            for chunk in run_starts(merged.placements):
+                mesh, start = pool[merged.placements[chunk]], int(merged.starts[chunk])
+                homes[mesh] = merged.mesh, range(start, start + len(mesh.triangles))
+        return homes
 
     def keep_only(self, meshes: Iterable[Mesh]) -> None:
         used = set(meshes)

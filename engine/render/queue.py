@@ -1,28 +1,34 @@
 """Cutting sorted items into draws."""
 
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from engine.arrays import Ints, concatenated_ranges, run_starts
 from engine.gpu.context import Device
-from engine.gpu.meshes import StreamBuffer
+from engine.gpu.stream import DrawStream
 from engine.render.order import draw_keys
 from engine.render.plan import Plan
 from engine.render.visibility import Items
 
-# The batch, whether it is mirrored, the first instance, how many, and None to draw the batch's whole mesh for each.
-# Or else one instance is drawn, of some ranges of the mesh: index counts and byte offsets.
-Draw = tuple[int, bool, int, int, tuple[Ints, Ints] | None]
+
+class Draw(NamedTuple):
+    """Either some of the stream's `commands`, or one instance of `ranges` of a mesh: index counts and byte offsets."""
+
+    batch: int  # the first of those that it covers, which share a mesh, a material and a level
+    mirrored: bool
+    commands: range
+    instance: int = 0
+    ranges: tuple[Ints, Ints] | None = None
 
 
 class Queue:
     """The draws of one pass and their instances, which are sent only when they differ from the last ones."""
 
     def __init__(self, device: Device) -> None:
-        self._stream = StreamBuffer(device)
+        self.stream = DrawStream(device)
         self._held: tuple[Plan, int, Items] | None = None
-        self.instances = self._stream.buffer
         self.draws: list[Draw] = []
         self.triangles = 0
         self.uploads = 0
@@ -34,42 +40,48 @@ class Queue:
         self._held = plan, plan.clock, items
         keys = draw_keys(plan, items)
         starts = run_starts(keys)
-        counts, batches = np.diff(starts, append=len(items)), items.batches.take(starts)
+        counts, batches, mirrored = np.diff(starts, append=len(items)), items.batches.take(starts), keys[starts] & 1
         ranged = items.boxes.take(starts) >= plan.table.count
         # Instance 0 is the identity, for what is baked. A ranged draw that is not needs its object's alone.
         instance_counts = np.where(ranged, ~plan.batch_baked.take(batches), counts)
         firsts = np.where(instance_counts, np.cumsum(instance_counts) - instance_counts + 1, 0)
+        triangles = plan.batch_triangles.take(batches) * ~ranged
+        self.triangles = int(triangles @ counts)
         if instance_counts.any():
-            placed = items.take(concatenated_ranges(starts, instance_counts)) if ranged.any() else items
-            self._send(plan, placed)
+            self._send(plan, items.take(concatenated_ranges(starts, instance_counts)) if ranged.any() else items)
+            columns = 3 * triangles, counts, 3 * plan.batch_first_triangles.take(batches), 0 * counts, firsts
+            self.stream.send_commands(np.stack(columns, axis=1).astype(np.uint32))
 
-        ranges: list[tuple[Ints, Ints] | None] = [None] * len(starts)
-        self.triangles = int(plan.batch_triangles.take(batches[~ranged]) @ counts[~ranged])
+        ranges = {}
         if ranged.any():
-            positions = concatenated_ranges(starts[ranged], counts[ranged])
-            chunks = items.boxes.take(positions) - plan.table.count
+            chunks = items.boxes.take(concatenated_ranges(starts[ranged], counts[ranged])) - plan.table.count
             self.triangles += int(plan.chunk_counts.take(chunks).sum())
-            for draw, joined in zip(np.flatnonzero(ranged), _joined_ranges(plan, chunks, counts[ranged]), strict=True):
-                ranges[draw] = joined
-        mirrored = (keys.take(starts) & 1).astype(bool)
-        self.draws = list(
-            zip(batches.tolist(), mirrored.tolist(), firsts.tolist(), counts.tolist(), ranges, strict=True)
-        )
+            ranges = dict(
+                zip(np.flatnonzero(ranged).tolist(), _joined_ranges(plan, chunks, counts[ranged]), strict=True)
+            )
+        heads = run_starts(2 * plan.batch_families.take(batches) + mirrored)
+        spans = pairwise([*heads.tolist(), len(starts)])
+        self.draws = [
+            Draw(batch, is_mirrored == 1, range(head, end), first, ranges.get(head))
+            for batch, is_mirrored, first, (head, end) in zip(
+                batches[heads].tolist(), mirrored[heads].tolist(), firsts[heads].tolist(), spans, strict=True
+            )
+        ]
         return True
 
     def _send(self, plan: Plan, items: Items) -> None:
-        data = self._stream.staging(len(items))
+        data = self.stream.staging(len(items))
         plan.table.instances.take(items.rows, axis=0, out=data, mode="clip")  # "raise" would go through a copy
         if items.fades is not None:
             data[:, -1] = items.fades
-        self._stream.send(len(items))
+        self.stream.send_instances(len(items))
         self.uploads += 1
 
     def forget(self) -> None:
         self._held, self.draws, self.triangles = None, [], 0
 
     def release(self) -> None:
-        self._stream.release()
+        self.stream.release()
 
 
 def _joined_ranges(plan: Plan, chunks: Ints, per_draw: Ints) -> list[tuple[Ints, Ints]]:

@@ -12,7 +12,6 @@ import numpy as np
 from engine.arrays import Pixels
 from engine.diagnostics import InputError
 from engine.gpu.context import Device
-from engine.gpu.meshes import StreamBuffer
 from engine.gpu.state import borrowed_state
 from engine.gpu.targets import Size, Target
 from engine.render.forward import Canvas, ForwardPasses
@@ -62,7 +61,6 @@ class Renderer:
         self._resources = Resources(self._device)
         self.shaders = self._resources.shaders
         self._passes = ForwardPasses(self._device)
-        self._warm_up_instances = StreamBuffer(self._device)
         self._by_scene: WeakKeyDictionary[Scene, Resident] = WeakKeyDictionary()
         self._residents: list[Resident] = []  # outlive their scenes until the next sweep
         self._picture: Target | None = None  # when headless
@@ -170,8 +168,7 @@ class Renderer:
         self._activate()
         self._by_scene.clear()
         self._sweep()
-        self._resources.meshes.keep_only((), set())
-        for part in (self.shaders, self._passes, self._warm_up_instances, self._picture, self._device):
+        for part in (self._resources, self._passes, self._picture, self._device):
             if part is not None:
                 part.release()
         self._released = True
@@ -241,7 +238,7 @@ class Renderer:
         canvas = self._passes.fit(resident, settings, _size_of(destination))
         submitter.warming = True
         try:
-            warm_up(scene, resident, self._passes, canvas, self._resources, self._warm_up_instances, stage(20, 100))
+            warm_up(scene, resident, self._passes, canvas, self._resources, stage(20, 100))
             scissor, destination.scissor = destination.scissor, (*destination.viewport[:2], 1, 1)
             self._present(canvas, destination)
             destination.scissor = None if scissor == (0, 0, *destination.size) else scissor  # type: ignore[assignment]

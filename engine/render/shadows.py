@@ -77,7 +77,7 @@ class ShadowMap:
                 slot.inputs.write(sun_view, frame_values)
                 submitter.begin(self.target.framebuffer, slot.inputs)
                 self.target.framebuffer.clear(depth=1.0, viewport=region)
-                submitter.draw(resident.drawables, slot.queue.draws, slot.queue.instances, "shadow")
+                submitter.draw(resident.drawables, slot.queue.draws, slot.queue.stream, "shadow")
                 slot.drawn_for = drawn_for
         return shadow_values(rotation, cascades)
 
@@ -123,7 +123,7 @@ def _frame_inputs(resident: Resident, queue: Queue, view: View, frame_values: Ma
     """Whatever the casters' own shaders read that can change while nothing moves."""
     if not resident.shadows_play:
         return None
-    looks = dict.fromkeys(resident.drawables[batch].look for batch, *_ in queue.draws)
+    looks = dict.fromkeys(resident.drawables[draw.batch].look for draw in queue.draws)
     reads = {name for look in looks for name in look.shadow_reads}
     return (
         frame_values["time"] if "u_time" in reads else None,

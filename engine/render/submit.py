@@ -12,6 +12,7 @@ from engine.gpu.context import Device
 from engine.gpu.program import Program
 from engine.gpu.raw import GL, address
 from engine.gpu.state import DrawState, apply_state
+from engine.gpu.stream import COMMAND_BYTES, DrawStream
 from engine.render.debug import debug_values
 from engine.render.looks import Look, Pipeline
 from engine.render.queue import Draw
@@ -49,8 +50,8 @@ class PassInputs:
 class Submitter:
     def __init__(self, device: Device) -> None:
         self._gl = device.gl
-        # Saves moving three attributes a draw. OpenGL 4.2 has it, and macOS does not.
-        self.draw_from_base_instance = device.gl.DrawElementsInstancedBaseInstance
+        # One call for many meshes. OpenGL 4.3 has it, and macOS does not.
+        self.draw_indirect = device.gl.MultiDrawElementsIndirect
         self.warmed: dict[Hashable, Program | None] = {}
         self.warming = False
         self.late_compiles = 0
@@ -85,39 +86,38 @@ class Submitter:
             self.warmed[signature] = program
             self.late_compiles += not self.warming
 
-    def draw(
-        self, drawables: Sequence[Drawable], draws: Iterable[Draw], instances: moderngl.Buffer, drawn_in: Pass
-    ) -> None:
-        """The one loop that runs for each draw, so it keeps to local names."""
-        gl, from_base, current, in_driver, calls = self._gl, self.draw_from_base_instance, None, 0.0, 0
-        for batch, mirrored, first_instance, count, ranges in draws:
+    def draw(self, drawables: Sequence[Drawable], draws: Iterable[Draw], stream: DrawStream, drawn_in: Pass) -> None:
+        gl, current = self._gl, None
+        if self.draw_indirect:
+            gl.BindBuffer(GL.DRAW_INDIRECT_BUFFER, stream.command_buffer.glo)
+        for batch, mirrored, commands, instance, ranges in draws:
             look, mesh, level = drawables[batch]
+            pipeline = look.pipelines[drawn_in]
             if look is not current:
-                current, pipeline = look, look.pipelines[drawn_in]
-                program, debugging = pipeline.program, "sw_debug" in pipeline.program.engine_uniforms
-                self._switch_to(look, pipeline)
-            if debugging:
-                program.write_engine_uniforms(debug_values(look, drawn_in, level))
+                self._switch_to(current := look, pipeline)
+            if "sw_debug" in pipeline.program.engine_uniforms:
+                pipeline.program.write_engine_uniforms(debug_values(look, drawn_in, level))
             if mirrored != self._mirrored:
                 gl.FrontFace(GL.CW if mirrored else GL.CCW)
                 self._mirrored = mirrored
-            vertices = mesh.read_by(program)
-            if ranges is None and from_base:
-                vertices.bind(instances, 0)
-                started = perf_counter()
-                from_base(_TRIANGLES, mesh.index_count, _UNSIGNED_INT, None, count, first_instance)
-            elif ranges is None:
-                vertices.bind(instances, first_instance)
-                started = perf_counter()
-                gl.DrawElementsInstanced(_TRIANGLES, mesh.index_count, _UNSIGNED_INT, None, count)
+            vertices = mesh.read_by(pipeline.program)
+            if ranges:
+                vertices.bind(stream.instances, instance)
+                counts, offsets = ranges
+                self._call(gl.MultiDrawElements, address(counts), _UNSIGNED_INT, address(offsets), len(counts))
+            elif self.draw_indirect:
+                vertices.bind(stream.instances, 0)
+                self._call(self.draw_indirect, _UNSIGNED_INT, commands.start * COMMAND_BYTES, len(commands), 0)
             else:
-                vertices.bind(instances, first_instance)
-                started = perf_counter()
-                gl.MultiDrawElements(_TRIANGLES, address(ranges[0]), _UNSIGNED_INT, address(ranges[1]), len(ranges[0]))
-            in_driver += perf_counter() - started
-            calls += 1
-        self.driver_seconds += in_driver
-        self.draw_calls += calls
+                for indices, count, first_index, _, first in stream.commands[commands.start : commands.stop].tolist():
+                    vertices.bind(stream.instances, first)
+                    self._call(gl.DrawElementsInstanced, indices, _UNSIGNED_INT, 4 * first_index, count)
+
+    def _call(self, draw: Callable[..., None], *arguments: int) -> None:
+        started = perf_counter()
+        draw(_TRIANGLES, *arguments)
+        self.driver_seconds += perf_counter() - started
+        self.draw_calls += 1
 
     def have_fragments(self, draws: Sequence[Callable[[], None]]) -> list[bool]:
         """Run the draws, and tell of each whether any fragment was kept. It waits for the GPU once."""

@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 
 from engine.arrays import Floats, Ints
-from engine.gpu.meshes import INSTANCE_FLOATS
+from engine.gpu.stream import INSTANCE_FLOATS
 from engine.render.traits import Traits
 from engine.scene.material import Material
 from engine.scene.objects import Objects, bounds_of

@@ -10,10 +10,9 @@ from collections.abc import Sequence
 from functools import partial
 from itertools import compress
 
-import moderngl
-
 from engine.gpu.context import Device
 from engine.gpu.program import PASS_UNITS
+from engine.gpu.stream import DrawStream
 from engine.gpu.targets import Size, Target
 from engine.render.queue import Draw
 from engine.render.resident import Resident
@@ -43,7 +42,7 @@ class Peeler:
         self,
         resident: Resident,
         draws: Sequence[Draw],
-        instances: moderngl.Buffer,
+        stream: DrawStream,
         canvas: Target,
         submitter: Submitter,
         inputs: PassInputs,
@@ -58,7 +57,7 @@ class Peeler:
             self.bind(unread, unread)
             submitter.begin(framebuffer, inputs, sw_layer_is_open=struct.pack("2f", index == 0, 1))
             framebuffer.clear(_NO_SURFACE)
-            peels = [partial(submitter.draw, resident.drawables, [draw], instances, "peel") for draw in remaining]
+            peels = [partial(submitter.draw, resident.drawables, [draw], stream, "peel") for draw in remaining]
             remaining = list(compress(remaining, submitter.have_fragments(peels)))
             # Even what covers no pixel's centre may cover some of its samples.
             reaching.append(remaining if index else draws)
@@ -68,7 +67,7 @@ class Peeler:
             self.bind(max(index - 1, 0), index)
             is_open = struct.pack("2f", index == 0, index == len(reaching) - 1)
             submitter.begin(canvas.framebuffer, inputs, sw_layer_is_open=is_open)
-            submitter.draw(resident.drawables, reaching[index], instances, "color")
+            submitter.draw(resident.drawables, reaching[index], stream, "color")
 
     def release(self) -> None:
         for layer in self._layers:

@@ -4,7 +4,6 @@ from functools import partial
 
 import numpy as np
 
-from engine.gpu.meshes import StreamBuffer
 from engine.gpu.targets import Target
 from engine.render.forward import Canvas, ForwardPasses
 from engine.render.occlusion import FEWEST_ITEMS
@@ -16,7 +15,7 @@ from engine.render.view import View
 from engine.scene.scene import Scene
 
 _ONE_PIXEL = (0, 0, 1, 1)
-_ONE_INSTANCE: Draw = (0, False, 0, 1, None)
+_ONE_INSTANCE = Draw(batch=0, mirrored=False, commands=range(1))
 
 
 def warm_up(
@@ -25,7 +24,6 @@ def warm_up(
     passes: ForwardPasses,
     canvas: Canvas,
     resources: Resources,
-    instances: StreamBuffer,
     progress: Progress | None,
 ) -> None:
     """Each pipeline is drawn with its own textures and state, into a target of the format that it will meet."""
@@ -49,7 +47,7 @@ def warm_up(
         framebuffer = _target_of(drawn_in, passes, canvas).framebuffer
         viewport, framebuffer.viewport = framebuffer.viewport, _ONE_PIXEL
         submitter.begin(framebuffer, passes.inputs)
-        draw = partial(submitter.draw, [Drawable(look, mesh, 0)], [_ONE_INSTANCE], instances.buffer, drawn_in)
+        draw = partial(submitter.draw, [Drawable(look, mesh, 0)], [_ONE_INSTANCE], resources.warm_up_stream, drawn_in)
         if drawn_in == "peel":
             submitter.have_fragments([draw])  # a running query is compiled into the shader too
         else:

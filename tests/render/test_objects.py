@@ -203,9 +203,19 @@ def test_occlusion_culling_rests_where_it_does_not_pay_and_tries_again(renderer)
     assert culled[-1]
 
 
-def test_instances_draw_the_same_without_a_base_instance(renderer):
+def test_instances_draw_the_same_without_indirect_draws(renderer):
     """OpenGL 3.3 and macOS have none."""
     scene, camera = town(), Camera(eye=(0, 30, 10), target=(0, 0, -40))
+    scene.add(quad(), scene.materials[0], placements([(3 * n, 20, -10) for n in range(-4, 5)]))
     picture = shoot(renderer, scene, camera)
-    renderer._passes.submitter.draw_from_base_instance = None
+    renderer._passes.submitter.draw_indirect = None
     assert (shoot(renderer, scene, camera) == picture).all()
+
+
+def test_different_meshes_of_one_material_keep_their_own_shapes(renderer):
+    scene, material, expected = scene_of(), flat(), np.zeros((64, 64), bool)
+    for index in range(1, 8):
+        places = placements([(x / 4, 1 - index / 4, 0) for x in range(-4, 4)])
+        scene.add(quad(x=(0, index / 32), y=(0, 1 / 32)), material, places)
+        expected[8 * index - 1] = np.arange(64) % 8 < index
+    assert ((shoot(renderer, scene)[..., 0] > 0) == expected).all()
