@@ -126,6 +126,6 @@ def _median(openings: list[Opening], key: str) -> float:
 def _picture_of(mesh: Mesh) -> np.ndarray:
     scene = Scene(BACKGROUND)
     scene.add(mesh, Material(TEXTURED, texture=checks(4), shader=SHARED_SHADER))
-    scene.camera = framing(scene.bounds(), SIZE[0] / SIZE[1])
+    scene.camera = framing(scene.outline(), SIZE[0] / SIZE[1])
     with Ours(scene) as side:
         return side.picture()

@@ -186,7 +186,7 @@ class ViewOptions:
 
     def camera(self, scene: Scene, aspect: float, viewpoints: Sequence[Viewpoint] = ()) -> Camera:
         """The viewpoint, else the level's camera, else one that frames the level; then the flags on top."""
-        start = self._viewpoint(viewpoints) or scene.camera or framing(scene.bounds(), aspect, self.fov or 60)
+        start = self._viewpoint(viewpoints) or scene.camera or framing(scene.outline(), aspect, self.fov or 60)
         camera = dataclasses.replace(
             start, eye=self.eye or start.eye, target=self.target or start.target, fov=self.fov or start.fov
         )

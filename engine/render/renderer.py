@@ -114,7 +114,7 @@ class Renderer:
                 self._sweep()
             canvas, plan = self._passes.fit(resident, settings, size), resident.plan
             uploads_before = sum(queue.uploads for queue in self._passes.queues)
-            camera = camera or scene.camera or framing(scene.bounds(), size[0] / size[1])
+            camera = camera or scene.camera or framing(scene.outline(), size[0] / size[1])
             view = camera_view(camera, size, plan.bounds, bounds_are_sure=not len(plan.table.unbounded))
             drawn = self._passes.draw(scene, resident, view, time, settings, canvas, self.occlusion_culling)
             self._last_drawn = self._present(canvas, destination)
@@ -250,6 +250,10 @@ class Renderer:
         """Return the framebuffer that holds the finished picture."""
         if self._picture and destination is self._picture.framebuffer and not canvas.target.samples:
             return canvas.target.framebuffer
+        if not canvas.target.samples and _is_like_the_canvas(destination):
+            destination.use()  # for its scissor and its masks
+            self.ctx.copy_framebuffer(destination, canvas.target.framebuffer)
+            return destination
         self._passes.submitter.begin(destination, self._passes.inputs)
         self._passes.screen.resolve(canvas.target, destination)
         return destination
@@ -272,6 +276,12 @@ class Renderer:
         warmed = self._passes.submitter.warmed
         for signature in [key for key, program in warmed.items() if program and program not in programs]:
             del warmed[signature]
+
+
+def _is_like_the_canvas(framebuffer: moderngl.Framebuffer) -> bool:
+    """Then a plain copy does, which costs a software rasteriser a tenth of what a shader would."""
+    formats = [(color.components, color.dtype) for color in framebuffer.color_attachments or ()]
+    return formats == [(4, "f1")] and not framebuffer.samples and framebuffer.viewport == (0, 0, *framebuffer.size)
 
 
 def _size_of(framebuffer: moderngl.Framebuffer) -> Size:

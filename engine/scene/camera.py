@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.arrays import Floats, Vec3, normalized
 from engine.scene import values
-from engine.scene.transforms import box_corners, look_at
+from engine.scene.transforms import look_at
 
 
 @dataclass
@@ -45,11 +45,12 @@ class Camera:
         return np.array(self.eye), normalized(self.view_matrix()[:3, :3] @ in_view)
 
 
-def framing(bounds: Floats | None, aspect: float, fov: float = 60.0) -> Camera:
-    """A camera that shows all of `bounds`: from above when they are flat like a level, else from the front."""
-    if bounds is None:
+def framing(outline: Floats, aspect: float, fov: float = 60.0) -> Camera:
+    """A camera that shows all of some points: from above when they lie flat like a level, else from the front."""
+    if not len(outline):
         return Camera(fov=fov)
-    box = np.asarray(bounds, np.float64)
+    points = np.ascontiguousarray(outline.T, np.float64)
+    box = np.array([points.min(axis=1), points.max(axis=1)])
     centre, size = box.mean(axis=0), box[1] - box[0]
     flatness = float(np.clip(1 - size[1] / max(size[0], size[2], 1e-30), 0, 1))
     if size[2] < 0.1 * size[0] and size[2] < 0.5 * size[1]:  # a wall or a sign is read from the front
@@ -58,12 +59,12 @@ def framing(bounds: Floats | None, aspect: float, fov: float = 60.0) -> Camera:
     if size[0] < 0.1 * size[2] and size[0] < 0.5 * size[1]:
         yaw, pitch = np.radians([80, 8])
     axes = look_at([np.sin(yaw) * np.cos(pitch), np.sin(pitch), np.cos(yaw) * np.cos(pitch)], [0, 0, 0], [0, 1, 0])
-    corners = (box_corners(box) - centre) @ axes[:3, :3]
+    seen = np.einsum("in,ij->jn", points - centre[:, None], axes[:3, :3])
 
-    # The eye sits where the frustum's opposite planes, each pushed against the box, meet.
-    slopes = 0.94 * math.tan(math.radians(fov) / 2) * np.array([aspect, 1])
-    high = (corners[:, :2] + slopes * corners[:, 2:]).max(axis=0)
-    low = (corners[:, :2] - slopes * corners[:, 2:]).min(axis=0)
+    # The eye sits where the frustum's opposite planes, each pushed against the points, meet.
+    slopes = 0.9 * math.tan(math.radians(fov) / 2) * np.array([aspect, 1])
+    high = (seen[:2] + slopes[:, None] * seen[2]).max(axis=1)
+    low = (seen[:2] - slopes[:, None] * seen[2]).min(axis=1)
     distance = max(float(((high - low) / (2 * slopes)).max()), 1e-6 * float(np.abs(centre).max()), 1e-9)
     target = centre + axes[:3, :2] @ ((high + low) / 2)
     return Camera(values.vec3("eye", target + axes[:3, 2] * distance), values.vec3("target", target), fov)

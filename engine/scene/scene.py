@@ -14,10 +14,12 @@ from engine.scene.environment import Fog, PointLight, Sky, Sun
 from engine.scene.material import Material
 from engine.scene.mesh import Mesh
 from engine.scene.objects import Journal, Objects, Part
-from engine.scene.transforms import transform_bounds
+from engine.scene.transforms import box_corners, transform_bounds, transform_points
 
 if TYPE_CHECKING:
     from engine.scene.collision import Collider, Hit
+
+_MOST_OUTLINE_POINTS = 300_000
 
 
 class Scene:
@@ -108,6 +110,16 @@ class Scene:
                 centres, halves = transform_bounds(group.bounds, group.transforms)
                 corners += [(centres - halves).min(axis=0), (centres + halves).max(axis=0)]
         return np.array([np.min(corners, axis=0), np.max(corners, axis=0)]) if corners else None
+
+    def outline(self) -> Floats:
+        """(N, 3) points that enclose what is visible: its vertices, or where they are too many its box's corners."""
+        shown = [(part.mesh, group.transforms) for group in self._groups if group.visible for part in group.levels[0]]
+        if 0 < sum(len(mesh.positions) * len(matrices) for mesh, matrices in shown) <= _MOST_OUTLINE_POINTS:
+            return np.concatenate(
+                [transform_points(mesh.positions, matrices).reshape(-1, 3) for mesh, matrices in shown]
+            )
+        bounds = self.bounds()
+        return np.zeros((0, 3)) if bounds is None else box_corners(bounds)
 
     @property
     def collider(self) -> "Collider":

@@ -28,7 +28,7 @@ class AsLoaded:
         pass
 
     def camera(self, scene: Scene, aspect: float, viewpoints: Sequence[Viewpoint] = ()) -> Camera:
-        return scene.camera or framing(scene.bounds(), aspect)
+        return scene.camera or framing(scene.outline(), aspect)
 
 
 @dataclass(frozen=True)

@@ -113,6 +113,17 @@ def test_it_draws_colour_and_depth_into_a_users_framebuffer_and_restores_their_s
     assert gl.integer(0x0B46) == 0x0900
 
 
+def test_a_users_framebuffer_of_the_same_format_gets_colour_and_depth_too(renderer):
+    depth = renderer.ctx.depth_texture((8, 8))
+    target = renderer.ctx.framebuffer([renderer.ctx.renderbuffer((8, 8))], depth)
+    scene = scene_of(
+        (quad(y=(0, 1)), Material(Feature(0), color=(1, 0, 0), opacity=0.5)), (quad(y=(-1, 0)), Material())
+    )
+    renderer.render(scene, Camera(eye=(0, 0, 1), target=(0, 0, 0), fov=90, near=0.5, far=2), target=target)
+    assert_color(renderer.read()[:4, :, :3], (128, 0, 0))
+    assert np.frombuffer(depth.read(), np.float32)[[0, -1]] == pytest.approx([2 / 3, 1])
+
+
 def test_a_released_renderer_leaves_no_gl_object_even_after_a_failed_compile(renderer, tmp_path):
     target = renderer.ctx.simple_framebuffer((16, 16))
     before = live_gl_objects(renderer)
