@@ -5,6 +5,7 @@ import io
 import pkgutil
 import sys
 from collections.abc import Sequence
+from typing import Annotated
 
 import typer
 
@@ -14,7 +15,31 @@ from engine.diagnostics import InputError
 
 
 def new_app() -> typer.Typer:
-    return typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+    return typer.Typer(
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib import metadata
+
+        try:
+            print(f"shadewright {metadata.version('shadewright')}")
+        except metadata.PackageNotFoundError:
+            print("shadewright, from a checkout that is not installed")
+        raise typer.Exit
+
+
+def _program(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version and exit.")
+    ] = False,
+) -> None:
+    """Preview levels as a game would draw them."""
 
 
 def run(app: typer.Typer, arguments: Sequence[str] | None, name: str) -> None:
@@ -35,7 +60,7 @@ def run(app: typer.Typer, arguments: Sequence[str] | None, name: str) -> None:
 def main(arguments: Sequence[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
     app = new_app()
-    app.callback(no_args_is_help=True, help="Preview levels as a game would draw them.")(lambda: None)
+    app.callback(no_args_is_help=True)(_program)
     names = [module.name for module in pkgutil.iter_modules(commands.__path__)]
     # Importing only the command that was asked for keeps the start quick.
     for name in [arguments[0]] if arguments and arguments[0] in names else names:

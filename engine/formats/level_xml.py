@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeVar
 from engine.arrays import Vec3
 from engine.diagnostics import Report, did_you_mean
 from engine.formats.text import parse_numbers
-from engine.formats.xml_document import MAX_NUMBER, Element, read_xml
+from engine.formats.xml_document import MAX_NUMBER, Element, read_xml, shortened
 
 VERSION = 1
 MAX_INSTANCES = 2_000_000
@@ -307,4 +307,5 @@ def _check_scatter(root: Element, models: tuple[ModelEntry, ...]) -> None:
                 continue
             if any(other.name == scatter.on for other in models):
                 raise child.unfit("on", "is only scattered itself; name a model that stands in a fixed place")
-            raise child.unfit("on", f"is not a model of this level{did_you_mean(scatter.on, placed)}")
+            known = f"; it has {shortened(', '.join(sorted(placed)))}" if placed else ""
+            raise child.unfit("on", f"is not a model of this level{did_you_mean(scatter.on, placed) or known}")

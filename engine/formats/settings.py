@@ -13,6 +13,7 @@ from engine.formats.text import decode_text
 
 # A delay may be stored as an int32 or as text. Three digits and their NUL, read as an int32, are above this.
 MAX_INTEGER_DELAY = 3_000_000
+_SLIGHTEST_RADIUS = 0.02  # what an integer of about 1,300 reads as
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,9 @@ def read_lod_groups(path: Path, report: Report) -> tuple[LodGroup, ...]:
             if fixed < 0:
                 raise at.error(f"[{group.name}] has the negative radius {fixed / FIXED_ONE:g}; use 0 for no limit")
             radii.append(fixed / FIXED_ONE)
+        if place.offset is not None and 0 < max(radii, default=0) < _SLIGHTEST_RADIUS:
+            cause = f"the largest radius of [{group.name}] is only {max(radii):.2g}"
+            report.warn(path, None, place.locate(f"{cause}; if its source has i_ values, write f_ and compile again"))
         groups.append(LodGroup(group.name, tuple(radii), path, place.line, place.offset))
     return tuple(groups)
 

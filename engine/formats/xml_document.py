@@ -24,6 +24,13 @@ _HINTS = (
     (re.compile(r"&(?!(amp|lt|gt|quot|apos|#\w+);)"), "write & as &amp;"),
     (re.compile(r"""\s\w+=[^\s"']"""), "put each value in quotes"),
 )
+# What people write inside an element, and where it belongs.
+_ELSEWHERE = {
+    ("material", "texture"): '; give it <uniform name="texture" value="..."/>',
+    ("matlist", "uniform"): "; put it between <material ...> and </material>",
+    ("level", "material"): "; list it in material.xml",
+    **{("level", tag): "; put it between <model ...> and </model>" for tag in ("instance", "scatter", "lod")},
+}
 
 
 def shortened(text: str) -> str:
@@ -58,11 +65,11 @@ class Element:
         """Warn of every attribute and child that is not one of these."""
         for name in self.attributes:
             if name not in attributes:
-                hint = did_you_mean(name, attributes)
+                hint = _ELSEWHERE.get((self.tag, name)) or did_you_mean(name, attributes)
                 report.warn(self.path, self.line_of(name), f"<{self.tag}> has no attribute '{shortened(name)}'{hint}")
         for child in self.children:
             if child.tag not in children:
-                hint = did_you_mean(child.tag, children)
+                hint = _ELSEWHERE.get((self.tag, child.tag)) or did_you_mean(child.tag, children)
                 report.warn(self.path, child.line, f"<{shortened(child.tag)}> is ignored inside <{self.tag}>{hint}")
 
     def all(self, tag: str) -> Iterator["Element"]:

@@ -1,5 +1,6 @@
 """One load, from the level's path to its scene."""
 
+import os
 from pathlib import Path
 
 from engine.diagnostics import InputError
@@ -57,6 +58,10 @@ def assemble(path: Path, options: LevelOptions, store: Store, *, tolerant: bool,
 
 def _level_file(path: Path, context: Context) -> LevelFile:
     """A bare model is a level of one model that no line names."""
+    if os.path.isdir(path):  # noqa: PTH112
+        inside = context.search.folders.find(path, "level.xml")
+        example = f", such as '{inside}'" if inside else ""
+        raise InputError(path, None, f"this is a folder; name a model or a level file{example}")
     if path.suffix.lower() != ".xml":
         return LevelFile(path, (ModelEntry(path.stem, FileName(path.name)),), {})
     file = context.store.read("level", path, context.report, lambda report, _: read_level_file(path, report))

@@ -43,10 +43,12 @@ def matches_any(group: LodGroup, names: Sequence[str]) -> bool:
 def check_count(group: LodGroup, model: Path, level_count: int) -> None:
     count = len(group.radii)
     if count != level_count:
-        subject = f"[{shortened(group.pattern)}]" if group.pattern else "radii"
+        subject = f"[{shortened(group.pattern)}]" if group.pattern else "the list"
         place = "" if group.offset is None else f"byte {group.offset}: "
         cause = f"{subject} has {count} radi{'us' if count == 1 else 'i'}, but {model.name} has {level_count} level"
         advice = "give one radius for each level, with a last 0 to never vanish"
+        if count > level_count:
+            advice += f", or add the missing levels (by name, the next is {model.stem}_lod{level_count}{model.suffix})"
         raise InputError(group.path, group.line, f"{place}{cause}{'s' * (level_count != 1)} of detail; {advice}")
 
 

@@ -14,7 +14,7 @@ from engine.loading.names import by_name
 from engine.loading.resolution import Resolution, Source
 from engine.loading.shaders import ShaderChoice, Shaders
 from engine.loading.textures import Textures
-from engine.loading.uniforms import declaration, resolve_uniform
+from engine.loading.uniforms import declaration, resolve_uniform, warn_of_unset_camera
 from engine.scene.animation import Animation
 from engine.scene.material import Material
 from engine.scene.shader import Shader
@@ -120,6 +120,7 @@ class Materials:
         shader: Shader = material.shader
         own = resolution.entry.uniforms if resolution.entry else {}
         inherited = self._default.uniforms if self._default else {}
+        warn_of_unset_camera(shader, {*own, *inherited}, self._context)
         follows_default = self._default and resolution.entry is None
         for name, uniform in {**inherited, **own}.items():
             if name == "texture" or not (name in own or follows_default or declaration(shader, name)):

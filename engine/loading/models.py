@@ -1,5 +1,6 @@
 """Model files as meshes, and the files of one model's levels of detail as one list of shapes."""
 
+import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -19,6 +20,8 @@ from engine.scene.transforms import transform_points
 
 _ARRAYS = ("positions", "triangles", "normals", "uvs", "colors", "tangents")
 _IDENTITY = frozen(np.eye(4))
+_UNNAMED = re.compile(r"default|object_\d+")  # what the readers call an object with no name
+_LEVEL_MARK = re.compile(r"(?:[ _.-]?lod[ _]?\d{0,2}|[ _.-](?:high|hi|medium|mid|low|lo)|\.\d{3})$")
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,9 +85,11 @@ def shapes_of(files: Sequence[LoadedModel], context: Context) -> tuple[Shape, ..
 
 def _shapes(files: Sequence[LoadedModel]) -> tuple[tuple[Shape, ...], Report]:
     report = Report()
-    first, *later = named = [_by_name(file.model) for file in files]
+    first = _by_name(files[0].model)
+    later = [_paired(_by_name(file.model), first) for file in files[1:]]
+    named = [first, *later]
     for file, objects in zip(files[1:], later, strict=True):
-        if strays := [name for name in objects if name not in first and len(first) + len(objects) > 2]:
+        if strays := [name for name in objects if name not in first]:
             more = f" and {len(strays) - 1} more" if len(strays) > 1 else ""
             cause = f"{files[0].model.path.name} lacks the object '{shortened(strays[0])}'{more}, never drawn from here"
             report.warn(file.model.path, None, cause + (did_you_mean(strays[0], first) or "; objects match by name"))
@@ -94,8 +99,7 @@ def _shapes(files: Sequence[LoadedModel]) -> tuple[tuple[Shape, ...], Report]:
         for index, item in enumerate(namesakes):
             levels: list[tuple[Piece, ...]] = []
             for level, (file, objects) in enumerate(zip(files, named, strict=True)):
-                # Two files of one object each are a pair, whatever the exporter called them.
-                found = next(iter(objects.values())) if len(first) == len(objects) == 1 else objects.get(name, [])
+                found = objects.get(name, [])
                 matches = found[index:] if index == len(namesakes) - 1 else found[index : index + 1]
                 pieces = tuple(piece for match in matches for piece in _pieces(match, item, file, level, moved))
                 levels.append(pieces if matches else levels[-1])
@@ -108,6 +112,16 @@ def _by_name(model: Model) -> dict[str, list[ModelObject]]:
     for item in model.objects:
         named[item.name].append(item)
     return dict(named)
+
+
+def _paired(objects: dict[str, list[ModelObject]], first: Mapping[str, object]) -> dict[str, list[ModelObject]]:
+    """Two files of one object each are a pair if one has no name, or the names differ as `Oak` and `Oak_LOD1` do."""
+    if len(first) == len(objects) == 1:
+        (name,), (other,) = first, objects
+        plain = {_LEVEL_MARK.sub("", written.casefold()) for written in (name, other)}
+        if len(plain) == 1 or any(map(_UNNAMED.fullmatch, plain)):
+            return {name: objects[other]}
+    return objects
 
 
 def _matrix(item: ModelObject) -> Floats:

@@ -8,6 +8,7 @@ from engine.diagnostics import InputError, did_you_mean
 from engine.files import read_bytes
 from engine.formats.dat import MARKER, MAX_DAT_BYTES
 from engine.formats.level_xml import FileName, ModelEntry
+from engine.formats.models import MODEL_SUFFIXES
 from engine.formats.settings import LodGroup
 from engine.formats.xml_document import shortened
 from engine.loading.context import Context
@@ -27,8 +28,11 @@ def named_file(file: FileName, level: Path, context: Context) -> Path:
         return found
     inner = file.name.replace("\\", "/").rpartition("/")[0]
     homes = () if inner.startswith("/") else (level.parent, context.search.root)
-    near = (name for home in homes for name in context.search.folders.names_in(home, inner))
-    hint = did_you_mean(base_name(file.name), near) or "; a path is relative to this file, or to the root"
+    wanted = Path(base_name(file.name))
+    names = (name for home in homes for name in context.search.folders.names_in(home, inner))
+    # A shared suffix alone makes any two short names look alike.
+    near = (name for name in names if did_you_mean(wanted.stem, [Path(name).stem]))
+    hint = did_you_mean(wanted.name, near) or "; a path is relative to this file, or to the root"
     raise InputError(level, file.line, f"cannot find '{shortened(file.name)}'{hint}")
 
 
@@ -53,10 +57,10 @@ class Props:
 
     def gather(self, entry: ModelEntry, *, is_first: bool) -> Placed:
         context, is_bare = self._context, entry.file.line is None
-        path = self._level if is_bare else named_file(entry.file, self._level, context)
+        path = self._level if is_bare else self._model_file(entry.file)
         files = [load_model(path, context)]
         lods = list(self._options.lod) if is_first else []
-        lods = lods or [named_file(file, self._level, context) for file in entry.lods] or sibling_levels(path, context)
+        lods = lods or [self._model_file(file) for file in entry.lods] or sibling_levels(path, context)
         files += [load_model(lod, context) for lod in lods]
         shapes = shapes_of(files, context)
         names = tuple(dict.fromkeys(shape.name for shape in shapes))
@@ -78,6 +82,13 @@ class Props:
             levels = [[part(piece) for piece in level] for level in (shape.levels if group else shape.levels[:1])]
             props.append(Prop(shape.name, levels, group.radii if group else None, shape.transforms))
         return Placed(entry, props, (entry.up or self._options.up) == "z")
+
+    def _model_file(self, file: FileName) -> Path:
+        path = named_file(file, self._level, self._context)
+        if path.suffix.lower() not in MODEL_SUFFIXES:
+            cause = f"'{shortened(file.name)}' is not in a model format; name one of {', '.join(MODEL_SUFFIXES)}"
+            raise InputError(self._level, file.line, cause)
+        return path
 
     def _material(self, file: LoadedModel, number: int) -> Material:
         model = file.model

@@ -12,6 +12,7 @@ from engine.scene.shader import Shader
 from engine.shading.stage import Kind, UserStage, load_stage
 
 _SUFFIXES = (".vs", ".fs")
+_OTHER_SUFFIXES = {".frag": ".fs", ".fsh": ".fs", ".vert": ".vs", ".vsh": ".vs"}
 BUNDLED_DEFAULT = (SHADERS / "default.vs", SHADERS / "default.fs")
 
 
@@ -56,9 +57,15 @@ class Shaders:
             folders = (*search.shader_folders, SHADERS)
             hint = did_you_mean(name, (path.stem for folder in folders for path in folder.glob("*.[vf]s")))
             cause = "there is neither {0}.vs nor {0}.fs, so the default shader is used".format(shortened(name))
-            advice = hint or f"; put one in '{search.shader_folders[0]}'"
+            advice = self._misnamed(name) or hint or f"; put one in '{search.shader_folders[0]}'"
             self._context.report.warn(entry.path, entry.lines["shader"], cause + advice)
         return name, found, f"{reason}, and bundled"
+
+    def _misnamed(self, name: str) -> str:
+        for theirs, ours in _OTHER_SUFFIXES.items():
+            if path := self._context.search.shader(name + theirs):
+                return f"; rename '{path}' to {path.stem}{ours}"
+        return ""
 
     def _own(self, name: str) -> list[Path | None]:
         if name not in self._found:
@@ -69,6 +76,8 @@ class Shaders:
         if path in BUNDLED_DEFAULT:  # they do nothing, and are there to be copied
             return None
         context, folders = self._context, self._context.search.shader_folders
-        return context.store.read(
+        stage = context.store.read(
             ("stage", folders), path, context.report, lambda _, others: load_stage(path, kind, folders, others)
         )
+        context.report.extend(stage.warnings)
+        return stage

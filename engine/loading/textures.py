@@ -15,6 +15,8 @@ from engine.scene.animation import Animation
 from engine.scene.shader import Shader
 from engine.scene.texture import Image, SamplerKind, Texture
 
+_SOLID_KINDS = ("sampler3D", "samplerCube")
+
 
 class Textures:
     """For one material. It notes in `resolution` what it chose."""
@@ -27,7 +29,7 @@ class Textures:
         uniform = self._texture_uniform(self._entry)
         uniform = uniform or (None if self._model.texture else self._texture_uniform(self._default))
         kind, uniform = self._kind(uniform, shader)
-        image, source = (animation.frames[0], "animation") if animation else self._main_image(uniform, kind)
+        image, source = (animation.frames[0], "animation") if animation else self._main_image(uniform, kind, shader)
         self._resolution.texture, self._resolution.texture_source = image.path if image else None, source
         if kind == "sampler2D" and not animation:
             image = self._with_opacity(image)
@@ -85,10 +87,14 @@ class Textures:
             self._context.report.warn(uniform.path, uniform.line, "'texture' is the main sampler; name an image for it")
         return cast(SamplerKind, kind), None
 
-    def _main_image(self, uniform: UniformEntry | None, kind: SamplerKind) -> tuple[Image | None, TextureSource]:
+    def _main_image(
+        self, uniform: UniformEntry | None, kind: SamplerKind, shader: Shader
+    ) -> tuple[Image | None, TextureSource]:
         images, entry, own = self._images, self._entry, self._model.texture
         if uniform and (image := images.load_for(kind, reference_of(uniform))):
             return image, "uniform"
+        if uniform and kind in _SOLID_KINDS:  # it has been warned of, and a face's picture is no stand-in
+            return None, "none"
         if entry is None:
             return (image := images.load(own, "the faces are drawn without it")), "model" if image else "none"
         named = ImageReference(entry.name, entry.path, entry.line)
@@ -100,11 +106,19 @@ class Textures:
             is_own = own and own.data is None and path and path == images.find(own)
             if path and (image := images.read(path, own if own and is_own else named)):
                 return image, "name"
-        if image := images.load(own, "default.rgb is shown"):
+        if image := images.load(own, "default.rgb is shown", quiet=not self._is_seen(shader)):
             return image, "model"
-        if (own or uniform) and kind not in ("sampler3D", "samplerCube") and (image := images.fallback(named)):
+        if (own or uniform) and kind not in _SOLID_KINDS and (image := images.fallback(named)):
             return image, "bundled default" if image.path == BUNDLED_FALLBACK_IMAGE else "root default"
         return None, "none"
+
+    def _is_seen(self, shader: Shader) -> bool:
+        """A whole fragment stage may bring all of its own images. The model's then only names the material."""
+        stages, listed = shader.stages, self._entry.uniforms if self._entry else {}
+        if not any(stage.kind == "fragment" and not stage.is_hook for stage in stages):
+            return True
+        samplers = {name for stage in stages for name, found in stage.uniforms.items() if found.type in SAMPLER_TYPES}
+        return not samplers or not samplers <= set(listed) or any(stage.mentions("texture") for stage in stages)
 
     def _with_opacity(self, image: Image | None) -> Image | None:
         own, reference = self._model.texture, self._model.opacity_map

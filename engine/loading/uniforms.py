@@ -1,6 +1,7 @@
 """Gives each `<uniform>` the type that its entry and its shader agree on."""
 
 import re
+from collections.abc import Collection
 from typing import Any, NamedTuple, cast
 
 from engine.diagnostics import Diagnostic, InputError
@@ -21,6 +22,8 @@ from engine.loading.resolution import Source, UniformResolution
 from engine.scene.shader import Shader
 from engine.scene.texture import SamplerKind, Texture
 from engine.shading.stage import ENGINE_UNIFORMS, DeclaredUniform
+
+_PROJECTS = re.compile(r"u_projection|ftransform|gl_\w*ProjectionMatrix\w*")
 
 
 class Typing(NamedTuple):
@@ -86,6 +89,17 @@ def resolve_uniform(
     shown = value.image.path if isinstance(value, Texture) else value
     glsl_type = typing.type or uniform.type or inferred_type(uniform.value)
     return value, UniformResolution(glsl_type, shown, uniform.line, source, declared is not None, typing.conflict)
+
+
+def warn_of_unset_camera(shader: Shader, listed: Collection[str], context: Context) -> None:
+    """A vertex stage from another engine expects matrices under that engine's names, and here they stay zero."""
+    for stage in shader.stages:
+        if stage.kind != "vertex" or stage.is_hook or any(map(_PROJECTS.fullmatch, stage.names)):
+            continue
+        for name, uniform in stage.uniforms.items():
+            if uniform.type == "mat4" and uniform.default is None and name not in (*ENGINE_UNIFORMS, *listed):
+                advice = "the engine's matrices are u_projection, u_view and model_matrix()"
+                context.report.warn(uniform.path, uniform.line, f"nothing sets '{name}', so it is zero; {advice}")
 
 
 def _sampler(uniform: UniformEntry, kind: SamplerKind, images: Images) -> Texture | None:

@@ -82,6 +82,9 @@ def load_stage(
     is_hook = not any(top.definition("main") for _, top in readings)
     hooks = [top.definition(HOOKS[kind][0]) for _, top in readings]
     names = frozenset(name for code, _ in readings for name in _names(code.tokens))
+    warnings = [found for _, top in readings for found in _unknown_attributes(kind, top)]
+    if not is_hook:
+        warnings += _missing_output(kind, [top for _, top in readings], names)
     content = repr([(str(file.path), file.text, list(file.includes.values())) for file in files.values()])
     return UserStage(
         path,
@@ -93,7 +96,7 @@ def load_stage(
         uniforms=MappingProxyType(dict(pair for _, top in readings for pair in declared_uniforms(top))),
         files=MappingProxyType(files),
         names=names,
-        warnings=tuple(dict.fromkeys(found for _, top in readings for found in _unknown_attributes(kind, top))),
+        warnings=tuple(dict.fromkeys(warnings)),
     )
 
 
@@ -160,6 +163,18 @@ def _unknown_attributes(kind: Kind, top: Outline) -> Iterator[Diagnostic]:
         if kind == "vertex" and variable.storage in ("in", "attribute") and name not in ATTRIBUTES:
             advice = did_you_mean(name, ATTRIBUTES) or f"; meshes have {', '.join(ATTRIBUTES)}"
             yield Diagnostic("warning", *variable.name.origin, f"the attribute '{name}' is always zero{advice}")
+
+
+def _missing_output(kind: Kind, tops: Sequence[Outline], names: frozenset[str]) -> Iterator[Diagnostic]:
+    """Drivers accept such a stage, and draw nothing or garbage."""
+    origin = next(main.tokens[0].origin for top in tops if (main := top.definition("main")))
+    if kind == "vertex":
+        if "gl_Position" not in names:
+            yield Diagnostic("warning", *origin, "main() never sets gl_Position, so nothing is drawn; set it")
+    elif not names & {"gl_FragColor", "gl_FragData"} and not any(
+        variable.storage == "out" for top in tops for variable in top.variables.values()
+    ):
+        yield Diagnostic("warning", *origin, "main() gives no colour; declare 'out vec4 pixel;' and set it")
 
 
 def _does_nothing(top: Outline) -> bool:

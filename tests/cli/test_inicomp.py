@@ -79,3 +79,9 @@ def test_the_manual_example(cli, capsys):
         assert cli(*command.split()).stdout == output
     exec(blocks["python"], {})
     assert capsys.readouterr().out == blocks["text"]
+
+
+def test_another_source_is_not_taken_for_the_output(cli):
+    Path("barns.ini").write_text(TEXT)
+    assert cli("inicomp", "sheds.txt", "-o", "barns.ini").status == 1
+    assert Path("barns.ini").read_text() == TEXT

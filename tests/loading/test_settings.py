@@ -115,7 +115,7 @@ def test_models_share_a_radii_file_with_groups_of_other_lengths(folder):
     flag = folder.write("flag.ini", "[silo]\nf_a=9\n")
     assert radii_of(folder.load("level.xml", radii=flag)) == {"barn": (1, 2), "silo": (9,)}
     folder.level('<model file="a.obj" radii="4"/>')
-    with pytest.raises(InputError, match=r"level\.xml:2: error: radii has 1 radius, but a\.obj has 2 levels"):
+    with pytest.raises(InputError, match=r"level\.xml:2: error: the list has 1 radius, but a\.obj has 2 levels"):
         folder.load("level.xml")
 
 

@@ -98,7 +98,7 @@ def test_declared_uniforms(stage):
 
 
 def test_an_attribute_that_no_mesh_has_is_a_warning(stage):
-    (warning,) = stage("in vec3 in_uv;\nin vec3 in_pos;\nvoid main() {}", "a.vs").warnings
+    (warning,) = stage("in vec3 in_uv;\nin vec3 in_pos;\nvoid main() { gl_Position = vec4(1); }", "a.vs").warnings
     assert (warning.line, warning.message) == (2, "the attribute 'in_pos' is always zero; did you mean 'in_position'?")
 
 

@@ -52,6 +52,8 @@ def _compile_all(sources: list[Path], output: Path | None) -> None:
             groups = read_ini(source)
             target = output or source.with_suffix(".dat")
             _refuse_to_overwrite(sources, target)
+            if target.suffix.lower() == ".ini":
+                raise InputError(target, None, "this is the name of a source; end the compiled file's name in .dat")
             earlier = written.setdefault(os.path.realpath(target), source)
             if not earlier.samefile(source):
                 raise InputError(source, None, f"'{target}' was just compiled from '{earlier}'; rename one, or use -o")
