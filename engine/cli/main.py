@@ -5,6 +5,7 @@ import io
 import pkgutil
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -51,6 +52,10 @@ def run(app: typer.Typer, arguments: Sequence[str] | None, name: str) -> None:
         app(arguments, prog_name=name)
     except InputError as error:
         print_diagnostics(error.diagnostics)
+        sys.exit(1)
+    except OSError as error:  # such as a full disk behind a redirected stdout
+        path = Path(error.filename) if isinstance(error.filename, str) else None
+        print_diagnostics(InputError(path, None, error.strerror or str(error)).diagnostics)
         sys.exit(1)
     except MemoryError:
         print_diagnostics(InputError(None, None, "out of memory; close other programs or split the level").diagnostics)

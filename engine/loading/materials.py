@@ -83,6 +83,11 @@ class Materials:
             material = Material(LIT | SHADOWED | CASTS_SHADOW, name=resolution.name, **plain)
         except ValueError as error:
             raise InputError(resolution.model, None, f"the material '{resolution.model_name}': {error}") from None
+        entry, sources = resolution.entry, resolution.sources
+        is_overruled = (sources["opacity"], sources["alpha"], material.alpha) == ("entry", "model", "opaque")
+        if entry and is_overruled and material.opacity < 1:
+            cause = f"opacity has no effect, since {resolution.model.name} makes this material opaque"
+            self._context.report.warn(entry.path, entry.lines["opacity"], f'{cause}; add alpha="blend"')
         textures = Textures(model, resolution, self._images, self._context)
 
         def set_shader() -> None:

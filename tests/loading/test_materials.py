@@ -274,3 +274,9 @@ def test_nodes_that_share_a_mesh_keep_their_names(folder):
         ("pole", [2]),
     ]
     assert posts.levels == pole.levels
+
+
+@pytest.mark.parametrize(("attributes", "warnings"), [('opacity="0.5"', 1), ('opacity="0.5" alpha="blend"', 0)])
+def test_an_opacity_that_a_gltf_files_mode_overrules_is_a_warning(folder, attributes, warnings):
+    folder.table(f'<material name="pane" {attributes}/>')
+    assert places(gltf(folder, {"name": "pane"}).warnings) == [("material.xml", 2)] * warnings
