@@ -35,12 +35,27 @@ def statement_name(text: str) -> str:
     return name[1:-1] if len(name) > 1 and name[0] == name[-1] == '"' and name.count('"') == 2 else name
 
 
+class _Column:
+    """Rows that grow in place. Joining a list of blocks at the end would write them all to fresh memory again."""
+
+    def __init__(self) -> None:
+        self._bytes = bytearray()
+        self._like: NDArray[Any] = np.empty(0)
+
+    def append(self, rows: NDArray[Any]) -> None:
+        self._bytes += rows.tobytes()
+        self._like = rows
+
+    def array(self) -> NDArray[Any]:
+        return np.frombuffer(self._bytes, self._like.dtype).reshape(-1, *self._like.shape[1:])
+
+
 class Statements:
     """Feed it blocks, then take each column once. Indices count from 0, and are not yet checked."""
 
     def __init__(self, path: Path, report: Report) -> None:
         self._path, self._report = path, report
-        self._columns: defaultdict[str, list[NDArray[Any]]] = defaultdict(list)
+        self._columns: defaultdict[str, _Column] = defaultdict(_Column)
         self._next_line = 1
         self._object: str | None = None
         self._group = DEFAULT_OBJECT
@@ -56,7 +71,7 @@ class Statements:
         self.colors: list[tuple[Ints, Floats]] = []  # vertex numbers and their RGBA
 
     def take(self, column: str) -> NDArray[Any]:
-        return np.concatenate(self._columns.pop(column))
+        return self._columns.pop(column).array()
 
     def feed(self, block: bytes) -> None:
         scanner = Scanner(block)
@@ -159,7 +174,7 @@ class Statements:
             if keyword != "v":
                 slashes = scanner.bytes.take(at) == _SLASH
                 if not slashes.any():
-                    self._columns[f"corner {keyword}"].append(np.broadcast_to(np.int32(ABSENT), len(at)))
+                    self._columns[f"corner {keyword}"].append(np.full(len(at), ABSENT, np.int32))
                     continue
                 at = at + slashes
             indices, after = scanner.integers(at)
