@@ -10,9 +10,11 @@ import typer
 from engine.cli import options as flags
 from engine.cli.commands.render import Timing, render_level
 from engine.cli.main import new_app, run
-from engine.paths import DATA
+from engine.paths import ASSETS, DATA
 
 LEVEL = DATA / "island.xml"
+# The level file does not name it, or every picture would show it. In the window a key does.
+NAVMESH = ASSETS / "navmesh" / "Infantry.obj"
 DEFAULT_PICTURE = Path("demo.png")
 
 
@@ -39,8 +41,9 @@ def demo(
     if not (headless or output or stats or time is not None):
         from engine.viewer.launch import NoDisplayError, ViewerOptions, open_level
 
+        options = ViewerOptions(staging=view, renderer=renderer, size=size, navmesh=NAVMESH, show_navmesh=False)
         try:
-            open_level(LEVEL, ViewerOptions(staging=view, renderer=renderer, size=size, show_navmesh=False))
+            open_level(LEVEL, options)
         except NoDisplayError:
             print("No window can be opened here, so the showcase is drawn to a file.", file=sys.stderr)
         else:

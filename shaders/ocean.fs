@@ -28,7 +28,7 @@ void surface(inout Surface s) {
     p += 0.55 * (broad.xy + broad.zw);  // bends the trains, so that no pattern repeats
     vec4 fine = waves(trains(p) + u_time / vec4(4.0, 3.6, -3.0, 2.5));
     fine *= clamp(1.2 - blur * vec4(0.7, 1.0, 1.3, 2.0), 0.0, 1.0);  // too small to see: leave it out
-    broad *= clamp(1.2 - blur * 0.15, 0.0, 1.0);
+    broad *= clamp(1.1 - blur * 0.6, 0.0, 1.0);
     vec2 slope = vec2(dot(fine, vec4(0.4, -0.5, 0.7, -0.3)), dot(fine, vec4(0.9, 0.8, 0.6, 0.9))) + broad.xz;
     float crest = dot(fine, vec4(0.25));
 
@@ -40,11 +40,11 @@ void surface(inout Surface s) {
     color += (0.03 + 0.09 * (1.0 - map.r)) * smoothstep(0.14, 0.0, abs(crest - 0.1)) * step(blur, 0.6);
 
     // Lines of foam run in towards the shore, and gather at its edge.
-    float away = map.g + 0.05 * crest + 0.02 * broad.y, soft = 0.008 + 0.05 * blur;
-    float line = waves(vec4(away * 3.2 + u_time / 6.0)).x - away * 0.55 + 0.2 * (broad.w + fine.z);
-    float foam = max(smoothstep(soft, -soft, away - 0.1), 0.8 * smoothstep(0.0, 8.0 * soft, line - 0.8) * step(away, 0.8));
+    float away = map.g + 0.05 * crest + 0.02 * broad.y, soft = 0.014 + 0.05 * blur;
+    float line = waves(vec4(away * 3.2 + u_time / 6.0)).x - away * 0.5 + 0.16 * (broad.w + fine.z);
+    float foam = max(smoothstep(soft, -soft, away - 0.15), 0.8 * smoothstep(0.0, 8.0 * soft, line - 0.62) * smoothstep(0.8, 0.6, away));
 
     s.color = from_srgb(mix(color * map.b, vec3(0.96, 0.98, 0.97), foam));
-    s.normal = s.normal + 0.045 * vec3(slope.x, 0.0, slope.y);
+    s.normal = s.normal + 0.036 * vec3(slope.x, 0.0, slope.y);
     s.roughness = mix(0.2, 0.9, foam);
 }

@@ -8,7 +8,7 @@ uniform float beach_height = 1.15;
 uniform vec3 sand = vec3(0.96, 0.87, 0.66);
 uniform vec3 dirt = vec3(0.82, 0.67, 0.46);
 uniform vec3 paving = vec3(0.80, 0.73, 0.65);
-uniform vec3 rock = vec3(0.66, 0.61, 0.57);
+uniform vec3 rock = vec3(0.56, 0.54, 0.52);
 
 float over(float edge, float value, float soft) {
     return clamp((value - edge) / soft + 0.5, 0.0, 1.0);
@@ -24,11 +24,10 @@ void surface(inout Surface s) {
     float paved = over(0.5, place.g + 0.2 * pattern.b, 0.02);
     bare = mix(bare, paving * (1.0 + 0.34 * pattern.b), paved);
 
-    float cliff = over(s.normal.y, 0.68 + 0.08 * ragged, 0.02);
-    float strata = abs(fract(y * 0.31 + s.position.x * 0.03) - 0.5);
-    bare = mix(bare, rock * (0.9 + 0.1 * over(0.2, strata, 0.04)), cliff);
-    vec3 facet = normalize(cross(dFdx(s.position), dFdy(s.position)));
-    s.normal = mix(s.normal, facet, 0.8 * cliff);
+    float cliff = over(s.normal.y, 0.63 + 0.06 * ragged, 0.02);
+    bare = mix(bare, rock, cliff);
+    vec3 facet = cross(dFdx(s.position), dFdy(s.position));
+    if (cliff > 0.5) s.normal = facet;
 
     float uncovered = max(max(beach, over(0.5, place.r - 0.3 * ragged, 0.03)), max(paved, cliff));
     s.color = mix(s.color * (1.0 + 0.6 * pattern.r), from_srgb(bare), uncovered) * place.b;

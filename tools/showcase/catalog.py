@@ -11,6 +11,7 @@ from PIL import Image
 from engine import compile_ini
 
 from . import (
+    cliffs,
     gallery,
     houses,
     landform,
@@ -21,6 +22,7 @@ from . import (
     props,
     scenery,
     site,
+    starter,
     terrain,
     textures,
     water,
@@ -34,7 +36,7 @@ Maker = Callable[[], bytes]
 
 def _image_bytes(make: Callable[[], Array], kind: str) -> bytes:
     buffer = io.BytesIO()
-    Image.fromarray(np.rint(np.clip(make(), 0, 1) * 255).astype(np.uint8)).save(buffer, kind, optimize=True)
+    Image.fromarray(np.rint(np.clip(make(), 0, 1) * 255).astype(np.uint8)).save(buffer, kind)
     return buffer.getvalue()
 
 
@@ -42,7 +44,8 @@ def _images() -> dict[str, Maker]:
     plain = (
         textures.tiles, textures.planks, textures.masonry, textures.crate, textures.crown, textures.lawn, textures.leaf,
         textures.ground_detail, textures.waterfall, terrain.ground_map, gallery.labels, gallery.toon_ramp,
-        gallery.marble, gallery.band_depths, gallery.globe_heights, gallery.checks, gallery.compass, gallery.surroundings,
+        gallery.marble, gallery.band_depths, gallery.globe_heights, gallery.checks, gallery.compass,
+        gallery.surroundings,
     )  # fmt: skip
     images: dict[str, Callable[[], Array]] = {make.__name__: make for make in plain}
     images["shore"] = partial(water.island_shore, scenery.SEA_ROCKS)
@@ -72,16 +75,16 @@ def _models() -> dict[str, Maker]:
     plain = (
         landmarks.lighthouse, landmarks.windmill, landmarks.sails, landmarks.glasshouse, landmarks.fountain,
         landmarks.bridge, landmarks.jetty, props.sailboat, props.rowboat, props.lantern, props.campfire, props.smoke,
-        props.gull, props.crate, props.player, plants.tuft, plants.flowers, plants.boulder, gallery.gallery,
+        props.gull, props.crate, props.player, plants.tuft, plants.flowers, plants.boulder,
     )  # fmt: skip
     models: dict[str, Callable[[], Shape]] = {make.__name__: make for make in plain}
     ground = cache(terrain.ground_models)
     models |= {name: partial(lambda zone: ground()[zone], name) for name in terrain.ZONES}
     models |= {
-        "sea": partial(water.sea, 700, 56, landform.height),
+        "sea": partial(water.sea, 1000, 45, landform.height),
         "stream": water.fresh_water,
         "isles": terrain.far_isles,
-        "crag": partial(plants.crag, 2),
+        "cliffs": cliffs.cliffs,
         "yard": partial(props.yard, site.YARD.half),
         "dressing": scenery.village_dressing,
     }
@@ -91,6 +94,7 @@ def _models() -> dict[str, Maker]:
         files |= _levels(name, f"house{number:02}", 3, partial(lambda build: [build(n) for n in range(3)], build))
     for number, name in enumerate(plants.BROADLEAVES, 1):
         files |= _levels(name, f"tree{number:02}", 3, partial(plants.broadleaf, name))
+    files |= _levels("gallery", "gallery", 2, lambda: [gallery.gallery(near=True), gallery.gallery(near=False)])
     return files | _levels("fir", "fir", 3, plants.fir) | _levels("bush", "bush", 2, plants.bush)
 
 
@@ -99,6 +103,9 @@ def catalog() -> dict[str, Maker]:
     return {
         **_images(),
         **_models(),
+        **_model("islet", starter.islet, "assets/starter/models"),
+        **_model("sea", partial(water.sea, 400, 20), "assets/starter/models"),
+        "assets/starter/images/shore.png": partial(_image_bytes, starter.shore, "PNG"),
         "assets/navmesh/Infantry.obj": lambda: navmesh.navmesh_text().encode(),
         "data/island.xml": lambda: level.level_text().encode(),
         **{f"data/{name}.dat": partial(compile_ini, ROOT / f"data/{name}.ini") for name in ("radii", "animations")},

@@ -6,10 +6,10 @@ from PIL import Image, ImageDraw, ImageFont
 from . import site
 from .noise import Array, Point, blend, curve, noise, smooth
 from .palette import CREAM, GOLD, IRON, LUSH_GRASS, NAVY, STONE, TEAL, WHITE, rgb
-from .shape import Shape, unit
-from .solids import UNIT_SQUARE, ball, beam, box, lathe, panel, sheet
+from .shape import Shape, rotation, unit
+from .solids import UNIT_SQUARE, ball, box, lathe, panel, sheet
 
-SAMPLERS_AT, FLAGS_AT = (-4.6, 0, 0), (6.0, 0, 1.2)
+SAMPLERS_AT, FLAGS_AT = (-6.4, 0, -3), (6.6, 0, -0.5)
 _SAMPLERS = (
     ("sampler1D", "toon ramp"),
     ("sampler2D", "picture"),
@@ -39,7 +39,7 @@ def labels() -> Array:
             draw.text(
                 (x + left, y + top),
                 word.partition("_")[0],
-                "#ffffff" if on else "#3d516d",
+                "#ffffff" if on else "#54688a",
                 small,
                 "mm",
                 stroke_width=0.5 * on,
@@ -52,27 +52,27 @@ def _label(number: int, width: float, at: Point) -> Shape:
     return panel("labels", _PLAIN, (width, width * _LABEL[1] / _LABEL[0]), at, (cell + UNIT_SQUARE) / (_COLUMNS, _ROWS))
 
 
-def _knot() -> Shape:
-    t = np.linspace(0, 2 * np.pi, 61)
+def _knot(sides: int) -> Shape:
+    t = np.linspace(0, 2 * np.pi, 6 * sides + 1)
     line = np.column_stack([np.sin(t) + 2 * np.sin(2 * t), np.cos(t) - 2 * np.cos(2 * t), -1.2 * np.sin(3 * t)])
     along = unit(np.column_stack([np.cos(t) + 4 * np.cos(2 * t), 4 * np.sin(2 * t) - np.sin(t), -3.6 * np.cos(3 * t)]))
     side = unit(np.cross(along, (0, 0, 1)))
-    turn = np.linspace(0, 2 * np.pi, 11)[:, None]
+    turn = np.linspace(0, 2 * np.pi, sides + 1)[:, None]
     points = line[:, None] + 0.72 * (side[:, None] * np.cos(turn) + np.cross(along, side)[:, None] * np.sin(turn))
     return sheet("toon", _PLAIN, points * 0.175 + (0, 0.6, 0))
 
 
-def _samplers() -> Shape:
+def _samplers(sides: int) -> Shape:
     vase = curve([(0.3, 0), (0.14, 0.12), (0.56, 0.55), (0.42, 0.9), (0.12, 1.02), (0.32, 1.28)], 2)
     egg = curve([(0, 0), (0.5, 0.03), (0.5, 0.7), (0.2, 1.2), (0, 1.22)], 2)
     cube = box("picture", _PLAIN, (0.8, 0.8, 0.8)).changed(lambda face: face._replace(uvs=np.array(UNIT_SQUARE)))
     exhibits = (
-        _knot(),
+        _knot(sides // 2),
         cube.moved(yaw=35),
-        lathe("marble_vase", _PLAIN, [*vase, (0.25, 1.27), (0, 1.05)], 18, rounded=True),
-        ball("mirror", _PLAIN, 0.58, 24).moved((0, 0.58, 0)),
-        lathe("bands", _PLAIN, egg, 18, rounded=True, repeats=(1, 1)),
-        ball("globe", _PLAIN, 0.56, 24, (1, 1)).moved((0, 0.56, 0), 180, 0, 15),
+        lathe("marble_vase", _PLAIN, [*vase, (0.25, 1.27), (0, 1.05)], sides, rounded=True),
+        ball("mirror", _PLAIN, 0.58, sides).moved((0, 0.58, 0)),
+        lathe("bands", _PLAIN, egg, sides, rounded=True, repeats=(1, 1)),
+        ball("globe", _PLAIN, 0.56, sides, (1, 1)).moved((0, 0.56, 0), 180, 0, 15),
     )
     shape = Shape()
     for number, exhibit in enumerate(exhibits):
@@ -82,24 +82,27 @@ def _samplers() -> Shape:
     return shape
 
 
-def _flags() -> Shape:
+def _flags(sides: int) -> Shape:
     """Beside each ball stands a post, whose shadow falls across the ball if it receives any."""
-    shape, post = Shape(), unit(np.array(site.SUN) * (1, 0, 1)) * 0.52 + (0, 0, 0.1)
-    for row in range(4):
-        top, z = 0.55 + 0.62 * row, -1.25 * row
-        shape += box("paint", STONE * 1.05, (7.2, top + 0.2, 1.25), (0, -0.2, z), foot=0.7)
-        for column in range(4):
-            bits, x = 4 * row + column, (column - 1.5) * 1.75
-            letters = "".join(flag[0] for bit, flag in enumerate(_FLAGS) if bits >> bit & 1)
-            at = np.array([x - 0.2, top, z + 0.1])
-            shape += ball(f"ball_{letters or 'none'}", _PLAIN, 0.29, 16, (1, 0.5)).moved(at + (0, 0.29, 0))
-            shape += beam(IRON, at + post, at + post + (0, 0.78, 0), 0.08, caps="top")
-            shape += _label(len(_SAMPLERS) + bits, 1.5, (x, top - 0.48, z + 0.64))
+    shape, post = Shape(), rotation(site.GALLERY.yaw) @ unit(np.array(site.SUN) * (1, 0, 1)) * 0.52 + (-0.03, 0, 0.1)
+    for row in range(5):
+        top, z = 0.1 + 0.72 * row, -1.2 * row
+        shape += box("paint", CREAM * 0.86, (9.4, top + 0.2, 1.2), (0, -0.2, z), foot=0.8)
+    shape += box("masonry", STONE, (9.8, 3.5, 0.5), (0, -0.2, -5.5), foot=0.75)
+    for bits in range(16):
+        row, x = bits // 4, (bits % 4 - 1.5) * 2.3
+        letters = "".join(flag[0] for bit, flag in enumerate(_FLAGS) if bits >> bit & 1)
+        at = np.array([x + 0.58, 0.1 + 0.72 * row, 0.15 - 1.2 * row])
+        shape += ball(f"ball_{letters or 'none'}", _PLAIN, 0.28, sides, (1, 0.5)).moved(at + np.array([0, 0.28, 0]))
+        shape += box("paint", IRON, (0.07, 0.72, 0.07), at + post)
+        shape += _label(len(_SAMPLERS) + bits, 1.36, (x - 0.48, at[1] + 0.22, at[2] - 0.73))
     return shape
 
 
-def gallery() -> Shape:
-    return _samplers().moved(SAMPLERS_AT) + _flags().moved(FLAGS_AT)
+def gallery(*, near: bool) -> Shape:
+    width, depth = 2 * np.array(site.GALLERY.half)
+    floor = box("masonry", STONE * 1.1, (width, 0.5, depth), (0, -0.44, 0))
+    return floor + _samplers(20 if near else 6).moved(SAMPLERS_AT) + _flags(14 if near else 5).moved(FLAGS_AT)
 
 
 def toon_ramp() -> Array:
@@ -111,14 +114,14 @@ def marble() -> Array:
     """32 slices of 32 by 32, stacked. It repeats along all three axes."""
     w, v, u = np.indices((32, 32, 32)) / 8
     swirl = noise(u, v, 60, 4, 2) + noise(v, w, 62, 4, 2) + noise(w, u, 64, 4, 2)
-    vein = np.abs(np.sin(np.pi * ((u + v + w) / 4 + 0.42 * swirl)))
-    color = blend(blend(TEAL * 0.55, TEAL * 1.2, smooth(0, 0.3, vein)), WHITE, smooth(0.2, 0.75, vein))
+    vein = np.abs(np.sin(np.pi * ((u + 2 * v + w) / 4 + 0.3 * swirl)))
+    color = blend(blend(TEAL * 0.55, TEAL * 1.2, smooth(0, 0.3, vein)), WHITE, smooth(0.15, 1.05, vein))
     return color.reshape(-1, 32, 3)
 
 
 def band_depths() -> Array:
     t = np.linspace(0, 1, 128)
-    return (0.35 * np.abs(t * 12 % 2 - 1) + 0.65 * t)[None]
+    return (0.65 * np.abs(t * 12 % 2 - 1) + 0.35 * t)[None]
 
 
 def globe_heights() -> Array:

@@ -1,14 +1,31 @@
 """Half-timbered houses, each at three levels of detail."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from .noise import Array
 from .palette import (
-    CREAM, GOLD, IRON, LUSH_GRASS, MINT, NAVY, OCHRE, PETALS, PLUM, RED, ROSE, SLATE, STONE, TEAL, TERRACOTTA, TIMBER,
-    WHITE, WOOD,
-)  # fmt: skip
+    CREAM,
+    GOLD,
+    IRON,
+    LUSH_GRASS,
+    MINT,
+    NAVY,
+    OCHRE,
+    PETALS,
+    PLUM,
+    RED,
+    ROSE,
+    SLATE,
+    STONE,
+    TEAL,
+    TERRACOTTA,
+    TIMBER,
+    WHITE,
+    WOOD,
+)
 from .shape import Shape
 from .solids import beam, box, lathe, panel, sheet
 
@@ -70,7 +87,7 @@ def roof(color: Array, span: float, length: float, rise: float, detail: int) -> 
     side += sheet("paint", TIMBER * 0.8, below[:, [-1, 0]], rounded=False)
     for lower, upper in ((below[0], points[0]), (below[::-1, 0], points[::-1, 0]), (below[:, -1], points[:, -1])):
         side += sheet("paint", TIMBER * 1.15, [lower, upper], rounded=False)
-    ridge = Shape(beam(color * 0.8, a, b, 0.2, caps="both") for a, b in zip(points[-1], points[-1, 1:], strict=False))
+    ridge = Shape(beam(color * 0.8, a, b, 0.2, caps="both") for a, b in pairwise(points[-1]))
     return side + side.moved(yaw=180) + (ridge if detail < FAR else Shape())
 
 
@@ -106,7 +123,7 @@ def door(color: Array) -> Shape:
 
 def awning(color: Array, width: float) -> Shape:
     shape, edges = Shape(), np.linspace(-width / 2, width / 2, 2 * round(width / 0.7) + 2)
-    for number, (left, right) in enumerate(zip(edges, edges[1:], strict=False)):
+    for number, (left, right) in enumerate(pairwise(edges)):
         stripe = WHITE if number % 2 else color
         shape.add("paint", stripe, [(left, -0.45, 1.1), (right, -0.45, 1.1), (right, 0, 0), (left, 0, 0)])
         shape.add("paint", stripe, [(left, -0.45, 1.1), ((left + right) / 2, -0.68, 1.1), (right, -0.45, 1.1)])

@@ -10,10 +10,10 @@ from .noise import Array, in_ellipse, mix, noise, smooth, to_line
 
 def inland(x: Array, z: Array) -> Array:
     """Roughly the distance from the coast; negative at sea."""
-    body = in_ellipse(x, z, (0, -50), (116, 90)) + 9 * noise(x / 34, z / 34, 1, octaves=3) * smooth(
+    body = in_ellipse(x, z, (0, -54), (116, 88)) + 9 * noise(x / 34, z / 34, 1, octaves=3) * smooth(
         45, 80, np.hypot(x, z)
     )
-    capes = np.maximum(in_ellipse(x, z, (44, 29), (15, 19)), in_ellipse(x, z, (-53, 27), (21, 19)))
+    capes = np.maximum(in_ellipse(x, z, (41, 23), (15, 13)), in_ellipse(x, z, (-53, 27), (21, 19)))
     bay = in_ellipse(x, z, (-3, 45), (34, 25))
     return np.minimum(np.maximum(body, capes), -bay) + 1.3 * noise(x / 8, z / 8, 5, octaves=2)
 
@@ -33,15 +33,14 @@ def _wild_height(x: Array, z: Array) -> Array:
     shore = np.interp(land, (-60, -22, -6, 0, 4, 9), (-9, -4.5, -0.9, 0, 0.8, 1.9))
     lowland = 4 * smooth(-3, -27, z) + 7.5 * _bump(x, z, (-52, -5), 17) + 4 * _bump(x, z, (62, -8), 22)
     lowland += 1.6 * noise(x / 16, z / 16, 12) * smooth(30, 60, np.hypot(x, z))
-    capes = 6.5 * smooth(0, 3.2, land) * smooth(10, 29, z) * smooth(24, 32, x)
+    capes = 5 * smooth(0, 3.2, land) * smooth(11, 22, z) * smooth(29, 34, x) * smooth(66, 50, x)
     capes += 2.6 * smooth(0, 2.5, land) * smooth(8, 22, z) * smooth(-32, -38, x)
 
-    cliff = 15.7 * smooth(0, 4, north) * mix(1, 0.45, smooth(30, 90, np.abs(x)))
+    cliff = 16.2 * smooth(0, 4, north) * mix(1, 0.3, smooth(12, 75, np.abs(x - 8)))
     ridges = 1 - np.abs(noise(x / 24, z / 24, 15, octaves=3))
-    peaks = 50 * _bump(x, z, (-22, -92), 27) + 30 * _bump(x, z, (44, -86), 25) + 12 * _bump(x, z, (-66, -66), 26)
+    peaks = 33 * _bump(x, z, (-20, -92), 30) + 20 * _bump(x, z, (42, -86), 28) + 12 * _bump(x, z, (-66, -66), 26)
     peaks *= (0.66 + 0.42 * ridges) * smooth(4, 30, north)
-    ledge = 6 * smooth(14, 17, peaks + 3 * noise(x / 9, z / 9, 19))
-    highland = (cliff + peaks + ledge) * (0.45 * smooth(0, 5, land) + 0.55 * smooth(3, 36, land))
+    highland = (cliff + peaks) * (0.45 * smooth(0, 5, land) + 0.55 * smooth(3, 36, land))
     return shore + lowland * smooth(2, 16, land) + capes + highland
 
 

@@ -12,7 +12,7 @@ from .palette import CREAM, DRIFTWOOD, IRON, LUSH_GRASS, NAVY, PETALS, RED, STON
 from .shape import Shape
 from .solids import beam, box, lathe, lump, panel, rope, sheet
 
-WINDMILL_HUB = (0, 8.2, 2.7)
+WINDMILL_HUB = (0, 8.2, 3.2)
 LIGHTHOUSE_LAMP = 13.3
 BRIDGE_HALF_LENGTH = 5.0
 

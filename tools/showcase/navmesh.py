@@ -49,7 +49,7 @@ def navmesh_text() -> str:
     middle_x, middle_z = corners(x).mean(axis=0), corners(z).mean(axis=0)
     depth = corners(np.maximum(ground, deck) - water).mean(axis=0)
     cells = (np.ptp(corners(y), axis=0) < _STEEPEST_STEP) & (depth > -3)
-    cells &= landform.to_plot(middle_x, middle_z, site.BUILDINGS) > 0.6
+    cells &= landform.to_plot(middle_x, middle_z, (*site.BUILDINGS, site.GALLERY)) > 0.6
     start = np.unravel_index(np.hypot(middle_x - site.JETTY_X, middle_z - 9).argmin(), cells.shape)
     cells = _one_piece(cells, (int(start[0]), int(start[1])))
 

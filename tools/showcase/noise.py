@@ -1,7 +1,6 @@
 """Seeded noise and distance fields. Integer hashing gives the same values on every platform and with every numpy."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -62,14 +61,18 @@ def curve(points: Array, rounds: int = 2) -> Array:
     return line
 
 
-def to_line(x: Array, z: Array, line: Array) -> tuple[Array, Array]:
-    """The distance to a polyline whose rows begin with x and z, and its last column at the nearest point."""
-    nearest, value = np.full(np.shape(x), np.inf), np.zeros(np.shape(x))
-    for a, b in pairwise(line):
-        dx, dz = b[0] - a[0], b[1] - a[1]
-        t = np.clip(((x - a[0]) * dx + (z - a[1]) * dz) / (dx * dx + dz * dz), 0, 1)
-        distance = np.hypot(x - a[0] - t * dx, z - a[1] - t * dz)
-        nearest, value = np.minimum(distance, nearest), np.where(distance < nearest, mix(a[-1], b[-1], t), value)
+def to_line(x: Array, z: Array, line: Array, reach: float = 10) -> tuple[Array, Array]:
+    """The distance, up to `reach`, to a polyline of rows that begin with x and z; and its last column there."""
+    x, z = np.asarray(x, float), np.asarray(z, float)
+    low, high = line.min(axis=0) - reach, line.max(axis=0) + reach
+    near = (x > low[0]) & (x < high[0]) & (z > low[1]) & (z < high[1])
+    start, step = line[:-1].T[..., None], np.diff(line, axis=0).T[..., None]
+    dx, dz = x[near] - start[0], z[near] - start[1]
+    t = np.clip((dx * step[0] + dz * step[1]) / (step[0] ** 2 + step[1] ** 2), 0, 1)
+    distances = np.hypot(dx - t * step[0], dz - t * step[1])
+    nearest, value = np.full(x.shape, float(reach)), np.zeros(x.shape)
+    nearest[near] = distances.min(axis=0).clip(max=reach)
+    value[near] = np.take_along_axis(start[-1] + t * step[-1], distances.argmin(axis=0)[None], axis=0)[0]
     return nearest, value
 
 

@@ -52,17 +52,17 @@ def _sail(foot: Point, clew: Point, head: Point, stripes: tuple[Array, ...]) -> 
     up, aft = np.meshgrid(np.linspace(0, 1, len(stripes) + 1), np.linspace(0, 1, 5), indexing="ij")
     points = mix(mix(np.array(foot), np.array(clew), aft[..., None]), np.array(head), up[..., None])
     points[..., 0] += 0.5 * np.sin(np.pi * aft) * (1 - up) * (0.5 + 2 * up)
-    return Shape(sheet("paint", color, points[row : row + 2]) for row, color in enumerate(stripes)).with_backs()
+    return Shape(sheet("canvas", color, points[row : row + 2]) for row, color in enumerate(stripes)).with_backs()
 
 
 def sailboat() -> Shape:
     shape = _hull(NAVY, 6, 2.2, 0.75) + beam(WOOD, (0, 0.2, 0.7), (0, 7, 0.7), 0.12)
     shape += beam(WOOD, (0, 1.5, 0.7), (0.5, 1.6, -2.8), 0.1) + beam(WOOD, (0, 1.05, 2.4), (0, 1.3, 3.7), 0.09)
-    shape += _sail((0, 1.6, 0.62), (0.5, 1.7, -2.7), (0, 6.7, 0.62), (WHITE, RED, WHITE, WHITE, WHITE, WHITE))
-    shape += _sail((0, 1.4, 3.6), (0.4, 1.5, 0.95), (0, 6.2, 0.8), (CREAM,) * 4)
+    canvas = _sail((0, 1.6, 0.62), (0.5, 1.7, -2.7), (0, 6.7, 0.62), (WHITE, RED, WHITE, WHITE, WHITE, WHITE))
+    canvas += _sail((0, 1.4, 3.6), (0.4, 1.5, 0.95), (0, 6.2, 0.8), (CREAM,) * 4)
     shape += Shape().add("paint", GOLD, [(0, 6.7, 0.7), (0, 7, 0.7), (0.3, 6.85, -0.2)]).with_backs()
     shape += Shape(beam(TIMBER, (side, 0.8, 0.2), (0, 6, 0.7), 0.025) for side in (-1.05, 1.05))
-    return shape.made_of("boat")
+    return shape.made_of("boat") + canvas
 
 
 def rowboat() -> Shape:

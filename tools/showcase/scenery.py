@@ -6,23 +6,37 @@ import numpy as np
 
 from . import landform, props, site
 from .landform import level_of, on_ground
-from .noise import Array, curve
+from .noise import Array, Point, curve
 from .palette import RED, TEAL
 from .shape import Shape
 
 # Rows of x, z and radius.
-SEA_ROCKS = np.array([
-    (27, 41, 2.2), (24.6, 43.5, 1.1), (30, 47, 1.4), (52, 53, 3.4), (57, 51, 1.6), (-30, 40, 2.0), (-27.6, 42.4, 1.0),
-    (-38, 49, 2.6), (-13, 24.5, 0.9), (-14.6, 25.2, 0.55), (10, 23.5, 1.0), (11.6, 24.4, 0.6), (-72, 46, 3), (66, 40, 2.4),
-])  # fmt: skip
+SEA_ROCKS = np.array(
+    [
+        (25, 38, 2.0),
+        (22.4, 40, 1.0),
+        (33, 42, 1.4),
+        (50, 43, 3.0),
+        (54.5, 42, 1.5),
+        (-30, 40, 2.0),
+        (-27.6, 42.4, 1.0),
+        (-38, 49, 2.6),
+        (-13, 24.5, 0.9),
+        (-14.6, 25.2, 0.55),
+        (10, 23.5, 1.0),
+        (11.6, 24.4, 0.6),
+        (-72, 46, 3),
+        (66, 30, 2.4),
+    ]
+)
 CRATES = (
     (-3, 0, -1.6, 12, 1.2),
     (-1.7, 0, -1.9, -8, 1.1),
     (-2.5, 1.2, -1.7, 35, 0.95),
-    (2.6, 0, -0.6, 28, 1.25),
-    (3.5, 0, 0.9, -14, 0.8),
+    (2.6, 0, -2, 28, 1.25),
+    (2.7, 0, 0.1, -14, 0.8),
 )
-BARRELS = ((-13.4, -6.1), (-12.6, -6.5), (2.9, 11), (2.3, 10.3), (-15.2, 8), (-44.6, 1.6))
+BARRELS = ((-13.4, -6.1), (-12.6, -6.5), (2.9, 11), (2.3, 10.3), (-15.2, 8), (-43.4, 0.6))
 
 
 def village_dressing() -> Shape:
@@ -37,9 +51,9 @@ def village_dressing() -> Shape:
     ):
         shape += props.bunting(start, end)
     for line in (
-        [(-25, 10.5), (-31, 11), (-37, 11.5), (-42, 16)],
-        [(35.4, 14.5), (39, 21), (38.4, 28)],
-        [(-43, 3), (-41, -3), (-42, -9)],
+        [(-28, 10.5), (-33, 11), (-38, 11.8), (-44, 14)],
+        [(40, 13), (44, 19), (45, 26)],
+        [(-41.5, 4), (-40.5, -2), (-41.5, -8)],
     ):
         shape += props.fence([on_ground(x, z) for x, z in curve(line, 1)])
     return shape
@@ -47,7 +61,7 @@ def village_dressing() -> Shape:
 
 def bank_stones() -> Array:
     """Rows of x, y, z and size, along the stream and round its pool."""
-    dice, stones = Random(12), []
+    dice, stones = Random(12), list[Point]()
     while len(stones) < 30:
         x, z = dice.uniform(5, 23), dice.uniform(-35, 15)
         if 1.8 < landform.to_fresh_water(x, z) < 2.6 and abs(z - site.BRIDGE[1]) > 2.6:

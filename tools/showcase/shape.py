@@ -91,7 +91,8 @@ def obj_text(objects: Mapping[str, Shape]) -> str:
     for name, shape in objects.items():
         body.append(f"o {name}")
         material = None
-        for face in sorted(shape.faces, key=lambda face: face.material):
+        details_first = shape.faces[::-1]  # which spares the shading of what they cover
+        for face in sorted(details_first, key=lambda face: face.material):
             if face.material != material:
                 body.append(f"usemtl {(material := face.material)}")
             colors = np.round(face.colors.clip(0, 1) + 1.234e-7, 2)

@@ -25,8 +25,15 @@ def prism(material: str, color: Array, bottom: Array, top: Array, *, foot: float
 
 
 def box(
-    material: str, color: Array, size: Point, at: Point = (0, 0, 0), *, foot: float = 1, taper: float = 1, caps: str = "top"
-) -> Shape:  # fmt: skip
+    material: str,
+    color: Array,
+    size: Point,
+    at: Point = (0, 0, 0),
+    *,
+    foot: float = 1,
+    taper: float = 1,
+    caps: str = "top",
+) -> Shape:
     """`at` is the middle of its bottom."""
     ring = np.insert(_ROUND_A_SQUARE * (size[0], size[2]), 1, 0, axis=1)
     return prism(material, color, ring + at, ring * taper + at + (0, size[1], 0), foot=foot, caps=caps)
@@ -68,7 +75,7 @@ def sheet(material: str, colors: Array, points: Array, uvs: Array = None, *, rou
 def lathe(
     material: str, colors: Array, profile: Array, sides: int, *, rounded: bool = False, repeats: Point | None = None
 ) -> Shape:
-    """Turns (radius, y) pairs, bottom first, about Y. `colors` is one, or one a pair; `repeats` wraps a texture round."""
+    """Turns (radius, y) pairs, bottom first, about Y. `colors` is one, or one a pair; `repeats` wraps a texture."""
     radii, heights = np.asarray(profile, float).T[..., None]
     turns = np.linspace(0, 1, sides + 1)
     angles = 2 * np.pi * (turns + 0.5 / sides)

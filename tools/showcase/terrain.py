@@ -8,7 +8,6 @@ from .palette import DRY_GRASS, FOREST_FLOOR, GRASS, LUSH_GRASS, ROCK, rgb
 from .shape import Shape, unit
 from .solids import sheet
 
-
 ZONES = ("ground", "meadow", "woods", "pinewood")
 
 
@@ -23,12 +22,12 @@ def graded(low: float, high: float, fine: tuple[float, float], step: float, grow
 def woodland(x: Array, z: Array) -> Array:
     """Positive where trees grow."""
     beyond_village = np.minimum(np.hypot(x / 1.45, z + 2) - 37 + 5 * noise(x / 11, z / 11, 31), 14 - z)
-    return np.minimum(np.maximum(beyond_village, landform.beyond_cliff(x, z) + 4), landform.to_plot(x, z) - 6)
+    return np.minimum(np.maximum(beyond_village, landform.beyond_cliff(x, z) - 1), landform.to_plot(x, z) - 6)
 
 
 def ground_models() -> dict[str, Shape]:
     """`<scatter on>` names a model, so each kind of growth has its own."""
-    x, z = np.meshgrid(graded(-132, 132, (-34, 46), 1.35, 0.035), graded(-156, 56, (-42, 24), 1.35, 0.03))
+    x, z = np.meshgrid(graded(-132, 132, (-20, 28), 1.7, 0.055), graded(-156, 56, (-38, 20), 1.7, 0.05))
     columns, rows = np.meshgrid(*map(np.arange, x.shape[::-1]))
     x, z = (grid + 0.7 * (hashed(columns, rows, seed) - 0.5) for grid, seed in ((x, 2), (z, 3)))
     points = np.stack([x, landform.height(x, z), z], axis=-1).round(2).reshape(-1, 3)
@@ -45,26 +44,28 @@ def ground_models() -> dict[str, Shape]:
     triangles = triangles[points[triangles, 1].max(axis=1) > -0.35]  # the sea hides the rest
 
     x, y, z = points[triangles].mean(axis=1).T
-    bare = (points[triangles, 1].min(axis=1) < 1.5) | (normals[triangles, 1].min(axis=1) < 0.6) | (y > 60)
+    bare = (points[triangles, 1].min(axis=1) < 1.5) | (normals[triangles, 1].min(axis=1) < 0.66)
     bare |= (landform.to_path(x, z) < 1.5) | (landform.to_plot(x, z) < 0.9) | (landform.to_fresh_water(x, z) < 3)
     bare |= np.hypot(x - site.SQUARE[0], z - site.SQUARE[1]) < site.SQUARE_RADIUS + 0.6
+    bare |= np.any([np.hypot(x - px, z - pz) < 0.8 * radius for px, pz, radius, _ in site.PEAKS], axis=0)
     conifers = y + 17 * noise(x / 21, z / 21, 33) > 19
     zones = np.select([bare, woodland(x, z) < 0, conifers], ["ground", "meadow", "pinewood"], "woods")
     models = {name: Shape() for name in ZONES}
     for zone, corners in zip(zones, triangles, strict=True):
-        models[zone].add("terrain", colors[corners], points[corners], normals[corners])
+        models[zone].add(
+            "forest_floor" if "wood" in zone else "terrain", colors[corners], points[corners], normals[corners]
+        )
     return models
 
 
 def ground_map() -> Array:
-    """Red rises through a half at a path's edge and green at the paving's. Blue is the light that reaches the ground."""
+    """Red rises through a half at a path's edge and green at the paving's. Blue is the light."""
     x, z = landform.map_places(512)
     ground = landform.height(x, z)
     path = np.maximum(1.0 - landform.to_path(x, z), 0.5 - landform.to_plot(x, z, site.BUILDINGS))
     path = np.maximum(path, 2.5 - landform.to_fresh_water(x, z))
     paving = site.SQUARE_RADIUS - np.hypot(x - site.SQUARE[0], z - site.SQUARE[1])
     paving = np.maximum(paving, np.minimum(1.3 - landform.to_path(x, z), 17 - np.hypot(x + 4, z)))
-    paving = np.maximum(paving, -site.GALLERY.outside(x, z))
     hollows = np.clip((blurred(ground, 5) - ground) * 0.13, 0, 0.3) * smooth(0, 1, ground)
     light = (1 - hollows) * (0.62 + 0.38 * smooth(-0.6, 2, landform.to_plot(x, z, site.BUILDINGS)))
     return np.stack([0.5 + path / 3, 0.5 + paving / 3, light], axis=-1)
@@ -74,11 +75,11 @@ def far_isles() -> Shape:
     """Hills on the horizon."""
     isles = Shape()
     for seed, (x, z, radius, top) in enumerate(
-        ((-330, -250, 110, 52), (290, -300, 130, 64), (330, 90, 70, 30), (-250, 300, 90, 36))
+        ((-330, -250, 110, 52), (330, -300, 150, 48), (330, 90, 70, 30), (-250, 300, 90, 36))
     ):
-        angles, rings = np.meshgrid(np.linspace(0, 2 * np.pi, 29), np.linspace(1, 0, 9))
+        angles, rings = np.meshgrid(np.linspace(0, 2 * np.pi, 21), np.linspace(1, 0, 7))
         u, v = rings * np.sin(angles), rings * np.cos(angles)
         y = top * (1 - rings) * (1 + 0.75 * noise(u * 2.6 + 9, v * 2.6 + 9, 40 + seed, octaves=2)) - 1
-        colors = blend(ROCK, rgb("4f8a62"), smooth(0, 6, y))
-        isles += sheet("horizon", colors, np.stack([x + u * radius, y, z + v * radius * 0.7], axis=-1), rounded=False)
+        colors = blend(ROCK, rgb("5f9c94"), smooth(0, 6, y))
+        isles += sheet("distant", colors, np.stack([x + u * radius, y, z + v * radius * 0.7], axis=-1), rounded=False)
     return isles

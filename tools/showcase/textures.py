@@ -88,7 +88,8 @@ def _dabs(side: int, count: int, size: tuple[float, float], spread: float, seed:
         at, angle, grey = (dice.random(), dice.random()), dice.uniform(-spread, spread), dice.uniform(0, 255)
         outline = _leaf_outline(angle, *size) + at
         for shift in np.ndindex(3, 3):
-            draw.polygon(((outline + shift - 1) * 2 * side).ravel().tolist(), int(grey))
+            if all(abs(at[axis] + shift[axis] - 1.5) < 0.5 + size[0] for axis in (0, 1)):
+                draw.polygon(((outline + shift - 1) * 2 * side).ravel().tolist(), int(grey))
     return np.asarray(image.reduce(2)) / 255
 
 
@@ -161,5 +162,5 @@ def waterfall() -> Array:
     streaks += 0.45 * sum(
         smooth(0.8, 0.2, np.abs(u * 22 - i)) * noise(0 * u + 0.5, v * 3 + i * 0.37, 49 + i, 3) for i in range(23)
     )
-    color = blend(rgb("4cb8d4"), rgb("9fe2ea"), smooth(-0.3, -0.15, streaks))
-    return blend(color, rgb("ffffff"), smooth(0.05, 0.18, streaks + 0.6 * smooth(0.38, 0.5, np.abs(u - 0.5))))
+    color = blend(rgb("46b0d4"), rgb("96dcea"), smooth(-0.2, -0.05, streaks))
+    return blend(color, rgb("ffffff"), smooth(0.16, 0.28, streaks + 0.6 * smooth(0.38, 0.5, np.abs(u - 0.5))))

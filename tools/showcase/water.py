@@ -16,7 +16,7 @@ _FOAM_REACH = 5.0  # metres from the shore at which the map's green is full
 
 def sea(half_width: float, fine: float, ground: Array = None) -> Shape:
     """Fine in the middle, for the swell. `ground(x, z)` leaves out what land hides."""
-    half = graded(0, half_width, (0, fine), 4, 0.45).round()
+    half = graded(0, half_width, (0, fine), 5, 0.7).round()
     x, z = np.meshgrid(*[np.concatenate([-half[:0:-1], half])] * 2)
     points = np.stack([x, 0 * x, -z], axis=-1)
     water = sheet("ocean", _WHITE, points)
@@ -29,7 +29,7 @@ def sea(half_width: float, fine: float, ground: Array = None) -> Shape:
     return water
 
 
-def shore_map(x: Array, z: Array, ground: Array, to_obstacle: Array, light: Array) -> Array:
+def shore_map(x: Array, z: Array, ground: Array, to_obstacle: Array) -> Array:
     """What ocean.fs reads: the depth, the distance to where waves break, and the light."""
     texel = abs(x[0, 1] - x[0, 0])
     reach = int(_FOAM_REACH / texel) + 2
@@ -41,7 +41,7 @@ def shore_map(x: Array, z: Array, ground: Array, to_obstacle: Array, light: Arra
         away = np.minimum(away, np.roll(at_edge, shift, (0, 1)) + texel * np.hypot(*shift))
     depth = np.clip(-blurred(np.minimum(ground, 0), 1.5) / 5, 0, 1) ** 0.75
     reefs = smooth(0.15, 0.4, noise(x / 5, z / 5, 50, octaves=3)) * smooth(0.25, 0.45, depth) * smooth(1, 0.7, depth)
-    shore = np.stack([depth + 0.12 * reefs, away / _FOAM_REACH, light * (1 - 0.07 * reefs)], axis=-1)
+    shore = np.stack([depth + 0.12 * reefs, away / _FOAM_REACH, 1 - 0.07 * reefs], axis=-1)
     rim = np.minimum(*(np.minimum(i, i[::-1, ::-1]) for i in np.indices(x.shape)))
     return blend(_WHITE, shore.clip(0, 1), smooth(1, 14, rim))  # the map is clamped, so it must end in open sea
 
@@ -51,7 +51,7 @@ def island_shore(rocks: Array) -> Array:
     x, z = landform.map_places(512)
     to_rock = np.min([np.hypot(x - rx, z - rz) - radius for rx, rz, radius in rocks], axis=0)
     ground = np.maximum(landform.height(x, z), -0.9 - 0.5 * np.maximum(to_rock, 0))
-    return shore_map(x, z, ground, to_rock, np.ones_like(x))
+    return shore_map(x, z, ground, to_rock)
 
 
 def _ribbon(material: str, line: Array, half_widths: Array, repeat: float, bulge: float = 0) -> Shape:
@@ -79,9 +79,9 @@ def fresh_water() -> Shape:
     )
     shape = streams + _ribbon("waterfall", fall, np.linspace(1.9, 2.5, len(fall)), 11, 0.5)
     dice = Random(4)
-    for number in range(22):
-        at = x + dice.uniform(-2.9, 2.9), site.POOL_LEVEL, -33 + dice.uniform(-0.4, 1.9)
-        shape += puff("spray", number / 22, dice.uniform(0.6, 1.25)).moved(at)
+    for number in range(18):
+        at = x + dice.uniform(-2.9, 2.9), site.POOL_LEVEL, -33 + dice.uniform(0.2, 2.2)
+        shape += puff("spray", number / 18, dice.uniform(0.35, 0.85)).moved(at)
     return shape
 
 
