@@ -2,13 +2,12 @@
 
 from collections.abc import Iterable
 
-import moderngl
 import numpy as np
 
 from engine.arrays import Floats
 from engine.gpu.context import Device
 from engine.gpu.program import Program
-from engine.gpu.stream import INSTANCE_BYTES
+from engine.gpu.stream import INSTANCE_BYTES, DrawStream
 from engine.scene.mesh import Mesh
 
 # One layout for every mesh, because drivers compile a shader again for each layout that they meet.
@@ -33,27 +32,26 @@ _INSTANCE_FORMATS = {
 
 
 class VertexArray:
-    """One mesh as one program reads it."""
+    """One mesh as one program reads it, with the instances of one stream from `first` on."""
 
-    def __init__(self, device: Device, program: Program, mesh: "GpuMesh") -> None:
+    def __init__(self, device: Device, program: Program, mesh: "GpuMesh", stream: DrawStream, first: int) -> None:
         self.array = device.ctx.vertex_array(program.linked, [], index_buffer=mesh.indices)
-        self._bind, self._name = device.gl.BindVertexArray, self.array.glo
         for name, layout in _VERTEX_FORMATS.items():
             if name in program.attributes:
                 offset = _VERTEX.fields[name][1]  # type: ignore[index]
                 self.array.bind(program.attributes[name], "f", mesh.vertices, layout, offset, _VERTEX.itemsize)
         used = [name for name in _INSTANCE_FORMATS if name in program.attributes]
         self._instance_attributes = [(program.attributes[name], *_INSTANCE_FORMATS[name]) for name in used]
-        self._instances: moderngl.Buffer | None = None
-        self._first = -1
+        self._bind, self._instances, self._first = device.gl.BindVertexArray, stream.instances, -1
+        self.bind(first)
 
-    def bind(self, instances: moderngl.Buffer, first: int) -> None:
-        """Read instances from `first` on. OpenGL 3.3 has no base instance, so the attributes move instead."""
-        if first != self._first or instances is not self._instances:
-            self._instances, self._first = instances, first
+    def bind(self, first: int) -> None:
+        """OpenGL 3.3 has no base instance, so for another `first` the attributes move instead."""
+        if first != self._first:
+            self._first, start = first, first * INSTANCE_BYTES
             for location, layout, offset in self._instance_attributes:
-                self.array.bind(location, "f", instances, layout, first * INSTANCE_BYTES + offset, INSTANCE_BYTES, 1)
-        self._bind(self._name)
+                self.array.bind(location, "f", self._instances, layout, start + offset, INSTANCE_BYTES, 1)
+        self._bind(self.array.glo)
 
 
 class GpuMesh:
@@ -64,16 +62,18 @@ class GpuMesh:
         for start in range(0, len(mesh.positions), _VERTICES_AT_ONCE):
             part = _interleaved(mesh, slice(start, start + _VERTICES_AT_ONCE))
             self.vertices.write(part.view(np.uint8), start * _VERTEX.itemsize)
-        self._arrays: dict[Program, VertexArray] = {}
+        self._arrays: dict[tuple[Program, DrawStream, int], VertexArray] = {}
 
-    def read_by(self, program: Program) -> VertexArray:
-        if program not in self._arrays:
-            self._arrays[program] = VertexArray(self._device, program, self)
-        return self._arrays[program]
+    def read_by(self, program: Program, stream: DrawStream, first: int) -> VertexArray:
+        """One for each use, because Mesa compiles the vertex shader again for an array that keeps changing."""
+        key = program, stream, first
+        if key not in self._arrays:
+            self._arrays[key] = VertexArray(self._device, program, self, stream, first)
+        return self._arrays[key]
 
     def forget_programs_except(self, kept: set[Program]) -> None:
-        for program in self._arrays.keys() - kept:
-            self._arrays.pop(program).array.release()
+        for key in [key for key in self._arrays if key[0] not in kept or key[1].released]:
+            self._arrays.pop(key).array.release()
 
     def release(self) -> None:
         self.forget_programs_except(set())

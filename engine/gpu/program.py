@@ -73,15 +73,15 @@ class ValueSlot:
         try:
             numbers = np.asarray(value, np.float64).ravel()
         except (TypeError, ValueError):
-            raise ValueError(f"it is a {self.type}, and the value is not made of numbers") from None
+            raise ValueError(f"its type is {self.type}, and the value is not made of numbers") from None
         if len(numbers) % self._width if is_array else len(numbers) != self._width:
-            raise ValueError(f"it is a {self.type}, and the value has {len(numbers)} numbers")
+            raise ValueError(f"its type is {self.type}, and the value has {len(numbers)} numbers")
         if self.type.startswith("b"):
             return numbers != 0
         if self._dtype != "f4":
             limits = np.iinfo(self._dtype)
             if ((numbers != np.rint(numbers)) | (numbers < limits.min) | (numbers > limits.max)).any():
-                raise ValueError(f"it is an {self.type}, and {value!r} is not a whole number in its range")
+                raise ValueError(f"its type is {self.type}, and {value!r} is not a whole number in its range")
         return numbers
 
 

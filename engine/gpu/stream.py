@@ -26,6 +26,7 @@ class DrawStream:
         self._staging = np.array([_IDENTITY_INSTANCE], np.float32)
         # A software driver has read both when a draw returns, and fresh memory would only cost it page faults.
         self._may_be_in_use = not device.is_software
+        self.released = False
         self.send_instances(0)
 
     def staging(self, count: int) -> Floats:
@@ -48,8 +49,10 @@ class DrawStream:
             buffer.orphan(data.nbytes * 3 // 2)
         elif self._may_be_in_use:
             buffer.orphan()
-        buffer.write(data)
+        if data.size:
+            buffer.write(data)
 
     def release(self) -> None:
         self.instances.release()
         self.command_buffer.release()
+        self.released = True

@@ -40,6 +40,9 @@ class Plan:
         self.batch_baked = np.array([b.triangles is None and b.row is None for b in self.batches], bool)
         spans = np.array([(b.triangles.start, len(b.triangles)) if b.triangles else (0, 0) for b in self.batches], int)
         self.batch_first_triangles, self.batch_triangles = spans.reshape(-1, 2).T.copy()
+        faceted = np.array([batch.row is not None for batch in self.batches], bool)
+        self.faceted_rows = np.array([batch.row for batch in self.batches if batch.row is not None], int)
+        self.batch_instances = np.cumsum(faceted) * faceted  # where a ranged draw finds its matrix in the stream
         # The batches of a family can share one call.
         families: dict[object, int] = {}
         kin = ((b.mesh, b.material, b.level) if b.triangles else b for b in self.batches)

@@ -42,12 +42,12 @@ class Queue:
         starts = run_starts(keys)
         counts, batches, mirrored = np.diff(starts, append=len(items)), items.batches.take(starts), keys[starts] & 1
         ranged = items.boxes.take(starts) >= plan.table.count
-        # Instance 0 is the identity, for what is baked. A ranged draw that is not needs its object's alone.
-        instance_counts = np.where(ranged, ~plan.batch_baked.take(batches), counts)
-        firsts = np.where(instance_counts, np.cumsum(instance_counts) - instance_counts + 1, 0)
-        triangles = plan.batch_triangles.take(batches) * ~ranged
+        # The stream holds the identity, the objects of ranged draws, each always in its place, and then the rest.
+        instance_counts = counts * ~ranged
+        firsts = np.cumsum(instance_counts) - instance_counts + 1 + len(plan.faceted_rows)
+        triangles = plan.batch_triangles.take(batches)
         self.triangles = int(triangles @ counts)
-        if instance_counts.any():
+        if instance_counts.any() or len(plan.faceted_rows):
             self._send(plan, items.take(concatenated_ranges(starts, instance_counts)) if ranged.any() else items)
             columns = 3 * triangles, counts, 3 * plan.batch_first_triangles.take(batches), 0 * counts, firsts
             self.stream.send_commands(np.stack(columns, axis=1).astype(np.uint32))
@@ -62,19 +62,25 @@ class Queue:
         heads = run_starts(2 * plan.batch_families.take(batches) + mirrored)
         spans = pairwise([*heads.tolist(), len(starts)])
         self.draws = [
-            Draw(batch, is_mirrored == 1, range(head, end), first, ranges.get(head))
-            for batch, is_mirrored, first, (head, end) in zip(
-                batches[heads].tolist(), mirrored[heads].tolist(), firsts[heads].tolist(), spans, strict=True
+            Draw(batch, is_mirrored == 1, range(head, end), instance, ranges.get(head))
+            for batch, is_mirrored, instance, (head, end) in zip(
+                batches[heads].tolist(),
+                mirrored[heads].tolist(),
+                plan.batch_instances[batches[heads]].tolist(),
+                spans,
+                strict=True,
             )
         ]
         return True
 
     def _send(self, plan: Plan, items: Items) -> None:
-        data = self.stream.staging(len(items))
-        plan.table.instances.take(items.rows, axis=0, out=data, mode="clip")  # "raise" would go through a copy
+        fixed = len(plan.faceted_rows)
+        data = self.stream.staging(fixed + len(items))
+        data[:fixed] = plan.table.instances[plan.faceted_rows]
+        plan.table.instances.take(items.rows, axis=0, out=data[fixed:], mode="clip")  # "raise" would go through a copy
         if items.fades is not None:
-            data[:, -1] = items.fades
-        self.stream.send_instances(len(items))
+            data[fixed:, -1] = items.fades
+        self.stream.send_instances(len(data))
         self.uploads += 1
 
     def forget(self) -> None:

@@ -100,17 +100,17 @@ class Submitter:
             if mirrored != self._mirrored:
                 gl.FrontFace(GL.CW if mirrored else GL.CCW)
                 self._mirrored = mirrored
-            vertices = mesh.read_by(pipeline.program)
+            vertices = mesh.read_by(pipeline.program, stream, instance)
             if ranges:
-                vertices.bind(stream.instances, instance)
+                vertices.bind(instance)
                 counts, offsets = ranges
                 self._call(gl.MultiDrawElements, address(counts), _UNSIGNED_INT, address(offsets), len(counts))
             elif self.draw_indirect:
-                vertices.bind(stream.instances, 0)
+                vertices.bind(0)
                 self._call(self.draw_indirect, _UNSIGNED_INT, commands.start * COMMAND_BYTES, len(commands), 0)
             else:
                 for indices, count, first_index, _, first in stream.commands[commands.start : commands.stop].tolist():
-                    vertices.bind(stream.instances, first)
+                    vertices.bind(first)
                     self._call(gl.DrawElementsInstanced, indices, _UNSIGNED_INT, 4 * first_index, count)
 
     def _call(self, draw: Callable[..., None], *arguments: int) -> None:

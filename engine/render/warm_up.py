@@ -56,6 +56,8 @@ def warm_up(
         if progress:
             progress(done, len(cold))
 
+    if passes.shadow_map:  # clearing a part of a target is a draw too, in some drivers
+        passes.shadow_map.target.framebuffer.clear(depth=1.0, viewport=_ONE_PIXEL)
     framebuffer = canvas.target.framebuffer
     if scene.background is None:
         viewport, framebuffer.viewport = framebuffer.viewport, _ONE_PIXEL
