@@ -38,7 +38,7 @@ def write_frames(path: Path, frames: Iterable[Pixels], fps: float, *, lossless: 
     """One frame is a still picture. `lossless` keeps WebP exact; PNG always is."""
     kind = FORMATS[path.suffix.lower()]
     first, *rest = (_picture(pixels, kind) for pixels in frames)
-    options: dict[str, Any] = {}
+    options: dict[str, Any] = {"compress_level": 3} if kind == "PNG" else {}  # the default takes longer than a frame
     if kind in ("JPEG", "WEBP"):
         options = {"quality": 30, "lossless": True} if lossless and kind == "WEBP" else {"quality": 92}
     if rest:

@@ -95,7 +95,8 @@ def _decode_with_pillow(data: bytes, path: Path) -> ImageData:
     except (InputError, MemoryError):
         raise
     except Exception as error:  # on corrupt data Pillow raises almost anything
-        cause = f"the {kind.upper()} image is cut short or corrupt ({error}); export it again"
+        detail = "" if "unpack" in str(error) else f" ({error})"
+        cause = f"the {kind.upper()} image is cut short or corrupt{detail}; export it again"
         raise InputError(path, None, cause) from None
     if kind in ("Tga", "Bmp") and decoded.has_alpha:
         alpha = decoded.pixels[..., 3]

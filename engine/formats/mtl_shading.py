@@ -12,6 +12,8 @@ _BLACK, _WHITE = (0.0, 0.0, 0.0), (1.0, 1.0, 1.0)
 _MATTE, _MIRRORING, _TRANSMITTING = (0, 1), (3, 5, 8), (4, 6, 7, 9)  # values of illum
 _DEFAULT_EXPONENT = 10.0
 _GLASS_OPACITY = 0.25
+# A ray tracer shows colourless water by refraction. Without that, only a tint does.
+_WATER_INDEX, _WATER_COLOR, _WATER_OPACITY = 1.333, (0.25, 0.58, 0.72), 0.45
 
 
 def to_material(definition: Definition, report: Report) -> ModelMaterial:
@@ -87,7 +89,9 @@ def _with_phong_terms(material: ModelMaterial, definition: Definition) -> ModelM
     if illum in _MATTE:
         return material
     if illum in _TRANSMITTING and material.opacity is None and diffuse < 0.1 and (tint := _glass_tint(definition)):
-        return replace(material, color=tint, opacity=_GLASS_OPACITY, roughness=min(roughness, 0.1), metallic=0.0)
+        is_water = min(tint) == 1 and abs(definition.scalars.get("ni", 1) - _WATER_INDEX) < 0.02
+        color, opacity = (_WATER_COLOR, _WATER_OPACITY) if is_water else (tint, _GLASS_OPACITY)
+        return replace(material, color=color, opacity=opacity, roughness=min(roughness, 0.1), metallic=0.0)
     if illum in _MIRRORING and max(specular) >= 0.5 and diffuse < 0.5 * max(specular):
         # Ns sizes the highlight alone: a traced reflection is sharp.
         return replace(material, color=specular, roughness=min(roughness, 0.1), metallic=1.0)

@@ -2,7 +2,7 @@
 
 import dataclasses
 
-from engine.arrays import Vec3, linear_to_srgb, srgb_to_linear
+from engine.arrays import Vec3, linear_to_srgb
 from engine.formats.model import ModelMaterial
 
 
@@ -19,9 +19,8 @@ def with_highlights(material: ModelMaterial, specular: Vec3, roughness: float) -
 
 
 def emissive_of(color: Vec3) -> Vec3 | None:
-    """Up to 1 it is a colour. Beyond that it is a colour times a strength, which is linear."""
-    strength = max(color)
-    if strength <= 1:
-        return color if strength > 0 else None
-    red, green, blue = linear_to_srgb(srgb_to_linear([value / strength for value in color]) * strength).tolist()
+    """Up to 1 it is a colour, as people type them. Beyond that it is an amount of light, which is linear."""
+    if max(color) <= 1:
+        return color if max(color) > 0 else None
+    red, green, blue = linear_to_srgb(color).tolist()
     return red, green, blue

@@ -66,7 +66,7 @@ def _converted(convert: Callable[[Any], Any]) -> Check:
 
 
 def _color(_: "Material", name: str, value: Any) -> Vec3:
-    return values.color(name, value)
+    return values.color(name, value, may_glow=name == "emissive")
 
 
 def _needs_textured(convert: Callable[[Any], Any]) -> Check:

@@ -1,6 +1,8 @@
 """Checks on the values that a program hands to the scene. Each raises ValueError, naming the value."""
 
 import math
+import re
+import warnings
 from typing import Any
 
 import numpy as np
@@ -39,11 +41,15 @@ def direction(name: str, value: Any) -> Vec3:
     return result
 
 
-def color(name: str, value: Any) -> Vec3:
-    """sRGB, 0 to 1. More than 1 is allowed, for things that glow."""
+def color(name: str, value: Any, *, may_glow: bool = False) -> Vec3:
+    """sRGB from 0 to 1, or `#rrggbb`. Light may pass 1."""
+    if isinstance(value, str) and re.fullmatch(r"#[0-9a-fA-F]{6}", value):
+        value = [byte / 255 for byte in bytes.fromhex(value[1:])]
     result = vec3(name, value)
     if min(result) < 0:
         raise ValueError(f"{name} must not be negative, as {value!r} is")
+    if max(result) > 2 and not may_glow and all(component.is_integer() for component in result):
+        warnings.warn(f"{name} runs from 0 to 1, and {value!r} looks like bytes; divide it by 255", stacklevel=5)
     return result
 
 

@@ -190,3 +190,13 @@ def test_emission_beyond_one_is_a_linear_strength(wall):
     assert wall("Ke 0 0 0")[0].emissive is None
     assert wall("Ke 0.5 0 1")[0].emissive == (0.5, 0, 1)
     assert srgb_to_linear(wall("Ke 8 8 0")[0].emissive) == pytest.approx([8, 8, 0])
+
+
+def test_colourless_water_is_tinted_and_glass_is_not(wall):
+    red, _, blue = wall("Kd 0 0 0\nNi 1.33\nillum 7")[0].color
+    assert red < blue
+    assert wall("Kd 0 0 0\nNi 1.5\nillum 7")[0].color == (1, 1, 1)
+
+
+def test_an_emission_beyond_one_is_linear_light(wall):
+    assert srgb_to_linear(wall("Ke 8 4 1")[0].emissive) == pytest.approx((8, 4, 1))

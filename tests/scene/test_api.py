@@ -36,6 +36,12 @@ def test_a_wrong_value_says_what_is_wrong(make, message):
         make()
 
 
+def test_a_colour_may_be_hex_and_bytes_are_pointed_out():
+    assert Material(color="#FF3300").color == (1, 0.2, 0)
+    with pytest.warns(UserWarning, match="divide it by 255"):
+        Material(color=(255, 0, 0))
+
+
 def test_a_missing_file_is_reported_where_it_is_named(tmp_path):
     with pytest.raises(InputError, match=r"gone\.png: error: no such file"):
         Material(TEXTURED, texture=tmp_path / "gone.png")

@@ -158,7 +158,9 @@ def _open(
         loader = LevelLoader(path, options)
         level = loader.load()
         print_diagnostics(level.warnings)
-        scene, viewpoints, inputs, navmesh = level.scene, level.viewpoints, {*loader.watched}, navmesh or level.navmesh
+        scene, viewpoints, navmesh = level.scene, level.viewpoints, navmesh or level.navmesh
+        if any(output.exists() for output in outputs):
+            inputs |= loader.watched
     overlays += [(navmesh, False)] if navmesh else []
     for file, alone in overlays:
         from engine.navmesh.overlay import NavmeshOverlay
