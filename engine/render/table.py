@@ -5,11 +5,11 @@ from itertools import product
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
+from engine.arrays import Bools, Floats, Ints
 from engine.gpu.stream import INSTANCE_FLOATS
 from engine.render.traits import Traits
 from engine.scene.material import Material
-from engine.scene.objects import Objects, bounds_of
+from engine.scene.objects import Objects, Part, bounds_of
 
 # Without `bounds_padding` nothing is known of where a vertex shader puts things. So few copies are never culled.
 _MOST_UNCULLED = 16
@@ -30,22 +30,18 @@ class ObjectTable:
         self.group_of: Ints = np.repeat(np.arange(len(groups), dtype=np.int32), counts)
         self.level_count = max((len(group.levels) for group in groups), default=1)
 
-        self.radii_squared = np.full((self.level_count, len(groups)), np.inf, np.float32)
-        extents = np.zeros((len(groups), 4, 3), np.float32)  # centre, half size, LOD centre, padding
-        unbounded, casting = np.zeros((2, len(groups)), bool)
-        measured: dict[object, tuple[Floats, bool, bool]] = {}
-        for index, group in enumerate(groups):
-            if group.levels not in measured:
-                measured[group.levels] = _measure(group, traits)
-            extents[index], unknown, casting[index] = measured[group.levels]
-            unbounded[index] = unknown and len(group.transforms) <= _MOST_UNCULLED
-            self.radii_squared[: len(group.radii), index] = [min(radius, 1e19) ** 2 for radius in group.radii]
-        self.radii_squared[self.radii_squared > 9e37] = np.inf
-        self.has_lod = bool(np.isfinite(self.radii_squared).any())
-        self._extents = np.ascontiguousarray(extents.transpose(1, 2, 0))
+        shapes = {shape: index for index, shape in enumerate(dict.fromkeys(group.levels for group in groups))}
+        shape_of = np.array([shapes[group.levels] for group in groups], np.intp)
+        extents, unknown, casting = _measure(list(shapes), traits)
+        self._extents = np.ascontiguousarray(extents[..., shape_of])
         self._index_of = {group: index for index, group in enumerate(groups)}
-        self.unbounded = np.flatnonzero(unbounded[self.group_of])
-        self.casts = casting[self.group_of]
+        self.unbounded = np.flatnonzero((unknown[shape_of] & (counts <= _MOST_UNCULLED))[self.group_of])
+        self.casts = casting[shape_of][self.group_of]
+
+        never = (np.inf,) * self.level_count
+        radii = np.array([(group.radii + never)[: self.level_count] for group in groups]).reshape(-1, self.level_count)
+        self.radii_squared = np.ascontiguousarray(np.where(radii < 1e18, radii, np.inf).T ** 2, np.float32)
+        self.has_lod = bool(np.isfinite(self.radii_squared).any())
 
         self.instances = np.ones((self.count, INSTANCE_FLOATS), np.float32)
         self.boxes = np.ones((7, self.count), np.float32)
@@ -113,16 +109,25 @@ def padding_of(traits: Traits, bounds: Floats) -> float:
     return float(np.linalg.norm(bounds[1] - bounds[0])) / 4 if traits.moves_vertices else 0.0
 
 
-def _measure(group: Objects, traits: Mapping[Material, Traits]) -> tuple[Floats, bool, bool]:
-    """A shape's extents, whether its shaders leave them unknown, and whether it casts a shadow."""
-    parts = [part for level in group.levels for part in level]
-    bounds, kinds = bounds_of(parts), [traits[part.material] for part in parts]
-    extents = np.empty((4, 3), np.float32)
-    extents[0], extents[1] = (bounds[1] + bounds[0]) / 2, (bounds[1] - bounds[0]) / 2
-    extents[2] = (group.bounds[0] + group.bounds[1]) / 2
-    extents[3] = max((padding_of(kind, bounds) for kind in kinds), default=0)
-    unknown = any(kind.moves_vertices and kind.bounds_padding is None for kind in kinds)
-    return extents, unknown, any(kind.casts_shadow for kind in kinds)
+def _measure(
+    shapes: Sequence[tuple[tuple[Part, ...], ...]], traits: Mapping[Material, Traits]
+) -> tuple[Floats, Bools, Bools]:
+    """For each shape its extents, whether its shaders leave them unknown, and whether it casts a shadow.
+
+    The extents are (4, 3, shapes): centre, half size, the first level's centre, and padding.
+    """
+    boxes, facts = [], []
+    for levels in shapes:
+        parts = [part for level in levels for part in level]
+        bounds, kinds = bounds_of(parts), [traits[part.material] for part in parts]
+        boxes += [bounds, bounds if len(levels) == 1 else bounds_of(next(filter(None, levels), ()))]
+        padding = max((padding_of(kind, bounds) for kind in kinds), default=0)
+        unknown = any(kind.moves_vertices and kind.bounds_padding is None for kind in kinds)
+        facts.append((padding, unknown, any(kind.casts_shadow for kind in kinds)))
+    (low, high), first = np.array(boxes, np.float32).reshape(-1, 2, 2, 3).transpose(1, 2, 3, 0)
+    paddings, unknowns, casting = np.array(facts, np.float32).reshape(-1, 3).T
+    extents = (high + low) / 2, (high - low) / 2, first.mean(axis=0), np.broadcast_to(paddings, low.shape)
+    return np.stack(extents), unknowns > 0, casting > 0
 
 
 def bounds_round(boxes: Floats) -> Floats | None:

@@ -38,8 +38,8 @@ class Mesh:
         """`[min, max]`, shape (2, 3)."""
         if not len(self.positions):
             return frozen(np.zeros((2, 3), np.float32))
-        axes = self.positions.T
-        return frozen(np.array([[axis.min() for axis in axes], [axis.max() for axis in axes]], np.float32))
+        axes = np.ascontiguousarray(self.positions.T)  # numpy reduces a long row many times faster than a column
+        return frozen(np.array([axes.min(axis=1), axes.max(axis=1)]))
 
     def _smooth_normals(self) -> Floats:
         a, b, c = (self.positions[self.triangles[:, corner]].astype(np.float64) for corner in range(3))
