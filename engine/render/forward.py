@@ -162,7 +162,10 @@ class ForwardPasses:
 
 
 def _lod_counts(plan: Plan, selection: Selection, drawn: Items) -> list[int]:
-    shown = np.zeros(plan.table.count, bool)
-    shown[drawn.rows] = True
-    levels = selection.levels[shown.take(selection.rows)]
+    if plan.batch_levels is not None and drawn.fades is None:
+        levels = plan.batch_levels.take(drawn.batches)
+    else:
+        shown = np.zeros(plan.table.count, bool)
+        shown[drawn.rows] = True
+        levels = selection.levels[shown.take(selection.rows)]
     return [int(np.count_nonzero(levels == level)) for level in range(plan.table.level_count)]

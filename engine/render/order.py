@@ -19,29 +19,26 @@ def draw_keys(plan: Plan, items: Items) -> Ints:
 
 
 def by_batch(plan: Plan, items: Items) -> Items:
-    return _sorted_by(draw_keys(plan, items), items)
+    return _sorted_by(draw_keys(plan, items), 2 * len(plan.batches), items)
 
 
 def front_to_back(plan: Plan, items: Items) -> Items:
-    """By one key. The shell is the squared distance's exponent: coarse, so that neighbouring chunks stay one range.
+    """By one key. A shell is a doubling of the squared distance: coarse, so that neighbouring chunks stay one range.
 
-    |  31 ... 9                    |  8         |  7 ... 0  |
+    |  ... 5                       |  4         |  3 ... 0  |
     |  batch, in the plan's order  |  mirrored  |  shell    |
     """
-    keys = draw_keys(plan, items).astype(np.uint32)
-    keys <<= 8
-    keys |= items.distances_squared.view(np.uint32) >> 23
-    return _sorted_by(keys, items)
+    exponents = items.distances_squared.view(np.int32) >> 23
+    exponents -= exponents.max(initial=0) - 15
+    keys = draw_keys(plan, items)
+    keys <<= 4
+    keys |= np.maximum(exponents, 0, out=exponents)
+    return _sorted_by(keys, 32 * len(plan.batches), items)
 
 
-def _sorted_by(keys: Ints, items: Items) -> Items:
-    """With the index in the low half the sort is stable, and a plain one, which numpy runs in SIMD."""
-    packed = keys.astype(np.int64).view(np.uint64)
-    packed <<= 32
-    packed |= np.arange(len(keys), dtype=np.uint64)
-    packed.sort()
-    packed &= 0xFFFFFFFF
-    return items.take(packed.view(np.int64))
+def _sorted_by(keys: Ints, key_count: int, items: Items) -> Items:
+    """numpy sorts 16 bits by radix, in a tenth of the time."""
+    return items.take(np.argsort(keys.astype(np.uint16) if key_count <= 1 << 16 else keys, kind="stable"))
 
 
 def back_to_front(plan: Plan, items: Items, view: View) -> Items:

@@ -56,6 +56,10 @@ class Plan:
         if self.slot_counts.max(initial=0) <= 1:
             self.only_batch = np.where(self.slot_counts, np.append(self.slot_batches, 0)[self.slot_starts], -1)
 
+        self.batch_levels: Ints | None = None  # when each object is one item, so that counting items counts objects
+        if self.only_batch is not None and not ranged:
+            self.batch_levels = np.array([batch.level for batch in self.batches], np.int16)
+
         sizes = [len(entry.rows) for entry in ranged]
         self.chunk_rows = _joined([entry.rows for entry in ranged])
         self.chunk_starts = _joined([entry.chunks.starts for entry in ranged])

@@ -41,11 +41,16 @@ class ObjectTable:
         never = (np.inf,) * self.level_count
         radii = np.array([(group.radii + never)[: self.level_count] for group in groups]).reshape(-1, self.level_count)
         self.radii_squared = np.ascontiguousarray(np.where(radii < 1e18, radii, np.inf).T ** 2, np.float32)
-        self.has_lod = bool(np.isfinite(self.radii_squared).any())
+        # The radii that can be reached: for each level one number, or else one for each group.
+        self.switches = [
+            row[0] if (row == row[0]).all() else row for row in self.radii_squared if np.isfinite(row).any()
+        ]
+        self.has_lod = bool(self.switches)
 
         self.instances = np.ones((self.count, INSTANCE_FLOATS), np.float32)
         self.boxes = np.ones((7, self.count), np.float32)
-        self.lod_centres = np.empty((3, self.count), np.float32)
+        is_apart = (extents[0] != extents[2]).any()  # as a rule, the first level's centre is that of the whole box
+        self.lod_centres = np.empty((3, self.count), np.float32) if is_apart else None
         self.mirrored = np.zeros(self.count, bool)
         self.any_mirrored = False  # now or before
         self.visible = np.repeat(np.array([group.visible for group in groups], bool), counts)
@@ -79,7 +84,8 @@ class ObjectTable:
                 self.instances[rows, 4 * axis + source] = columns[source, axis] = part[:, source, axis]
             centre, half, lod_centre, padding = self._extents.take(self.group_of[rows], axis=2)
             self.boxes[:3, rows], self.boxes[3:6, rows] = world_boxes(columns, centre, half, padding)
-            self.lod_centres[:, rows] = _product(lod_centre, columns) + columns[3]
+            if self.lod_centres is not None:
+                self.lod_centres[:, rows] = _product(lod_centre, columns) + columns[3]
             x, y, z = columns[:3]
             self.mirrored[rows] = sum(x[i] * (y[i - 2] * z[i - 1] - y[i - 1] * z[i - 2]) for i in range(3)) < 0
             self.any_mirrored |= bool(self.mirrored[rows].any())

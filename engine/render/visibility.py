@@ -66,21 +66,21 @@ def inside(boxes: Floats, planes: Floats) -> Bools:
     result = np.empty(boxes.shape[1], bool)
     for start in range(0, len(result), _BOXES_AT_ONCE):
         part = slice(start, start + _BOXES_AT_ONCE)
-        np.greater_equal((weights @ boxes[:, part]).min(axis=0), 0, out=result[part])
+        np.greater_equal((weights @ boxes[:, part]).min(axis=0, initial=0), 0, out=result[part])
     return result
 
 
 def select(plan: Plan, planes: Floats, eye: Floats, lod_fade: float = 0.0) -> Selection:
     table = plan.table
+    if plan.bounds is not None:  # a plane that the whole scene is inside of can cull nothing
+        innermost = np.where(planes[:, :3] > 0, plan.bounds[0], plan.bounds[1])
+        planes = planes[(planes[:, :3] * innermost).sum(axis=1) + planes[:, 3] < 0]
     found = inside(plan.boxes, planes)
     found[table.unbounded] = found[table.count + plan.unbounded_chunks] = True
     rows = np.flatnonzero(found[: table.count] & table.visible)
     groups = table.group_of.take(rows)
-    distances = _squared_distances(table.lod_centres, rows, eye)
-    if table.has_lod:
-        levels = levels_at(distances, (radii.take(groups) for radii in table.radii_squared))
-    else:
-        levels = np.zeros(len(rows), np.int32)
+    distances = _squared_distances(table.boxes if table.lod_centres is None else table.lod_centres, rows, eye)
+    levels = levels_at(distances, (radii if radii.ndim == 0 else radii.take(groups) for radii in table.switches))
 
     items = _instances(plan, rows, groups, levels, distances, lod_fade)
     if len(plan.chunk_rows):
