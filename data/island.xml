@@ -16,7 +16,7 @@
     caption="Lanterns, and houses with three levels of detail"/>
   <viewpoint name="campfire" eye="-15.4 2.5 24" target="-25 4.9 11" fov="52"
     caption="A flipbook from animations.ini, and a point light"/>
-  <viewpoint name="waterfall" eye="16.4 4.2 17" target="14.5 8.4 -30" fov="42"
+  <viewpoint name="waterfall" eye="16 3.7 16" target="14.5 11 -30" fov="48"
     caption="Scrolling and animated water, and leaves in the wind"/>
   <viewpoint name="yard" eye="28.3 5.52 17.6" target="28.5 3.82 6" fov="48"
     caption="The player and crates cast shadows and receive none; the lawn does the opposite"/>
@@ -87,7 +87,7 @@
     <instance position="40.17 12.79 -9.7"/>
     <instance position="45.29 10.12 5.71"/>
   </model>
-  <model file="assets/models/glasshouse.obj" position="28.5 2.28 -3.5" rotation="-12"/>
+  <model file="assets/models/glasshouse.obj" position="28.5 2.28 -3.5" rotation="-12" radii="radii.dat"/>
   <model file="assets/models/lighthouse.obj" position="38.5 7.13 24" rotation="-50"/>
   <model file="assets/models/fountain.obj" position="-7 1.91 1.5" rotation="0"/>
   <model file="assets/models/windmill.obj" position="-46 8.63 -3" rotation="10"/>
@@ -126,7 +126,7 @@
 
   <!-- The yard and the gallery. -->
   <model file="assets/models/yard.obj" position="28.5 2.12 9" rotation="0"/>
-  <model file="assets/models/player.obj" position="27.9 2.18 10.9" rotation="-22" scale="1.15"/>
+  <model file="assets/models/player.obj" position="27.9 2.18 10.9" rotation="-22" scale="1.15" radii="radii.dat"/>
   <model file="assets/models/crate.obj">
     <instance position="25.5 2.18 7.4" rotation="12" scale="1.2"/>
     <instance position="26.8 2.18 7.1" rotation="-8" scale="1.1"/>
@@ -171,18 +171,18 @@
   </model>
   <!-- The rest are scattered. They turn coarse sooner, at the distances of radii.ini. -->
   <model file="assets/models/fir.obj" radii="radii.dat">
-    <scatter on="pinewood" count="1600" seed="4" scale="0.55 1.3" spacing="1.5"/>
-    <scatter on="woods" count="220" seed="5" scale="0.7 1.3" spacing="3"/>
+    <scatter on="pinewood" count="1500" seed="4" scale="0.55 1.3" spacing="1.5"/>
+    <scatter on="woods" count="200" seed="5" scale="0.7 1.3" spacing="3"/>
   </model>
   <model file="assets/models/oak.obj" radii="radii.dat">
-    <scatter on="woods" count="330" seed="6" scale="0.8 1.35" spacing="3.4"/>
+    <scatter on="woods" count="280" seed="6" scale="0.8 1.35" spacing="3.4"/>
   </model>
   <model file="assets/models/maple.obj" radii="radii.dat">
     <scatter on="woods" count="90" seed="7" scale="0.8 1.3" spacing="4"/>
     <scatter on="pinewood" count="40" seed="8" scale="0.8 1.1" height="0 45"/>
   </model>
   <model file="assets/models/bush.obj" radii="radii.dat">
-    <scatter on="meadow" count="110" seed="9" scale="0.6 1.3" spacing="1.5"/>
+    <scatter on="meadow" count="85" seed="9" scale="0.6 1.3" spacing="1.5"/>
   </model>
   <model file="assets/models/tuft.obj" radii="radii.dat">
     <scatter on="meadow" count="3000" seed="10" scale="0.6 1.3"/>

@@ -34,7 +34,7 @@ void surface(inout Surface s) {
 
     bool mapped = shore_area.x != shore_area.z;
     vec2 at = (s.position.xz - shore_area.xy) / (mapped ? shore_area.zw - shore_area.xy : vec2(1.0));
-    vec3 map = mapped ? texture(shore, at).rgb : vec3(0.8, 1.0, 1.0);
+    vec3 map = mapped ? textureLod(shore, at, 0.0).rgb : vec3(0.8, 1.0, 1.0);
     float depth = map.r + 0.04 * crest;
     vec3 color = mix(mix(sand, shallow, smoothstep(0.0, 0.3, depth)), deep, smoothstep(0.22, 1.0, depth));
     color += (0.03 + 0.09 * (1.0 - map.r)) * smoothstep(0.14, 0.0, abs(crest - 0.1)) * step(blur, 0.6);

@@ -15,7 +15,7 @@ float over(float edge, float value, float soft) {
 }
 
 void surface(inout Surface s) {
-    vec3 place = texture(map, (s.position.xz - map_area.xy) / (map_area.zw - map_area.xy)).rgb;
+    vec3 place = textureLod(map, (s.position.xz - map_area.xy) / (map_area.zw - map_area.xy), 0.0).rgb;
     vec3 pattern = texture(detail, s.position.xz * vec2(0.16, -0.16)).rgb - 0.5;
     float y = s.position.y, ragged = pattern.r;  // borders follow the blades of grass
 

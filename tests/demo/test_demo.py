@@ -87,7 +87,7 @@ def test_no_viewpoint_compiles_late_and_each_level_of_detail_is_seen(level, look
     frames = [look.renderer.render(level.scene, view.camera, time) for time, view in enumerate(level.viewpoints)]
     assert frames[-1].late_compiles == 0
     assert frames[-1].variants_compiled == frames[0].variants_compiled
-    assert frames[-1].objects_drawn > 1500  # the forest
+    assert frames[-1].objects_drawn > 2000  # the forest
     assert np.sum([frame.lod_counts for frame in frames], axis=0).min() > 100
 
 

@@ -1,14 +1,15 @@
 """Pillars of layered rock with turf on top, which stand wherever the ground is steep."""
 
+from functools import partial
 from itertools import pairwise
 from random import Random
 
 import numpy as np
 
 from . import landform, site
-from .noise import Array, blend, hashed, smooth
+from .noise import Array, blend, hashed, mix, smooth
 from .palette import GRASS, rgb
-from .shape import Shape
+from .shape import Face, Shape, unit
 from .solids import prism
 
 _WARM_ROCK, _COOL_ROCK, _WET_ROCK = rgb("a8957f"), rgb("7c7f8c"), rgb("4f5a5c")
@@ -79,7 +80,7 @@ def cliffs() -> Shape:
         & ~by_waterfall
     )
 
-    dice, pillars, taken = Random(5), [], np.zeros((0, 2))
+    dice, pillars, cores, taken = Random(5), [], [], np.zeros((0, 2))
     around = np.array([(1, 0), (-1, 0), (0, 1), (0, -1)]) * 4.5
     for i in steep[np.argsort(hashed(columns[steep], rows[steep], 7), kind="stable")]:
         place = np.array([x[i], z[i]])
@@ -89,11 +90,31 @@ def cliffs() -> Shape:
         taken = np.vstack([taken, place])
         top = landform.height(*(place + 0.55 * slope[i] / steepness[i])) + dice.uniform(0.3, 1.5)
         bottom = max(landform.height(*(place + around).T).min() - 1, -0.8)
-        pillars.append(_pillar(dice, radius * dice.uniform(0.9, 1.2), bottom, top).moved((x[i], 0, z[i])))
+        radius *= dice.uniform(0.9, 1.2)
+        pillars.append(_pillar(dice, radius, bottom, top).moved((x[i], 0, z[i])))
+        cores.append((x[i], z[i], 0.68 * radius, top - 0.8))
 
     horns = (_horn(dice, radius, tall).moved(landform.on_ground(x, z)) for x, z, radius, tall in site.PEAKS)
     shape = Shape([*pillars, *horns]).made_of("rock")
-    corners = np.array([face.points[[0, 1, 2, -1]] for face in shape.faces])
-    showing = (corners[..., 1] > landform.height(corners[..., 0], corners[..., 2]) - 0.3).any(axis=1)
-    shape.faces = [face for face, shows in zip(shape.faces, showing, strict=True) if shows]
+    return _exposed(shape, np.array(cores)).painted(partial(_occluded, np.array(cores)))
+
+
+def _occluded(cores: Array, face: Face) -> Array:
+    """Darker beside a taller pillar that the face looks towards, which stands in for the shadows between them."""
+    towards = cores[:, :2] - face.points[:, None, ::2]
+    gaps = np.linalg.norm(towards, axis=2) - cores[:, 2]
+    facing = smooth(-0.3, 0.5, unit(towards) @ face.normals[0, ::2] + face.normals[0, 1] * 0.3)
+    shade = (facing * smooth(3.5, 0.3, gaps) * smooth(-1, 2, cores[:, 3] - face.points[:, 1:2])).max(axis=1)
+    return face.colors * (1 - np.outer(shade, (0.4, 0.38, 0.3)))
+
+
+def _exposed(shape: Shape, cores: Array) -> Shape:
+    """Without the faces that lie wholly in the ground or in pillars, whose `cores` are x, z, radius and top."""
+    a, b, c, d = np.array([face.points[[0, 1, 2, -1]] for face in shape.faces]).swapaxes(0, 1)
+    samples = [mix(mix(a, b, u), mix(d, c, u), v) for u in (0, 0.5, 1) for v in (0, 0.33, 0.67, 1)]
+    x, y, z = np.moveaxis(np.array(samples), -1, 0)
+    buried = y < np.maximum(landform.height(x, z) - 0.3, -0.2)
+    for core_x, core_z, radius, top in cores:
+        buried |= (np.hypot(x - core_x, z - core_z) < radius) & (y < top)
+    shape.faces = [face for face, hidden in zip(shape.faces, buried.all(axis=0), strict=True) if not hidden]
     return shape

@@ -77,7 +77,7 @@ def roof(color: Array, span: float, length: float, rise: float, detail: int) -> 
     over = min(0.5, span * 0.16)
     x = np.array([span / 2 + over, span * 0.42, span * 0.2, 0])
     y = np.array([-over * 0.55, rise * 0.2, rise * 0.62, rise + 0.22]) + 0.12
-    z = np.linspace(1, -1, 2 if detail == FAR else 5)
+    z = np.linspace(1, -1, (5, 3, 2)[detail])
     sag = np.outer(y.clip(0), (z * z - 1) * 0.07)
     points = np.stack(np.broadcast_arrays(x[:, None], y[:, None] + sag, z * (length / 2 + over * 0.8)), axis=-1)
     climbed = np.append(0, np.cumsum(np.hypot(np.diff(x), np.diff(y))))
@@ -139,18 +139,25 @@ def _wall(design: Design, width: float, storey: int, detail: int, *, entrance: b
             shape += door(design.trim).moved((x, -_PLINTH, 0))
         else:
             shape += window(design.trim, detail).moved((x, 0.85, 0))
-    if entrance and design.awning:
-        shape += awning(design.trim, width * 0.86).moved((0, _STOREY + 0.02, 0.1))
     if detail < FAR and not (storey == 0 and design.stone_ground_floor):
         shape += beam(TIMBER, (edges[0], 0, 0), (edges[0], _STOREY, 0), 0.22)
         shape += Shape(panel("paint", TIMBER, (0.16, _STOREY), (x, 0, 0.03)) for x in edges[1:-1])
         for y in (0.04, _STOREY - 0.08):
-            shape += beam(TIMBER, (edges[0], y, 0), (edges[-1], y, 0), 0.18)
+            rail = beam(TIMBER, (edges[0], y, 0), (edges[-1], y, 0), 0.18)
+            shape += rail if detail == NEAR else panel("paint", TIMBER, (width, 0.2), (0, y - 0.1, 0.05))
+    shape = _without_shadow(shape)
+    if entrance and design.awning:
+        shape += awning(design.trim, width * 0.86).moved((0, _STOREY + 0.02, 0.1))
     return shape
 
 
 def gable(color: Array, span: float, rise: float, material: str = "paint") -> Shape:
     return Shape().add(material, np.outer((1, 1, 0.8), color), [(-span / 2, 0, 0), (span / 2, 0, 0), (0, rise, 0)])
+
+
+def _without_shadow(details: Shape) -> Shape:
+    """What lies flat on a wall would cost in every shadow cascade, and show in none."""
+    return details.changed(lambda face: face._replace(material="trim") if face.material == "paint" else face)
 
 
 def house(design: Design, detail: int) -> Shape:
@@ -173,17 +180,17 @@ def house(design: Design, detail: int) -> Shape:
             )
             shape += wall.moved((0, floor, out / 2)).moved(yaw=90 * side)
 
-    end = gable(design.walls, span, design.rise) + window(design.trim, detail, shutters=False).moved((0, 0.45, 0))
+    end = window(design.trim, detail, shutters=False).moved((0, 0.45, 0))
     if detail < FAR:
         end += panel("paint", TIMBER, (span * 0.42, 0.14), (0, 1.6, 0.03)) + panel(
             "paint", TIMBER, (0.14, design.rise - 1.7), (0, 1.7, 0.03)
         )
         end += Shape(beam(TIMBER, (side * span * 0.3, 0, 0), (side * 0.5, 1.6, 0), 0.12) for side in (-1, 1))
-    end = end.moved((0, design.eaves, length / 2))
+    end = (gable(design.walls, span, design.rise) + _without_shadow(end)).moved((0, design.eaves, length / 2))
     shape += end + end.moved(yaw=180) + roof(design.roof, span, length, design.rise, detail).moved((0, design.eaves, 0))
     for place in design.dormers:
         dormer = box("paint", design.walls, (1.3, 1.3, 1.8)) + gable(design.walls, 1.3, 0.7).moved((0, 1.3, 0.9))
-        dormer += window(design.trim, detail, shutters=False).moved((0, 0.36, 0.9))
+        dormer += _without_shadow(window(design.trim, detail, shutters=False)).moved((0, 0.36, 0.9))
         dormer += roof(design.roof, 1.3, 2.0, 0.7, FAR).moved((0, 1.3, 0))
         shape += dormer.moved((span / 2 - 1.15, design.eaves + 0.2, place), 90)
     shape = shape.moved(yaw=-90 * design.turned)

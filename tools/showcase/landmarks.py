@@ -54,7 +54,7 @@ def sails() -> Shape:
     return (hub + Shape(arm.moved(roll=roll) for roll in (25, 115, 205, 295))).made_of("sails")
 
 
-def glasshouse() -> Shape:
+def glasshouse(*, near: bool) -> Shape:
     section = np.array([(2.4, 0.6), (2.4, 2.3), (1.5, 3.5), (0, 4.1), (-1.5, 3.5), (-2.4, 2.3), (-2.4, 0.6)])
     ribs = np.array([[(x, y, z) for z, y in section] for x in np.linspace(-4, 4, 7)])
     shape = sheet("glass", np.ones(3), ribs[[0, -1]].swapaxes(0, 1), rounded=False)
@@ -72,14 +72,14 @@ def glasshouse() -> Shape:
     shape += box("paint", TIMBER, (7.8, 0.3, 4.6))
     dice = Random(3)
     for number, (x, z) in enumerate((x, z) for x in np.linspace(-3.1, 3.1, 5) for z in (-1.2, 1.4)):
-        size = dice.uniform(0.5, 0.7) + 0.25 * (z < 0)
+        size = 0.5 + 0.1 * (number % 3) + 0.25 * (z < 0)
         plant = lathe("paint", TERRACOTTA, [(0.25, 0.3), (0.38, 0.95), (0, 0.9)], 7) + beam(
             TIMBER, (0, 0.9, 0), (0, 1.5, 0), 0.08
         )
-        plant += lump("crown", LUSH_GRASS * dice.uniform(0.9, 1.25), number, 0.12, fine=True).moved(
+        plant += lump("crown", LUSH_GRASS * dice.uniform(0.9, 1.25), number, 0.12, fine=near).moved(
             (0, 1.05 + size * 1.1, 0), scale=size
         )
-        for fruit in range(7):
+        for fruit in range(7 * near):
             berry = lathe("paint", PETALS[number % 3 % 2], [(0, -0.11), (0.11, 0), (0, 0.11)], 4).moved((0, 0, size))
             plant += berry.moved((0, 1.05 + size * 1.1, 0), fruit * 137, dice.uniform(-55, 20))
         shape += plant.moved((x, 0, z))

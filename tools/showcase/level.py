@@ -10,17 +10,18 @@ from .noise import Array, Point
 from .shape import rotation
 
 _MODELS = "assets/models"
+_RADII = 'radii="radii.dat"'
 _SCATTERS = {
     "fir": (
-        'on="pinewood" count="1600" seed="4" scale="0.55 1.3" spacing="1.5"',
-        'on="woods" count="220" seed="5" scale="0.7 1.3" spacing="3"',
+        'on="pinewood" count="1500" seed="4" scale="0.55 1.3" spacing="1.5"',
+        'on="woods" count="200" seed="5" scale="0.7 1.3" spacing="3"',
     ),
-    "oak": ('on="woods" count="330" seed="6" scale="0.8 1.35" spacing="3.4"',),
+    "oak": ('on="woods" count="280" seed="6" scale="0.8 1.35" spacing="3.4"',),
     "maple": (
         'on="woods" count="90" seed="7" scale="0.8 1.3" spacing="4"',
         'on="pinewood" count="40" seed="8" scale="0.8 1.1" height="0 45"',
     ),
-    "bush": ('on="meadow" count="110" seed="9" scale="0.6 1.3" spacing="1.5"',),
+    "bush": ('on="meadow" count="85" seed="9" scale="0.6 1.3" spacing="1.5"',),
     "tuft": ('on="meadow" count="3000" seed="10" scale="0.6 1.3"',),
     "flowers": ('on="meadow" count="700" seed="11" scale="0.8 1.3"',),
 }
@@ -72,7 +73,7 @@ def _viewpoints() -> list[str]:
             (-25, 4.9, 11),
             52,
         ),
-        ("waterfall", "Scrolling and animated water, and leaves in the wind", (16.4, 4.2, 17), (14.5, 8.4, -30), 42),
+        ("waterfall", "Scrolling and animated water, and leaves in the wind", (16, 3.7, 16), (14.5, 11, -30), 48),
         (
             "yard",
             "The player and crates cast shadows and receive none; the lawn does the opposite",
@@ -117,12 +118,13 @@ def _village() -> list[str]:
     lines = []
     for name in dict.fromkeys(plot.model for plot in site.HOUSES):
         plots = (plot for plot in site.HOUSES if plot.model == name)
-        lines.append(_model(name, (_instance(_on(plot), plot.yaw) for plot in plots), 'radii="radii.dat"'))
+        lines.append(_model(name, (_instance(_on(plot), plot.yaw) for plot in plots), _RADII))
     smoking = (plot for plot in site.HOUSES if plot.model in ("inn", "bakery") or plot.x > 20)
     return [
         *lines,
         _model("smoke", (_instance(_on(plot, houses.DESIGNS[plot.model].chimney_top)) for plot in smoking)),
-        *map(_placed, (site.GLASSHOUSE, site.LIGHTHOUSE, site.FOUNTAIN, site.WINDMILL)),
+        _placed(site.GLASSHOUSE, more=_RADII),
+        *map(_placed, (site.LIGHTHOUSE, site.FOUNTAIN, site.WINDMILL)),
         _placed(site.WINDMILL, "sails", landmarks.WINDMILL_HUB),
         _model("bridge", (), f'position="{_text(site.BRIDGE[0], 0, site.BRIDGE[1])}"'),
         _model("jetty"),
@@ -133,12 +135,12 @@ def _village() -> list[str]:
 def _yard() -> list[str]:
     crates = [_instance(_on(site.YARD, (x, y + 0.06, z)), yaw, size) for x, y, z, yaw, size in scenery.CRATES]
     crates.append(_instance((site.JETTY_X + 0.55, site.JETTY_TOP, 31.6), 15, 0.8))
-    player = f'position="{_text(*_on(site.YARD, (-0.6, 0.06, 1.9)))}" rotation="-22" scale="1.15"'
+    player = f'position="{_text(*_on(site.YARD, (-0.6, 0.06, 1.9)))}" rotation="-22" scale="1.15" {_RADII}'
     return [
         _placed(site.YARD),
         _model("player", (), player),
         _model("crate", crates),
-        _placed(site.GALLERY, more='radii="radii.dat"'),
+        _placed(site.GALLERY, more=_RADII),
     ]
 
 
@@ -167,7 +169,7 @@ def _plants() -> list[str]:
         lines.append(_model(name, instances, 'radii="27 115 0"'))
     lines.append("<!-- The rest are scattered. They turn coarse sooner, at the distances of radii.ini. -->")
     for name, scatters in _SCATTERS.items():
-        lines.append(_model(name, (f"<scatter {scatter}/>" for scatter in scatters), 'radii="radii.dat"'))
+        lines.append(_model(name, (f"<scatter {scatter}/>" for scatter in scatters), _RADII))
     return lines
 
 

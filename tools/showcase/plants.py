@@ -115,7 +115,7 @@ def fir() -> list[Shape]:
     return [
         _trunk(5, [(0.3, -0.5), (0.15, 1.8)]) + _fir_tiers("swaying_needles", 5, 12, jagged=True),
         _trunk(3, [(0.3, -0.5), (0.15, 1.8)]) + _fir_tiers("needles", 4, 7, jagged=False),
-        _fir_tiers("distant", 4, 5, jagged=False),
+        _fir_tiers("distant", 3, 5, jagged=False),
     ]
 
 

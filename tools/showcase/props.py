@@ -130,19 +130,20 @@ def barrel() -> Shape:
     )
 
 
-def player() -> Shape:
+def player(*, near: bool) -> Shape:
     """The material makes the suit blue."""
-    suit = lathe("player", _PLAIN, [(0, 0.42), (0.26, 0.46), (0.33, 0.7), (0.27, 1.02), (0, 1.16)], 14, rounded=True)
-    suit += ball("player", _PLAIN, 0.37).moved((0, 1.38, 0))
-    limb = lathe("player", _PLAIN * 0.9, [(0, -0.5), (0.1, -0.45), (0.1, 0), (0, 0.08)], 8, rounded=True)
-    trim = ball("paint", CREAM, 0.29).moved((0, 1.36, 0.15), scale=np.array([1, 0.84, 0.9]))
-    trim += lathe("paint", GOLD, [(0.24, 0.98), (0.32, 1.04), (0.24, 1.13)], 12, rounded=True)
+    sides, few = (14, 8) if near else (7, 4)
+    suit = lathe("player", _PLAIN, [(0, 0.42), (0.26, 0.46), (0.33, 0.7), (0.27, 1.02), (0, 1.16)], sides, rounded=True)
+    suit += ball("player", _PLAIN, 0.37, sides).moved((0, 1.38, 0))
+    limb = lathe("player", _PLAIN * 0.9, [(0, -0.5), (0.1, -0.45), (0.1, 0), (0, 0.08)], few, rounded=True)
+    trim = ball("paint", CREAM, 0.29, sides).moved((0, 1.36, 0.15), scale=np.array([1, 0.84, 0.9]))
+    trim += lathe("paint", GOLD, [(0.24, 0.98), (0.32, 1.04), (0.24, 1.13)], sides, rounded=True)
     trim += box("paint", WOOD, (0.44, 0.5, 0.24), (0, 0.55, -0.36), taper=0.85, caps="both")
     for side, roll in ((-1, -135), (1, 24)):
         suit += limb.moved((side * 0.14, 0.55, 0)) + limb.moved((side * 0.27, 0.95, 0), roll=roll)
-        trim += ball("paint", CREAM, 0.11, 8).moved((0, -0.5, 0)).moved((side * 0.27, 0.95, 0), roll=roll)
-        trim += ball("paint", TIMBER, 0.13, 8).moved((side * 0.14, 0.08, 0.05), scale=np.array([1, 0.75, 1.4]))
-        trim += ball("paint", IRON * 0.5, 0.036, 8).moved((side * 0.1, 1.39, 0.385), scale=np.array([1, 1.6, 0.7]))
+        trim += ball("paint", CREAM, 0.11, few).moved((0, -0.5, 0)).moved((side * 0.27, 0.95, 0), roll=roll)
+        trim += ball("paint", TIMBER, 0.13, few).moved((side * 0.14, 0.08, 0.05), scale=np.array([1, 0.75, 1.4]))
+        trim += ball("paint", IRON * 0.5, 0.036, few).moved((side * 0.1, 1.39, 0.385), scale=np.array([1, 1.6, 0.7]))
     return suit + trim.made_of("player_trim")
 
 
@@ -172,7 +173,7 @@ def stall(color: Array) -> Shape:
         beam(TIMBER, (x, 0, z), (x, top, z), 0.08) for x in (-1.15, 1.15) for z, top in ((-0.45, 2.45), (0.9, 2.1))
     )
     for number in range(12):
-        fruit = lump("paint", (RED, GOLD, LUSH_GRASS * 1.2)[number // 4], number, 0.05)
+        fruit = lump("trim", (RED, GOLD, LUSH_GRASS * 1.2)[number // 4], number, 0.05)
         shape += fruit.moved((number // 2 * 0.32 - 0.8, 0.97, 0.25 + number % 2 * 0.3), scale=0.17)
     return shape
 
@@ -183,4 +184,4 @@ def bunting(start: Point, end: Point) -> Shape:
     flags = Shape()
     for number, (a, b) in enumerate(zip(line[1::2], line[2::2], strict=True)):
         flags.add("paint", (RED, GOLD, TEAL, WHITE)[number % 4], [a, (a + b) / 2 - (0, 0.42, 0), b])
-    return flags.with_backs() + rope(TIMBER, line[::2], 0.025)
+    return flags.with_backs() + rope(TIMBER, line[::2], 0.025, "trim")

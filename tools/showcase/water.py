@@ -79,9 +79,9 @@ def fresh_water() -> Shape:
     )
     shape = streams + _ribbon("waterfall", fall, np.linspace(1.9, 2.5, len(fall)), 11, 0.5)
     dice = Random(4)
-    for number in range(18):
+    for number in range(13):
         at = x + dice.uniform(-2.9, 2.9), site.POOL_LEVEL, -33 + dice.uniform(0.2, 2.2)
-        shape += puff("spray", number / 18, dice.uniform(0.35, 0.85)).moved(at)
+        shape += puff("spray", number / 13, dice.uniform(0.45, 0.95)).moved(at)
     return shape
 
 
