@@ -4,7 +4,6 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from engine.arrays import Floats
 from engine.gpu.context import Device
 from engine.gpu.program import Program
 from engine.gpu.stream import INSTANCE_BYTES, DrawStream
@@ -81,7 +80,7 @@ class GpuMesh:
         self.vertices.release()
 
 
-def _interleaved(mesh: Mesh, part: slice) -> Floats:
+def _interleaved(mesh: Mesh, part: slice) -> np.typing.NDArray[np.void]:
     vertices = np.zeros(len(mesh.positions[part]), _VERTEX)
     vertices["in_position"], vertices["in_normal"], vertices["in_color"] = mesh.positions[part], mesh.normals[part], 1
     if mesh.uvs is not None:

@@ -13,7 +13,8 @@ _LINEAR_STEPS = 2**14 - 1
 @cache
 def _transfer_tables(srgb: bool) -> tuple[Floats, Pixels]:
     """From a byte to a linear value, and from a linear value's step back to a byte."""
-    decoded, steps = np.arange(256) / 255, np.arange(_LINEAR_STEPS + 1) / _LINEAR_STEPS
+    decoded: Floats = np.arange(256) / 255
+    steps: Floats = np.arange(_LINEAR_STEPS + 1) / _LINEAR_STEPS
     if srgb:
         decoded, steps = srgb_to_linear(decoded), linear_to_srgb(steps)
     return decoded.astype(np.float32), np.rint(steps * 255).astype(np.uint8)
@@ -51,7 +52,7 @@ def mipmap_chain(pixels: Pixels, *, srgb: bool, transparent: bool, cutoff: float
 
 
 def _steps(linear: Floats) -> np.typing.NDArray[np.uint16]:
-    return np.minimum(linear * _LINEAR_STEPS + 0.5, _LINEAR_STEPS).astype(np.uint16)
+    return np.asarray(np.minimum(linear * _LINEAR_STEPS + 0.5, _LINEAR_STEPS), np.uint16)
 
 
 def _pyramid(plane: Floats) -> list[Floats]:

@@ -94,11 +94,12 @@ class RawGL:
 
     def __init__(self, ctx: moderngl.Context) -> None:
         # Private to moderngl, which is why its version is bounded.
-        self._load = ctx.mglo._context.load_opengl_function  # type: ignore[attr-defined]
+        self._load = ctx.mglo._context.load_opengl_function
         u, i, f, p = c_uint, c_int, c_float, c_void_p
         self.Enable = self.function("Enable", u)
         self.Disable = self.function("Disable", u)
         self.IsEnabled = self.function("IsEnabled", u, result=ctypes.c_bool)
+        self.Flush = self.function("Flush")
         self.GetError = self.function("GetError", result=u)
         self.GetIntegerv = self.function("GetIntegerv", u, p)
         self.ColorMask = self.function("ColorMask", *[ctypes.c_bool] * 4)

@@ -60,21 +60,16 @@ def _values_of(scene: Scene) -> dict[str, Any]:
         base = (above + below) / 2
         # One side is brighter, so that walls out of the sun can still be told apart.
         side = normalized(direction * (1, 0, 1) + (0.0, 0, 0.2))
-        values |= {"ambient_up": (above - below) / 2, "ambient_sunward": 0.28 * base, "ambient_side": side}
+        values |= {"ambient_up": (above - below) / 2, "ambient_lean": 0.28 * side[::2]}
     else:
         base = srgb_to_linear(scene.ambient)
-        values |= {"ambient_up": 0, "ambient_sunward": 0, "ambient_side": 0}
+        values |= {"ambient_up": 0, "ambient_lean": 0}
         if scene.background is not None:  # with no sky at all, a mirror shows the even light
             values |= {"sky_zenith": base, "sky_horizon": base, "sky_ground": base, "sky_glow": 0}
-    return (
-        values
-        | _fog_values(scene, horizon)
-        | {
-            "ambient_base": base,
-            "legacy_sun_color": (*linear_to_srgb(sun_color), 1),
-            "legacy_ambient": (*(scene.ambient or base), 1),
-        }
-    )
+    cloud = 1.2 * base + 0.62 * sun_color * np.interp(direction[1], (-0.12, 0.02), (0, 1))  # dark once the sun has set
+    values |= {"ambient_base": base, "cloud_color": cloud / max(cloud.max(), 1)}
+    values |= {"legacy_sun_color": (*linear_to_srgb(sun_color), 1), "legacy_ambient": (*(scene.ambient or base), 1)}
+    return values | _fog_values(scene, horizon)
 
 
 def _sky_colors(scene: Scene, height: float) -> list[Floats]:

@@ -11,7 +11,7 @@ from engine.gpu.state import borrowed_state
 from engine.gpu.targets import Size, Target
 from engine.render.environment import Environment
 from engine.render.lights import GRID, LightTiles
-from engine.render.occlusion import FEWEST_ITEMS, OcclusionCuller, occluders
+from engine.render.occlusion import OcclusionCuller, occluders
 from engine.render.order import back_to_front, front_to_back
 from engine.render.panes import by_planes
 from engine.render.plan import Plan
@@ -102,13 +102,12 @@ class ForwardPasses:
         framebuffer.clear(red, green, blue, 1.0)
 
         in_view = unhidden = front_to_back(plan, selection.items)
-        if len(in_view) >= FEWEST_ITEMS and len(large := occluders(plan, in_view)):
+        if cull and canvas.culler.is_due(plan, in_view) and len(large := occluders(plan, in_view)):
             self._occluders.fill(plan, large)
             submitter.draw(resident.drawables, self._occluders.draws, self._occluders.stream, "depth")
-            if cull and canvas.culler.is_due(plan, in_view):
-                depths = canvas.culler.read_depths(canvas.target, self.screen, submitter, self.inputs)
-                unhidden = canvas.culler.unhidden(plan, in_view, view, depths)
-                submitter.begin(framebuffer, self.inputs)
+            depths = canvas.culler.read_depths(canvas.target, self.screen, submitter, self.inputs)
+            unhidden = canvas.culler.unhidden(plan, in_view, view, depths)
+            submitter.begin(framebuffer, self.inputs)
         solid, solid_count = self._solid, int(np.searchsorted(unhidden.batches, plan.first_blended_batch))
         solid.fill(plan, unhidden.part(0, solid_count))
         submitter.draw(resident.drawables, solid.draws, solid.stream, "color")
@@ -162,10 +161,11 @@ class ForwardPasses:
 
 
 def _lod_counts(plan: Plan, selection: Selection, drawn: Items) -> list[int]:
-    if plan.batch_levels is not None and drawn.fades is None:
-        levels = plan.batch_levels.take(drawn.batches)
-    else:
-        shown = np.zeros(plan.table.count, bool)
-        shown[drawn.rows] = True
-        levels = selection.levels[shown.take(selection.rows)]
+    """`drawn` is sorted by batch."""
+    if plan.one_item_an_object and drawn.fades is None:
+        edges = np.searchsorted(drawn.batches, np.arange(len(plan.batches) + 1, dtype=drawn.batches.dtype))
+        return [int(n) for n in np.bincount(plan.batch_levels, edges[1:] - edges[:-1], plan.table.level_count)]
+    shown = np.zeros(plan.table.count, bool)
+    shown[drawn.rows] = True
+    levels = selection.levels[shown.take(selection.rows)]
     return [int(np.count_nonzero(levels == level)) for level in range(plan.table.level_count)]

@@ -5,11 +5,9 @@ from collections.abc import Sequence
 import moderngl
 import numpy as np
 
-from engine.arrays import Floats, srgb_to_linear
+from engine.arrays import Bools, Floats, normalized, srgb_to_linear
 from engine.gpu.program import PASS_UNITS
-from engine.render.footprints import footprints
 from engine.render.view import View
-from engine.render.visibility import inside
 from engine.scene.environment import PointLight
 
 GRID = (32, 18)  # as in lighting_uniforms.frag
@@ -38,16 +36,26 @@ class LightTiles:
         self._texture.release()
 
 
+def _reaches(positions: Floats, ranges: Floats, view: View) -> Bools:
+    """(lamps, tiles): whether the cone from the eye round a lamp's sphere meets the cone round a tile."""
+    spread = 1 / np.diag(view.projection)[:2]
+    x, y = ((2 * np.arange(count) + 1 - count) / count * extent for count, extent in zip(GRID, spread, strict=True))
+    through_tiles = normalized(np.stack([*np.meshgrid(x, y), np.full(GRID[::-1], -1)], axis=-1).reshape(-1, 3))
+    tile_angle = 2 * np.arctan(np.hypot(*spread / GRID) / 2)  # tiles in the middle look largest
+    in_view = (positions - view.eye) @ view.view[:3, :3]
+    shares = ranges / np.maximum(np.linalg.norm(in_view, axis=1), 1e-30)
+    angles = np.where(shares < 1, np.arcsin(np.minimum(shares, 1)) + tile_angle, np.pi)
+    cosines = np.einsum("li,ti->lt", normalized(in_view), through_tiles)
+    reaches: Bools = cosines >= np.where(angles < np.pi, np.cos(angles), -2)[:, None]
+    return reaches
+
+
 def _tile_lists(lamps: Floats, view: View) -> Floats:
     """(2 x the longest list, tiles, 4), as the shader reads it."""
-    boxes = np.concatenate([lamps[:, :3].T, np.tile(lamps[:, 3], (3, 1)), np.ones((1, len(lamps)), np.float32)])
-    shining = np.flatnonzero(inside(boxes, view.planes) & (lamps[:, 3] > 0) & (lamps[:, 7] > 0))
+    lamps = lamps[(lamps[:, 3] > 0) & (lamps[:, 7] > 0)]
     # Nearest first, so that a tile with too many drops the farthest.
-    shining = shining[np.argsort(np.linalg.norm(lamps[shining, :3] - view.eye, axis=1), kind="stable")]
-    lamps = lamps[shining]
-    low, high, _ = footprints(boxes[:, shining], view, (view.size[0] / GRID[0], view.size[1] / GRID[1]))
-    across, up = ((low[i, :, None] <= np.arange(n)) & (np.arange(n) <= high[i, :, None]) for i, n in enumerate(GRID))
-    reaches = (up[:, :, None] & across[:, None, :]).reshape(len(lamps), _TILES)
+    lamps = lamps[np.argsort(np.linalg.norm(lamps[:, :3] - view.eye, axis=1), kind="stable")]
+    reaches = _reaches(lamps[:, :3], lamps[:, 3], view)
     places = np.cumsum(reaches, axis=0)
     lamp, tile = np.nonzero(reaches & (places <= MOST_LIGHTS_A_TILE))
     counts, place = np.bincount(tile, minlength=_TILES), places[lamp, tile] - 1

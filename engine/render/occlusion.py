@@ -4,8 +4,6 @@ Their depth alone is drawn first. That spares the shading of every pixel behind 
 draw at all. The test reads this frame's own depth and errs towards drawing, so it never changes a pixel.
 """
 
-from time import perf_counter
-
 import numpy as np
 
 from engine.arrays import Bools, Floats
@@ -14,11 +12,11 @@ from engine.gpu.targets import Size, Target
 from engine.render.footprints import footprints
 from engine.render.plan import Plan
 from engine.render.screen import ScreenPasses
-from engine.render.submit import PassInputs, Submitter
+from engine.render.submit import PassInputs, Submitter, cpu_clock
 from engine.render.view import View
 from engine.render.visibility import Items
 
-FEWEST_ITEMS = 64  # with fewer in view, no depth is drawn first
+FEWEST_ITEMS = 64  # with fewer in view, nothing is tested
 _OCCLUDER_SIZE = 0.07  # radius over distance
 _CELL = 8  # pixels, as in farthest.frag
 _WINDOW_LEVELS = 5  # boxes up to 2 ** 5 cells across are tested
@@ -42,14 +40,16 @@ class OcclusionCuller:
 
     def is_due(self, plan: Plan, items: Items) -> bool:
         self._rest -= 1
-        return self._rest < 0 and plan.triangles_in(items.boxes, items.batches) >= self._fewest_triangles
+        if self._rest >= 0 or len(items) < FEWEST_ITEMS:
+            return False
+        return plan.triangles_in(items.boxes, items.batches) >= self._fewest_triangles
 
     def read_depths(self, canvas: Target, screen: ScreenPasses, submitter: Submitter, inputs: PassInputs) -> Floats:
         submitter.begin(self._target.framebuffer, inputs)
         screen.farthest_depths(canvas)
-        started = perf_counter()
+        started = cpu_clock()
         data = self._target.framebuffer.read(components=1, dtype="f4")
-        submitter.driver_seconds += perf_counter() - started
+        submitter.driver_seconds += cpu_clock() - started
         return np.frombuffer(data, np.float32).reshape(self._target.size[::-1])
 
     def unhidden(self, plan: Plan, items: Items, view: View, depths: Floats) -> Items:

@@ -10,11 +10,14 @@ import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.render.batches import divide, in_drawing_order
+from engine.render.culling import Cells
 from engine.render.merge import MergeCache
 from engine.render.table import ObjectTable, bounds_round, padding_of, world_boxes
 from engine.render.traits import Traits
 from engine.scene.material import Material
 from engine.scene.objects import Objects
+
+_FEWEST_FOR_CELLS = 1 << 15
 
 
 class Plan:
@@ -43,9 +46,12 @@ class Plan:
         faceted = np.array([batch.row is not None for batch in self.batches], bool)
         self.faceted_rows = np.array([batch.row for batch in self.batches if batch.row is not None], int)
         self.batch_instances = np.cumsum(faceted) * faceted  # where a ranged draw finds its matrix in the stream
+        self.batch_levels = np.array([batch.level for batch in self.batches], int)
         # The batches of a family can share one call.
         families: dict[object, int] = {}
-        kin = ((b.mesh, b.material, b.level) if b.triangles else b for b in self.batches)
+        kin = (
+            (b.mesh, b.material, traits[b.material].shows_level and b.level) if b.triangles else b for b in self.batches
+        )
         self.batch_families = np.array([families.setdefault(key, len(families)) for key in kin], int)
 
         # A slot is one group at one level, the level past the last included. It lists the batches to instance.
@@ -56,9 +62,7 @@ class Plan:
         if self.slot_counts.max(initial=0) <= 1:
             self.only_batch = np.where(self.slot_counts, np.append(self.slot_batches, 0)[self.slot_starts], -1)
 
-        self.batch_levels: Ints | None = None  # when each object is one item, so that counting items counts objects
-        if self.only_batch is not None and not ranged:
-            self.batch_levels = np.array([batch.level for batch in self.batches], np.int16)
+        self.one_item_an_object = self.only_batch is not None and not ranged
 
         sizes = [len(entry.rows) for entry in ranged]
         self.chunk_rows = _joined([entry.rows for entry in ranged])
@@ -78,12 +82,15 @@ class Plan:
             self.boxes = np.concatenate([table.boxes, np.ones((7, sum(sizes)), np.float32)], axis=1)
             table.boxes = self.boxes[:, : table.count]
             self._place_chunks(np.arange(sum(sizes)))
+        is_still = not (len(table.unbounded) or any(group.has_moved for group in groups))
+        self.cells = Cells(table.boxes, table.lod_points) if is_still and table.count >= _FEWEST_FOR_CELLS else None
 
     def update(self, groups: Sequence[Objects]) -> bool:
         """Catch up with moves. False when a merged group has moved, which takes a new plan."""
         if any(group in self.baked and group.transforms is not self.table.placed_from[group] for group in groups):
             return False
-        self.table.update(groups)
+        if self.table.update(groups):
+            self.cells = None
         self._place_chunks(self._loose_chunks)
         self.clock += 1
         for name in ("bounds", "caster_bounds", "radii_squared"):
@@ -98,8 +105,8 @@ class Plan:
 
     @cached_property
     def bounds(self) -> Floats | None:
-        boxes, visible = self.table.boxes, self.table.visible
-        return bounds_round(boxes if visible.all() else boxes[:, visible])
+        table = self.table
+        return bounds_round(table.boxes if table.all_visible else table.boxes[:, table.visible])
 
     @cached_property
     def caster_bounds(self) -> Floats | None:

@@ -16,7 +16,7 @@ from engine.render.visibility import Items
 class Draw(NamedTuple):
     """Either some of the stream's `commands`, or one instance of `ranges` of a mesh: index counts and byte offsets."""
 
-    batch: int  # the first of those that it covers, which share a mesh, a material and a level
+    batch: int  # the first of those that it covers, which share a mesh and a material
     mirrored: bool
     commands: range
     instance: int = 0

@@ -2,7 +2,6 @@
 
 import contextlib
 from collections.abc import Iterator
-from time import perf_counter
 from typing import Any, Self, get_args
 from weakref import WeakKeyDictionary
 
@@ -19,6 +18,7 @@ from engine.render.looks import Pipeline
 from engine.render.resident import Progress, Resident
 from engine.render.resources import Resources
 from engine.render.settings import DebugView, Quality, Settings, Stats, Transparency
+from engine.render.submit import cpu_clock
 from engine.render.view import camera_view
 from engine.render.warm_up import warm_up
 from engine.scene import values
@@ -108,7 +108,7 @@ class Renderer:
             resident, settings, size = self._resident(scene), self._settings(), _size_of(destination)
             if not resident.prepared:
                 self._prepare(scene, resident, destination, None)
-            started, textures_before = perf_counter(), textures.uploads
+            started, textures_before = cpu_clock(), textures.uploads
             submitter.draw_calls, submitter.driver_seconds = 0, 0.0
             if resident.sync(scene, settings) or len(self._residents) != len(self._by_scene):
                 self._sweep()
@@ -129,7 +129,7 @@ class Renderer:
             objects_occluded=drawn.occluded,
             texture_uploads=textures.uploads - textures_before,
             instance_uploads=sum(queue.uploads for queue in self._passes.queues) - uploads_before,
-            cpu_ms=1000 * (perf_counter() - started - submitter.driver_seconds),
+            cpu_ms=1000 * (cpu_clock() - started - submitter.driver_seconds),
         )
 
     def read(self) -> Pixels:

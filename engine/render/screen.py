@@ -16,7 +16,7 @@ from engine.paths import SHADERS
 from engine.render.submit import Submitter
 
 _PRECEDED_BY = {
-    "cover.vert": (),
+    "cover.vert": ("pieces/frame.glsl",),
     "backdrop.frag": ("pieces/frame.glsl", "pieces/color.glsl", "pieces/sky.glsl"),
     "resolve.frag": ("screen/canvas.glsl",),
     "farthest.frag": ("screen/canvas.glsl",),
@@ -65,7 +65,7 @@ class ScreenPasses:
         self._submitter.note_use((key, destination))
         self._submitter.set_state(state)
         array.render(moderngl.TRIANGLES, vertices=3)
-        self._submitter.forget_textures()
+        self._submitter.forget_bindings()
 
     def _program(self, shader: str, samples: int) -> moderngl.Program:
         program = self._ctx.program(screen_source("cover.vert", samples), screen_source(shader, samples))

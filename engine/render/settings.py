@@ -21,7 +21,7 @@ class Stats:
     """One frame's work. `variants_compiled` and `late_compiles` count from the renderer's start.
 
     `draw_calls` covers every pass over the scene's geometry, shadows included. `triangles`, `objects_drawn` and
-    `lod_counts` are what the camera draws. `cpu_ms` is the time in `render` outside draw calls and waits for the GPU.
+    `lod_counts` are what the camera draws. `cpu_ms` is this thread's CPU time in `render`, outside draw calls.
     """
 
     draw_calls: int

@@ -61,6 +61,7 @@ class ShadowMap:
         cascades = fit_cascades(self._layout, rotation, plan.caster_bounds, view)
         # A map that must be drawn again anyway is limited to what the camera can see of it. A still one is whole.
         restless = plan.table.has_lod or plan.clock > 0 or resident.shadows_play
+        stale = []
         for index, (slot, cascade) in enumerate(zip(self._slots, cascades, strict=True)):
             sun_view = View(rotation, cascade.projection(), view.eye, (texels, texels))
             placement = plan, plan.clock, resident.shadow_version, cascade, rotation.tobytes()
@@ -72,14 +73,23 @@ class ShadowMap:
                 changed, slot.chosen_for = slot.queue.fill(plan, by_batch(plan, casters)), chosen_for
             drawn_for = placement, _frame_inputs(resident, slot.queue, view, frame_values)
             if changed or drawn_for != slot.drawn_for:
-                region = index * texels, 0, texels, texels
-                self.target.framebuffer.viewport = region
                 slot.inputs.write(sun_view, frame_values)
-                submitter.begin(self.target.framebuffer, slot.inputs)
-                self.target.framebuffer.clear(depth=1.0, viewport=region)
-                submitter.draw(resident.drawables, slot.queue.draws, slot.queue.stream, "shadow")
                 slot.drawn_for = drawn_for
+                stale.append(index)
+        self._draw(stale, resident, submitter)
         return shadow_values(rotation, cascades)
+
+    def _draw(self, stale: list[int], resident: Resident, submitter: Submitter) -> None:
+        framebuffer, texels = self.target.framebuffer, self._layout.texels
+        all_stale = len(stale) == len(self._slots)
+        if all_stale:  # clearing a part is a draw, and several times slower
+            framebuffer.clear(depth=1.0)
+        for index in stale:
+            slot, framebuffer.viewport = self._slots[index], (index * texels, 0, texels, texels)
+            submitter.begin(framebuffer, slot.inputs)
+            if not all_stale:
+                framebuffer.clear(depth=1.0, viewport=framebuffer.viewport)
+            submitter.draw(resident.drawables, slot.queue.draws, slot.queue.stream, "shadow")
 
     def _casters(
         self, plan: Plan, sun_view: View, camera: View | None, cascade: Cascade, finer: Cascade | None

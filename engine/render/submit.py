@@ -1,7 +1,8 @@
 """Draws to GL calls, setting only what differs from the draw before."""
 
+import sys
+import time
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from time import perf_counter
 from typing import Any
 
 import moderngl
@@ -20,7 +21,11 @@ from engine.render.resident import Drawable
 from engine.render.traits import Pass
 from engine.render.view import View
 
+# This thread's own time, since a software driver's threads compete for its core. Windows counts that too coarsely.
+cpu_clock = time.perf_counter if sys.platform == "win32" else time.thread_time
+
 _TRIANGLES, _UNSIGNED_INT = int(GL.TRIANGLES), int(GL.UNSIGNED_INT)
+_FLUSH_SECONDS = 0.004
 _USERS_NAMES = {
     "u_time": "time",
     "u_view": "view",
@@ -52,6 +57,7 @@ class Submitter:
         self._gl = device.gl
         # One call for many meshes. OpenGL 4.3 has it, and macOS does not.
         self.draw_indirect = device.gl.MultiDrawElementsIndirect
+        self._flushes, self._unflushed_seconds = device.is_software, 0.0
         self.warmed: dict[Hashable, Program | None] = {}
         self.warming = False
         self.late_compiles = 0
@@ -68,12 +74,13 @@ class Submitter:
 
     def _forget(self) -> None:
         self._state: DrawState | None = None
+        self._program: Program | None = None
         self._mirrored: bool | None = None
         self._textures: dict[int, int] = {}
 
-    def forget_textures(self) -> None:
+    def forget_bindings(self) -> None:
         """For after a draw that went round this class."""
-        self._textures = {}
+        self._program, self._textures = None, {}
 
     def set_state(self, state: DrawState) -> None:
         if state != self._state:
@@ -114,9 +121,15 @@ class Submitter:
                     self._call(gl.DrawElementsInstanced, indices, _UNSIGNED_INT, 4 * first_index, count)
 
     def _call(self, draw: Callable[..., None], *arguments: int) -> None:
-        started = perf_counter()
+        started = cpu_clock()
         draw(_TRIANGLES, *arguments)
-        self.driver_seconds += perf_counter() - started
+        spent = cpu_clock() - started
+        # A software driver shades vertices in this thread, and its others idle until they are handed some to fill.
+        self._unflushed_seconds += spent
+        if self._flushes and self._unflushed_seconds > _FLUSH_SECONDS:
+            self._gl.Flush()
+            self._unflushed_seconds, spent = 0.0, cpu_clock() - started
+        self.driver_seconds += spent
         self.draw_calls += 1
 
     def have_fragments(self, draws: Sequence[Callable[[], None]]) -> list[bool]:
@@ -127,10 +140,10 @@ class Submitter:
             gl.BeginQuery(GL.ANY_SAMPLES_PASSED, query)
             draw()
             gl.EndQuery(GL.ANY_SAMPLES_PASSED)
-        started = perf_counter()
+        started = cpu_clock()
         for index, query in enumerate(queries.tolist()):
             gl.GetQueryObjectuiv(query, GL.QUERY_RESULT, address(passed[index:]))
-        self.driver_seconds += perf_counter() - started
+        self.driver_seconds += cpu_clock() - started
         gl.DeleteQueries(len(draws), address(queries))
         return [count > 0 for count in passed.tolist()]
 
@@ -141,7 +154,10 @@ class Submitter:
             pipeline.warm = True
         self.set_state(pipeline.state)
         look.block.bind()
-        program.write_engine_uniforms(self._uniforms)
+        if program is not self._program:
+            self._program = program
+            program.write_engine_uniforms(self._uniforms)
+            gl.UseProgram(program.linked.glo)
         program.write_engine_uniforms(look.motion)
         for uniform, data in pipeline.values:
             program.write(uniform, data)
@@ -150,4 +166,3 @@ class Submitter:
                 self._textures[unit] = name
                 gl.ActiveTexture(unit)
                 gl.BindTexture(target, name)
-        gl.UseProgram(program.linked.glo)

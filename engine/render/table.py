@@ -1,7 +1,6 @@
 """Every object of a scene as one row of numpy columns."""
 
 from collections.abc import Mapping, Sequence
-from itertools import product
 
 import numpy as np
 
@@ -13,7 +12,7 @@ from engine.scene.objects import Objects, Part, bounds_of
 
 # Without `bounds_padding` nothing is known of where a vertex shader puts things. So few copies are never culled.
 _MOST_UNCULLED = 16
-_ROWS_AT_ONCE = 2048  # their temporaries stay in the cache
+_ROWS_AT_ONCE = 1 << 14  # bounds the temporaries
 
 
 class ObjectTable:
@@ -50,20 +49,32 @@ class ObjectTable:
         self.instances = np.ones((self.count, INSTANCE_FLOATS), np.float32)
         self.boxes = np.ones((7, self.count), np.float32)
         is_apart = (extents[0] != extents[2]).any()  # as a rule, the first level's centre is that of the whole box
-        self.lod_centres = np.empty((3, self.count), np.float32) if is_apart else None
+        self._lod_centres = np.empty((3, self.count), np.float32) if is_apart else None
         self.mirrored = np.zeros(self.count, bool)
         self.any_mirrored = False  # now or before
         self.visible = np.repeat(np.array([group.visible for group in groups], bool), counts)
+        self._hidden = {group for group in groups if not group.visible}
         matrices = [group.transforms for group in groups]
         if matrices:
             self._place(0, matrices[0] if len(matrices) == 1 else np.concatenate(matrices))
         self.placed_from = {group: group.transforms for group in groups}
 
-    def update(self, groups: Sequence[Objects]) -> None:
-        """Catch up with groups that moved, hid or showed."""
+    @property
+    def all_visible(self) -> bool:
+        return not self._hidden
+
+    @property
+    def lod_points(self) -> Floats:
+        """(3, N): where distances are measured to."""
+        return self.boxes[:3] if self._lod_centres is None else self._lod_centres
+
+    def update(self, groups: Sequence[Objects]) -> bool:
+        """Catch up with groups that moved, hid or showed. True when any moved."""
         moved = [group for group in groups if group.transforms is not self.placed_from[group]]
         for group in groups:
-            self.visible[self.rows[group]] = group.visible
+            if group.visible == (group in self._hidden):
+                self._hidden ^= {group}
+                self.visible[self.rows[group]] = group.visible
             self.placed_from[group] = group.transforms
         # Neighbouring groups are placed together: a program may move thousands of single objects.
         moved.sort(key=self._index_of.__getitem__)
@@ -73,19 +84,19 @@ class ObjectTable:
                 run = [member.transforms for member in moved[first:index]]
                 self._place(self.rows[moved[first]].start, run[0] if len(run) == 1 else np.concatenate(run))
                 first = index
+        return bool(moved)
 
     def _place(self, first_row: int, matrices: Floats) -> None:
         for start in range(0, len(matrices), _ROWS_AT_ONCE):
             part = matrices[start : start + _ROWS_AT_ONCE]
             rows = slice(first_row + start, first_row + start + len(part))
             # With the row last, every product below runs over contiguous memory.
-            columns = np.empty((4, 3, len(part)), np.float32)
-            for axis, source in product(range(3), range(4)):
-                self.instances[rows, 4 * axis + source] = columns[source, axis] = part[:, source, axis]
+            columns = np.ascontiguousarray(part[:, :, :3].transpose(1, 2, 0))
+            self.instances[rows, :12] = columns.transpose(1, 0, 2).reshape(12, -1).T
             centre, half, lod_centre, padding = self._extents.take(self.group_of[rows], axis=2)
             self.boxes[:3, rows], self.boxes[3:6, rows] = world_boxes(columns, centre, half, padding)
-            if self.lod_centres is not None:
-                self.lod_centres[:, rows] = _product(lod_centre, columns) + columns[3]
+            if self._lod_centres is not None:
+                self._lod_centres[:, rows] = _product(lod_centre, columns) + columns[3]
             x, y, z = columns[:3]
             self.mirrored[rows] = sum(x[i] * (y[i - 2] * z[i - 1] - y[i - 1] * z[i - 2]) for i in range(3)) < 0
             self.any_mirrored |= bool(self.mirrored[rows].any())

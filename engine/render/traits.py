@@ -31,6 +31,7 @@ class Traits:
     bounds_padding: float | None
     casts_shadow: bool
     receives_shadow: bool
+    shows_level: bool
     occludes: bool  # its bare triangles have its exact depth and outline
     stays_in_its_box: bool  # so that hiding the box hides it
 
@@ -75,6 +76,7 @@ def traits_of(material: Material, settings: Settings) -> Traits:
         receives_shadow=shaded
         and SHADOWED in material.features
         and not (shader.fragment and not shader.fragment.is_hook),
+        shows_level=settings.debug == "lod",
         occludes=alpha == "opaque" and not (shader.vertex or shifts_depth or discards or settings.debug),
         stays_in_its_box=not (shifts_depth or (shader.vertex and material.bounds_padding is None)),
     )

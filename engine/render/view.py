@@ -1,5 +1,6 @@
 """A camera made concrete for one frame."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -28,7 +29,7 @@ class View:
         """(6, 4), facing inwards: left, bottom, near, right, top, far."""
         axes = self.view_projection.T
         planes: Floats = np.concatenate([axes[3] + axes[:3], axes[3] - axes[:3]])
-        planes /= np.linalg.norm(planes[:, :3], axis=1, keepdims=True)
+        planes /= np.sqrt((planes[:, :3] ** 2).sum(axis=1, keepdims=True)).clip(1e-300)
         return planes
 
     @property
@@ -36,12 +37,13 @@ class View:
         return -self.view[:3, 2]
 
     def block_values(self) -> dict[str, Any]:
+        inverse_view, inverse_projection = np.linalg.inv([self.view, self.projection])
         return {
             "view": self.view,
             "projection": self.projection,
             "view_projection": self.view_projection,
-            "inverse_view": np.linalg.inv(self.view),
-            "inverse_projection": np.linalg.inv(self.projection),
+            "inverse_view": inverse_view,
+            "inverse_projection": inverse_projection,
             "camera_position": self.eye,
         }
 
@@ -49,11 +51,11 @@ class View:
 def camera_view(camera: Camera, size: Size, bounds: Floats | None, bounds_are_sure: bool) -> View:
     """Fit the planes that the camera leaves open to the scene, for the best depth precision that clips nothing."""
     eye, matrix = np.array(camera.eye), camera.view_matrix()
-    focus = float(np.linalg.norm(eye - camera.target))
+    focus = math.dist(camera.eye, camera.target)
     nearest, farthest = 0.0, 10 * focus
     if bounds is not None:
         corners = box_corners(bounds) - eye
-        farthest = max(float(np.linalg.norm(corners, axis=1).max()), 1e-6)
+        farthest = max(math.sqrt((corners * corners).sum(axis=1).max()), 1e-6)
         nearest = float((corners @ -matrix[:3, 2]).min()) if bounds_are_sure else 0.0
     far = camera.far or max(farthest * (1.1 if bounds_are_sure else 4), 2 * (camera.near or 0))
     # From inside a level, how near the camera looks is the best guess at how near things come.

@@ -5,11 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.arrays import Bools, Floats, Ints, concatenated_ranges
+from engine.render.culling import inside, squared_distances
 from engine.render.plan import Plan
 from engine.scene.lod import levels_at
-
-# Small enough to stay in the cache, and for BLAS to start no threads, which would fight the driver's.
-_BOXES_AT_ONCE = 4096
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,52 +58,40 @@ class Selection:
     items: Items
 
 
-def inside(boxes: Floats, planes: Floats) -> Bools:
-    """Which boxes are not wholly behind any plane."""
-    weights = np.concatenate([planes[:, :3], np.abs(planes[:, :3]), planes[:, 3:]], axis=1).astype(np.float32)
-    result = np.empty(boxes.shape[1], bool)
-    for start in range(0, len(result), _BOXES_AT_ONCE):
-        part = slice(start, start + _BOXES_AT_ONCE)
-        np.greater_equal((weights @ boxes[:, part]).min(axis=0, initial=0), 0, out=result[part])
-    return result
-
-
 def select(plan: Plan, planes: Floats, eye: Floats, lod_fade: float = 0.0) -> Selection:
     table = plan.table
     if plan.bounds is not None:  # a plane that the whole scene is inside of can cull nothing
         innermost = np.where(planes[:, :3] > 0, plan.bounds[0], plan.bounds[1])
         planes = planes[(planes[:, :3] * innermost).sum(axis=1) + planes[:, 3] < 0]
-    found = inside(plan.boxes, planes)
-    found[table.unbounded] = found[table.count + plan.unbounded_chunks] = True
-    rows = np.flatnonzero(found[: table.count] & table.visible)
+    if plan.cells:
+        rows, distances = plan.cells.find(planes, eye)
+        if not table.all_visible:
+            shown = table.visible.take(rows)
+            rows, distances = rows[shown], distances[shown]
+    else:
+        found = inside(table.boxes, planes)
+        found[table.unbounded] = True
+        rows = np.flatnonzero(found & table.visible)
+        distances = squared_distances(table.lod_points, rows, eye)
     groups = table.group_of.take(rows)
-    distances = _squared_distances(table.boxes if table.lod_centres is None else table.lod_centres, rows, eye)
     levels = levels_at(distances, (radii if radii.ndim == 0 else radii.take(groups) for radii in table.switches))
 
     items = _instances(plan, rows, groups, levels, distances, lod_fade)
     if len(plan.chunk_rows):
         level_of_row = np.full(table.count, -1, np.int32)
         level_of_row[rows] = levels
-        chunks = np.flatnonzero(found[table.count :] & (level_of_row.take(plan.chunk_rows) == plan.chunk_levels))
+        found = inside(plan.boxes[:, table.count :], planes)
+        found[plan.unbounded_chunks] = True
+        chunks = np.flatnonzero(found & (level_of_row.take(plan.chunk_rows) == plan.chunk_levels))
         boxes = chunks + table.count
         items = Items(
             np.append(items.boxes, boxes),
             np.append(items.rows, plan.chunk_rows.take(chunks)),
             np.append(items.batches, plan.chunk_batches.take(chunks)),
-            np.append(items.distances_squared, _squared_distances(plan.boxes, boxes, eye)),
+            np.append(items.distances_squared, squared_distances(plan.boxes, boxes, eye)),
             None if items.fades is None else np.append(items.fades, np.ones(len(chunks), np.float32)),
         )
     return Selection(rows, levels, items)
-
-
-def _squared_distances(points: Floats, chosen: Ints, eye: Floats) -> Floats:
-    total = np.zeros(len(chosen), np.float32)
-    for axis in range(3):
-        offset = points[axis].take(chosen)
-        offset -= np.float32(eye[axis])
-        offset *= offset
-        total += offset
-    return total
 
 
 def _instances(plan: Plan, rows: Ints, groups: Ints, levels: Ints, distances: Floats, lod_fade: float) -> Items:

@@ -169,7 +169,8 @@ class Material:
     def copy(self, **changes: Any) -> "Material":
         """A new material with the same attributes, but for `changes`."""
         kept = {field.name: self.__dict__[field.name] for field in fields(self) if field.name in self.__dict__}
-        result = Material(**kept | {"features": self.features | TEXTURED})
+        kept["features"] |= TEXTURED  # for now, since a texture may have outlived the feature
+        result = Material(**kept)
         for name, value in ({"features": self.features} | changes).items():
             if not hasattr(result, name):
                 raise TypeError(f"Material has no attribute '{name}'")

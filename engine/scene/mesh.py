@@ -46,7 +46,7 @@ class Mesh:
         weighted = np.repeat(np.cross(b - a, c - a), 3, axis=0)
         corners = self.triangles.ravel().astype(np.intp)
         sums = np.stack([np.bincount(corners, weighted[:, axis], len(self.positions)) for axis in range(3)], axis=1)
-        return frozen(normalized(sums).astype(np.float32))
+        return frozen(normalized(np.asarray(sums, np.float64)).astype(np.float32))
 
 
 def _attribute(name: str, value: ArrayLike, widths: tuple[int, ...], count: int | None) -> Floats:

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from engine.arrays import Floats, frozen
 
 Z_UP_TO_Y_UP = frozen(np.array([[1, 0, 0, 0], [0, 0, -1, 0], [0, 1, 0, 0], [0, 0, 0, 1]], np.float32))
+_HIGH_SIDES = frozen(np.arange(8)[:, None] >> np.arange(3) & 1 > 0)
 _AFFINE_COLUMN = frozen(np.array([0, 0, 0, 1], np.float32))
 
 
@@ -90,4 +91,5 @@ def transform_bounds(bounds: Floats, matrices: Floats) -> tuple[Floats, Floats]:
 
 def box_corners(bounds: Floats) -> Floats:
     """(8, 3)."""
-    return np.where(np.arange(8)[:, None] >> np.arange(3) & 1, bounds[1], bounds[0])
+    corners: Floats = np.where(_HIGH_SIDES, bounds[1], bounds[0])
+    return corners

@@ -12,13 +12,13 @@ layout(std140) uniform SwFrame {
 
     vec3 ambient_base;
     vec3 ambient_up;  // added to a surface that faces up, taken from one that faces down
-    vec3 ambient_sunward;  // the same for `ambient_side`
-    vec3 ambient_side;
+    vec2 ambient_lean;  // the share by which the base grows for a surface that faces along x, and along z
     vec3 sky_zenith;
     vec3 sky_horizon;
     vec3 sky_ground;
     vec3 sky_glow;
     float clouds;
+    vec3 cloud_color;
     vec3 fog_color;
     float fog_follows_sky;
     vec2 fog_range;  // start, 1 / (end - start)

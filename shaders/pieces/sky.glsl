@@ -13,8 +13,7 @@ vec3 sw_sky(vec3 direction) {
 }
 
 vec3 sw_ambient(vec3 normal) {
-    return sw_frame.ambient_base + sw_frame.ambient_up * normal.y
-        + sw_frame.ambient_sunward * dot(normal, sw_frame.ambient_side);
+    return sw_frame.ambient_base * (1.0 + dot(normal.xz, sw_frame.ambient_lean)) + sw_frame.ambient_up * normal.y;
 }
 
 // `additive` is 1 for added light, which fades to nothing.

@@ -219,3 +219,10 @@ def test_different_meshes_of_one_material_keep_their_own_shapes(renderer):
         scene.add(quad(x=(0, index / 32), y=(0, 1 / 32)), material, places)
         expected[8 * index - 1] = np.arange(64) % 8 < index
     assert ((shoot(renderer, scene)[..., 0] > 0) == expected).all()
+
+
+def test_instances_of_one_material_show_each_its_own_level(renderer):
+    scene, renderer.debug = scene_of(), "lod"
+    places = placements([(-0.5, 0, 0)] * 3 + [(5, 0, -9)] * 3, scales=[(0.4, 1, 1)] * 3 + [(4, 9, 1)] * 3)
+    scene.add([quad(), quad()], flat(), places, radii=[5, 0])
+    assert shoot(renderer, scene)[32, [16, 48]].argmax(axis=1).tolist() == [1, 0]
