@@ -37,7 +37,7 @@ def run_starts(values: NDArray[Any]) -> Ints:
     """Where each run of equal values begins."""
     changed = np.ones(len(values), bool)
     np.not_equal(values[1:], values[:-1], out=changed[1:])
-    return np.flatnonzero(changed)
+    return changed.nonzero()[0]
 
 
 def srgb_to_linear(encoded: ArrayLike) -> Floats:

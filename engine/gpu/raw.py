@@ -1,7 +1,8 @@
 """The OpenGL calls that moderngl lacks, or makes only through state that belongs to the user's own objects."""
 
+import contextlib
 import ctypes
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from ctypes import c_float, c_int, c_uint, c_void_p
 from enum import IntEnum
 from typing import Any
@@ -10,11 +11,15 @@ import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
+_ANY_LENGTH = ctypes.c_char * (2**31 - 1)  # ctypes would keep a type for every length
+
 
 class GL(IntEnum):
     ZERO = 0
     ONE = 1
+    MAP_WRITE_BIT = 0x0002
     TRIANGLES = 0x0004
+    MAP_INVALIDATE_BUFFER_BIT = 0x0008
     LESS = 0x0201
     LEQUAL = 0x0203
     ALWAYS = 0x0207
@@ -22,7 +27,6 @@ class GL(IntEnum):
     ONE_MINUS_SRC_ALPHA = 0x0303
     BACK = 0x0405
     FRONT_AND_BACK = 0x0408
-    OUT_OF_MEMORY = 0x0505
     CW = 0x0900
     CCW = 0x0901
     CULL_FACE = 0x0B44
@@ -81,6 +85,7 @@ class GL(IntEnum):
     COMPARE_REF_TO_TEXTURE = 0x884E
     TEXTURE_CUBE_MAP_SEAMLESS = 0x884F
     QUERY_RESULT = 0x8866
+    ARRAY_BUFFER = 0x8892
     TEXTURE_2D_ARRAY = 0x8C1A
     ANY_SAMPLES_PASSED = 0x8C2F
     SRGB8_ALPHA8 = 0x8C43
@@ -100,7 +105,6 @@ class RawGL:
         self.Disable = self.function("Disable", u)
         self.IsEnabled = self.function("IsEnabled", u, result=ctypes.c_bool)
         self.Flush = self.function("Flush")
-        self.GetError = self.function("GetError", result=u)
         self.GetIntegerv = self.function("GetIntegerv", u, p)
         self.ColorMask = self.function("ColorMask", *[ctypes.c_bool] * 4)
         self.DepthMask = self.function("DepthMask", ctypes.c_bool)
@@ -137,6 +141,8 @@ class RawGL:
         self.BindVertexArray = self.function("BindVertexArray", u)
         self.MultiDrawElements = self.function("MultiDrawElements", u, p, u, p, i)
         self.DrawElementsInstanced = self.function("DrawElementsInstanced", u, i, u, p, i)
+        self.MapBufferRange = self.function("MapBufferRange", u, ctypes.c_ssize_t, ctypes.c_ssize_t, u, result=p)
+        self.UnmapBuffer = self.function("UnmapBuffer", u)
         self.BindBuffer = self.function("BindBuffer", u, u)
         self.MultiDrawElementsIndirect: Callable[..., Any] | None = None
         if ctx.version_code >= 430:  # the loader gives an address for any name at all
@@ -146,6 +152,18 @@ class RawGL:
         prototype = getattr(ctypes, "WINFUNCTYPE", ctypes.CFUNCTYPE)(result, *arguments)
         bound: Callable[..., Any] = prototype(self._load(f"gl{name}"))
         return bound
+
+    @contextlib.contextmanager
+    def replacing_buffer(self, name: int, size: int) -> Iterator[NDArray[np.uint8]]:
+        """The first `size` bytes of a buffer. Its old content is given up, so that no earlier draw is waited for."""
+        self.BindBuffer(GL.ARRAY_BUFFER, name)
+        start = self.MapBufferRange(GL.ARRAY_BUFFER, 0, size, GL.MAP_WRITE_BIT | GL.MAP_INVALIDATE_BUFFER_BIT)
+        if not start:
+            raise MemoryError(f"the graphics driver has no room for {size:,} bytes")
+        try:
+            yield np.frombuffer(memoryview(_ANY_LENGTH.from_address(start)), np.uint8, size)
+        finally:
+            self.UnmapBuffer(GL.ARRAY_BUFFER)
 
     def integer(self, name: int) -> int:
         value = np.zeros(4, np.int32)

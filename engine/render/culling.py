@@ -36,8 +36,9 @@ class Cells:
         self._cells = np.concatenate([(high + low) / 2, (high - low) / 2 * 1.001, self._boxes[6:, :, 0]])
 
     def find(self, planes: Floats, eye: Floats) -> tuple[Ints, Floats]:
-        """The rows inside the planes, and their squared distances."""
+        """The rows inside the planes, those of near cells first, and their squared distances."""
         touched = np.flatnonzero(inside(self._cells, planes))
+        touched = touched[squared_distances(self._cells, touched, eye).argsort(kind="stable")]
         crossed = ~inside(self._cells.take(touched, axis=1), planes, wholly=True)
         kept = np.ones((len(touched), _CELL_BOXES), bool)
         tested = self._boxes.take(touched[crossed], axis=1).reshape(7, -1)

@@ -117,7 +117,10 @@ class ForwardPasses:
             submitter.draw(resident.drawables, solid.draws, solid.stream, "lines")
         self._draw_blended(resident, unhidden.part(solid_count, len(unhidden)), view, settings, canvas)
 
-        lod_counts = _lod_counts(plan, selection, unhidden)
+        if plan.one_item_an_object and in_view.fades is None:
+            lod_counts = np.add(solid.items_by_level, self._blended.items_by_level).tolist()
+        else:
+            lod_counts = _lod_counts(plan, selection, unhidden)
         occluded = sum(_lod_counts(plan, selection, in_view)) - sum(lod_counts) if unhidden is not in_view else 0
         return Drawn(solid.triangles + self._blended.triangles, lod_counts, occluded, shadow_draw_calls)
 
@@ -161,10 +164,6 @@ class ForwardPasses:
 
 
 def _lod_counts(plan: Plan, selection: Selection, drawn: Items) -> list[int]:
-    """`drawn` is sorted by batch."""
-    if plan.one_item_an_object and drawn.fades is None:
-        edges = np.searchsorted(drawn.batches, np.arange(len(plan.batches) + 1, dtype=drawn.batches.dtype))
-        return [int(n) for n in np.bincount(plan.batch_levels, edges[1:] - edges[:-1], plan.table.level_count)]
     shown = np.zeros(plan.table.count, bool)
     shown[drawn.rows] = True
     levels = selection.levels[shown.take(selection.rows)]

@@ -28,6 +28,8 @@ def front_to_back(plan: Plan, items: Items) -> Items:
     |  ... 5                       |  4         |  3 ... 0  |
     |  batch, in the plan's order  |  mirrored  |  shell    |
     """
+    if plan.cells and not len(plan.chunk_rows):  # they come near first already
+        return by_batch(plan, items)
     exponents = items.distances_squared.view(np.int32) >> 23
     exponents -= exponents.max(initial=0) - 15
     keys = draw_keys(plan, items)
@@ -38,7 +40,7 @@ def front_to_back(plan: Plan, items: Items) -> Items:
 
 def _sorted_by(keys: Ints, key_count: int, items: Items) -> Items:
     """numpy sorts 16 bits by radix, in a tenth of the time."""
-    return items.take(np.argsort(keys.astype(np.uint16) if key_count <= 1 << 16 else keys, kind="stable"))
+    return items.take((keys.astype(np.uint16) if key_count <= 1 << 16 else keys).argsort(kind="stable"))
 
 
 def back_to_front(plan: Plan, items: Items, view: View) -> Items:

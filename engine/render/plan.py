@@ -46,7 +46,7 @@ class Plan:
         faceted = np.array([batch.row is not None for batch in self.batches], bool)
         self.faceted_rows = np.array([batch.row for batch in self.batches if batch.row is not None], int)
         self.batch_instances = np.cumsum(faceted) * faceted  # where a ranged draw finds its matrix in the stream
-        self.batch_levels = np.array([batch.level for batch in self.batches], int)
+        self.batch_levels = np.eye(table.level_count, dtype=int)[[batch.level for batch in self.batches]]  # one-hot
         # The batches of a family can share one call.
         families: dict[object, int] = {}
         kin = (

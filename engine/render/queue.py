@@ -31,6 +31,7 @@ class Queue:
         self._held: tuple[Plan, int, Items] | None = None
         self.draws: list[Draw] = []
         self.triangles = 0
+        self.items_by_level: Ints | int = 0
         self.uploads = 0
 
     def fill(self, plan: Plan, items: Items) -> bool:
@@ -40,17 +41,18 @@ class Queue:
         self._held = plan, plan.clock, items
         keys = draw_keys(plan, items)
         starts = run_starts(keys)
-        counts, batches, mirrored = np.diff(starts, append=len(items)), items.batches.take(starts), keys[starts] & 1
+        counts, batches, mirrored = _lengths(starts, len(items)), items.batches.take(starts), keys[starts] & 1
         ranged = items.boxes.take(starts) >= plan.table.count
         # The stream holds the identity, the objects of ranged draws, each always in its place, and then the rest.
         instance_counts = counts * ~ranged
         firsts = np.cumsum(instance_counts) - instance_counts + 1 + len(plan.faceted_rows)
         triangles = plan.batch_triangles.take(batches)
         self.triangles = int(triangles @ counts)
+        self.items_by_level = counts @ plan.batch_levels.take(batches, axis=0)
         if instance_counts.any() or len(plan.faceted_rows):
             self._send(plan, items.take(concatenated_ranges(starts, instance_counts)) if ranged.any() else items)
             columns = 3 * triangles, counts, 3 * plan.batch_first_triangles.take(batches), 0 * counts, firsts
-            self.stream.send_commands(np.stack(columns, axis=1).astype(np.uint32))
+            self.stream.send_commands(np.array(columns, np.uint32).T.copy())
 
         ranges = {}
         if ranged.any():
@@ -75,19 +77,25 @@ class Queue:
 
     def _send(self, plan: Plan, items: Items) -> None:
         fixed = len(plan.faceted_rows)
-        data = self.stream.staging(fixed + len(items))
-        data[:fixed] = plan.table.instances[plan.faceted_rows]
-        plan.table.instances.take(items.rows, axis=0, out=data[fixed:], mode="clip")  # "raise" would go through a copy
-        if items.fades is not None:
-            data[fixed:, -1] = items.fades
-        self.stream.send_instances(len(data))
+        with self.stream.writing_instances(fixed + len(items)) as data:
+            if fixed:
+                data[:fixed] = plan.table.instances[plan.faceted_rows]
+            plan.table.instances.take(items.rows, axis=0, out=data[fixed:], mode="clip")  # "raise" makes a copy
+            if items.fades is not None:
+                data[fixed:, -1] = items.fades
         self.uploads += 1
 
     def forget(self) -> None:
-        self._held, self.draws, self.triangles = None, [], 0
+        self._held, self.draws, self.triangles, self.items_by_level = None, [], 0, 0
 
     def release(self) -> None:
         self.stream.release()
+
+
+def _lengths(starts: Ints, total: int) -> Ints:
+    ends: Ints = np.full(len(starts), total)
+    ends[:-1] = starts[1:]
+    return ends - starts
 
 
 def _joined_ranges(plan: Plan, chunks: Ints, per_draw: Ints) -> list[tuple[Ints, Ints]]:

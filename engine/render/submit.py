@@ -75,12 +75,13 @@ class Submitter:
     def _forget(self) -> None:
         self._state: DrawState | None = None
         self._program: Program | None = None
+        self._active_unit = 0
         self._mirrored: bool | None = None
         self._textures: dict[int, int] = {}
 
     def forget_bindings(self) -> None:
         """For after a draw that went round this class."""
-        self._program, self._textures = None, {}
+        self._program, self._active_unit, self._textures = None, 0, {}
 
     def set_state(self, state: DrawState) -> None:
         if state != self._state:
@@ -164,5 +165,7 @@ class Submitter:
         for unit, target, name in pipeline.textures:
             if self._textures.get(unit) != name:
                 self._textures[unit] = name
-                gl.ActiveTexture(unit)
+                if unit != self._active_unit:
+                    gl.ActiveTexture(unit)
+                    self._active_unit = unit
                 gl.BindTexture(target, name)

@@ -24,13 +24,14 @@ class Items:
         return len(self.boxes)
 
     def take(self, chosen: Ints) -> "Items":
-        rows = self.rows.take(chosen)
+        """The indices are trusted, since "clip" is quicker than a check."""
+        rows = self.rows.take(chosen, mode="clip")
         return Items(
-            rows if self.boxes is self.rows else self.boxes.take(chosen),
+            rows if self.boxes is self.rows else self.boxes.take(chosen, mode="clip"),
             rows,
-            self.batches.take(chosen),
-            self.distances_squared.take(chosen),
-            None if self.fades is None else self.fades.take(chosen),
+            self.batches.take(chosen, mode="clip"),
+            self.distances_squared.take(chosen, mode="clip"),
+            None if self.fades is None else self.fades.take(chosen, mode="clip"),
         )
 
     def part(self, start: int, stop: int) -> "Items":
@@ -110,7 +111,8 @@ def _instances(plan: Plan, rows: Ints, groups: Ints, levels: Ints, distances: Fl
     slots = groups * (table.level_count + 1) + levels
     if plan.only_batch is not None:
         batches = plan.only_batch.take(slots)
-        return Items(rows, rows, batches, distances, fades).where(batches >= 0)
+        items = Items(rows, rows, batches, distances, fades)
+        return items if batches.min(initial=0) >= 0 else items.where(batches >= 0)
     counts = plan.slot_counts.take(slots)
     batches = plan.slot_batches.take(concatenated_ranges(plan.slot_starts.take(slots), counts))
     rows = np.repeat(rows, counts)
