@@ -12,9 +12,9 @@ vec3 sw_debug_color(Surface surface) {
 }
 #endif
 
-vec4 sw_shaded(Surface surface, vec3 face_normal) {
+vec4 sw_shaded(Surface surface, vec3 shadow_face) {
     float alpha = surface.alpha;
-    float sun_visibility = sw_sun_visibility(surface.position, face_normal);
+    float sun_visibility = sw_sun_visibility(shadow_face);
 #ifdef LIT
     SwLight light = sw_light_from(surface, sun_visibility, sw_occlusion());
 #if defined(SW_ALPHA_BLEND) && defined(SW_SPECULAR)
@@ -38,7 +38,7 @@ vec4 sw_shaded(Surface surface, vec3 face_normal) {
 }
 
 void main() {
-    vec3 sw_face = sw_face_normal();
+    vec3 sw_face = sw_face_normal(), sw_sunlit_face = sw_shadow_face();
     Surface sw_surface = sw_material_surface(sw_face);
 #ifdef SW_SURFACE_HOOK
     surface(sw_surface);
@@ -53,6 +53,6 @@ void main() {
 #elif defined(SW_DEBUG_VIEW)
     sw_pixel = sw_finish_fragment(vec4(sw_debug_color(sw_surface), sw_surface.alpha));
 #else
-    sw_pixel = sw_finish_fragment(sw_shaded(sw_surface, sw_face));
+    sw_pixel = sw_finish_fragment(sw_shaded(sw_surface, sw_sunlit_face));
 #endif
 }

@@ -10,6 +10,6 @@ void main() {
 #ifdef SW_VERTEX_TANGENTS
     sw_tangent = vec4(sw_world_direction(in_tangent.xyz), in_tangent.w * sw_handedness());
 #endif
-    sw_pass_instance_state();
+    sw_pass_on(v_position);
     gl_Position = sw_frame.view_projection * vec4(v_position, 1.0);
 }

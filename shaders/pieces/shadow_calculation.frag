@@ -2,6 +2,8 @@
 // runs from -1 to 1 in x and y.
 
 #ifdef SHADOWED
+in vec3 sw_shadow_point;
+
 #ifdef SW_HIGH_QUALITY
 const int sw_cascade_count = 4;
 const float sw_cascade_texels = 2048.0, sw_cascade_ratio = 3.2;
@@ -65,9 +67,14 @@ float sw_cascade_visibility(SwCascade cascade, float z, vec3 face) {
     return sw_reach(cascade.local) < sw_cascade_edge ? visibility : 1.0;
 }
 
-float sw_sun_visibility(vec3 position, vec3 face_normal) {
-    vec3 point = (sw_frame.shadow_from_world * vec4(position, 1.0)).xyz;
-    vec3 face = normalize(mat3(sw_frame.shadow_from_world) * face_normal);
+// The normal of the triangle itself, on the side that the camera sees.
+vec3 sw_shadow_face() {
+    vec3 face = cross(dFdx(sw_shadow_point) * 1e4, dFdy(sw_shadow_point) * 1e4);  // or its square would underflow
+    return face * inversesqrt(max(dot(face, face), 1e-36));
+}
+
+float sw_sun_visibility(vec3 face) {
+    vec3 point = sw_shadow_point;
     SwCascade cascade = SwCascade(point.xy, 1.0, float(sw_cascade_count - 1)), coarser = cascade;
     float width = 1.0;
     for (int index = sw_cascade_count - 2; index >= 0; index--) {
@@ -86,7 +93,11 @@ float sw_sun_visibility(vec3 position, vec3 face_normal) {
     return visibility;
 }
 #else
-float sw_sun_visibility(vec3 position, vec3 face_normal) {
+vec3 sw_shadow_face() {
+    return vec3(0.0);
+}
+
+float sw_sun_visibility(vec3 face) {
     return 1.0;
 }
 #endif

@@ -36,7 +36,14 @@ in float sw_in_fade;
 flat out float sw_fade;
 #endif
 
-void sw_pass_instance_state() {
+#ifdef SHADOWED
+out vec3 sw_shadow_point;
+#endif
+
+void sw_pass_on(vec3 world_position) {
+#ifdef SHADOWED
+    sw_shadow_point = (sw_frame.shadow_from_world * vec4(world_position, 1.0)).xyz;
+#endif
 #ifdef SW_ANIMATED
     sw_layer = sw_animation_layer();
 #endif

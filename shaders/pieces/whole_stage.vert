@@ -4,5 +4,5 @@ void sw_finish_vertex() {
 #ifdef SW_VERTEX_TANGENTS
     sw_tangent = vec4(0.0);  // the mesh's own may no longer fit, so the fragment stage derives one
 #endif
-    sw_pass_instance_state();
+    sw_pass_on(v_position);
 }

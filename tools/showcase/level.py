@@ -108,7 +108,7 @@ def _lanterns() -> list[str]:
     lamps = (_text(*np.add(foot, props.LANTERN_LAMP)) for foot in feet)
     return [
         _model("lantern", map(_instance, feet)),
-        *(f'<light position="{lamp}" color="#ffb860" intensity="6" range="4"/>' for lamp in lamps),
+        *(f'<light position="{lamp}" color="#ffb860" intensity="6" range="3.2"/>' for lamp in lamps),
         _model("campfire", (), f'position="{_text(*on_ground(*site.CAMPFIRE))}"'),
         f'<light position="{_text(*on_ground(*site.CAMPFIRE, 1.1))}" color="#ff8a30" intensity="3" range="5"/>',
     ]
@@ -166,7 +166,7 @@ def _plants() -> list[str]:
     lines = []
     for name, places in site.TREES.items():
         instances = (_instance(on_ground(x, z), 61 * x % 360, size) for x, z, size in places)
-        lines.append(_model(name, instances, 'radii="27 115 0"'))
+        lines.append(_model(name, instances, 'radii="20 70 0"'))
     lines.append("<!-- The rest are scattered. They turn coarse sooner, at the distances of radii.ini. -->")
     for name, scatters in _SCATTERS.items():
         lines.append(_model(name, (f"<scatter {scatter}/>" for scatter in scatters), _RADII))
