@@ -52,6 +52,10 @@ class LevelLoader:
         """
         return self._store.watched
 
+    def watched_named(self, names: set[str]) -> set[Path]:
+        """Those of `watched` with one of these file names, without the cost of listing all."""
+        return self._store.watched_named(names)
+
     def load(self, *, tolerant: bool = False) -> Level:
         """With `tolerant`, a faulty material is marked `broken` and a faulty table or settings file is left out.
 

@@ -91,6 +91,10 @@ class Store:
             self._watched = (set(self._names), frozenset(Path(os.path.abspath(name)) for name in self._names))  # noqa: PTH100
         return self._watched[1]
 
+    def watched_named(self, names: set[str]) -> set[Path]:
+        endings = tuple(names)
+        return {Path(name).absolute() for name in self._names if name.endswith(endings)}
+
     def watch(self, names: Iterable[str | Path]) -> None:
         self._names.update(map(str, names))
 

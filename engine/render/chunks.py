@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats, Ints, concatenated_ranges, frozen, normalized, run_starts
+from engine.arrays import Floats, Ints, frozen, normalized, run_starts
 from engine.scene.mesh import Mesh
 
 _CHUNK_TRIANGLES = 512
-_RUN_TRIANGLES = 8
-_CHUNKS_AT_ONCE = 128
+_RUN_TRIANGLES = 16
+_CHUNKS_AT_ONCE = 32
 _FACET_TRIANGLES = 16
 
 
@@ -51,12 +51,13 @@ def spatial_chunks(mesh: Mesh) -> Chunks:
     if len(mesh.triangles) <= 2 * _CHUNK_TRIANGLES:
         return Chunks(mesh.triangles, np.zeros(1, np.int64), mesh.bounds[None])
     # Exporters write neighbours together, so short runs move as one. That also keeps their shared vertices cached.
-    firsts = np.arange(0, len(mesh.triangles), _RUN_TRIANGLES)
-    corners = mesh.positions.take(mesh.triangles[::_RUN_TRIANGLES, 0], axis=0)
-    order, cells = morton_order(corners, len(mesh.triangles) // _CHUNK_TRIANGLES)
-    lengths = np.diff(firsts, append=len(mesh.triangles))[order]
-    triangles = mesh.triangles.take(concatenated_ranges(firsts[order], lengths), axis=0)
-    return _with_bounds(mesh, frozen(triangles), (np.cumsum(lengths) - lengths)[run_starts(cells)])
+    whole = len(mesh.triangles) // _RUN_TRIANGLES * _RUN_TRIANGLES
+    runs = mesh.triangles[:whole].reshape(-1, 3 * _RUN_TRIANGLES)
+    order, cells = morton_order(mesh.positions.take(runs[:, 0], axis=0), whole // _CHUNK_TRIANGLES)
+    triangles = np.empty_like(mesh.triangles)
+    runs.take(order, axis=0, out=triangles[:whole].reshape(runs.shape), mode="clip")
+    triangles[whole:] = mesh.triangles[whole:]
+    return _with_bounds(mesh, frozen(triangles), _RUN_TRIANGLES * run_starts(cells))
 
 
 def facets(mesh: Mesh) -> Chunks:
@@ -78,7 +79,7 @@ def _with_bounds(mesh: Mesh, triangles: Ints, starts: Ints) -> Chunks:
     edges = np.append(starts, len(triangles))
     for first in range(0, len(starts), _CHUNKS_AT_ONCE):  # a few at a time, so that their corners stay in the cache
         part = edges[first : first + _CHUNKS_AT_ONCE + 1]
-        corners = np.ascontiguousarray(mesh.positions.take(triangles[part[0] : part[-1]].ravel(), axis=0).T)
+        corners = np.ascontiguousarray(mesh.positions.take(triangles[part[0] : part[-1]].ravel(), 0, mode="clip").T)
         for side, extreme in enumerate((np.minimum, np.maximum)):
             bounds[first : first + _CHUNKS_AT_ONCE, side] = extreme.reduceat(corners, 3 * (part[:-1] - part[0]), 1).T
     return Chunks(triangles, starts, bounds)

@@ -8,6 +8,7 @@ import numpy as np
 from engine.arrays import Pixels
 from engine.gpu.context import Device
 from engine.gpu.state import borrowed_state
+from engine.gpu.stream import DrawStream
 from engine.gpu.targets import Size, Target
 from engine.render.environment import Environment
 from engine.render.lights import GRID, LightTiles
@@ -21,6 +22,7 @@ from engine.render.screen import ScreenPasses
 from engine.render.settings import Settings
 from engine.render.shadows import ShadowMap
 from engine.render.submit import PassInputs, Submitter
+from engine.render.traits import Pass
 from engine.render.transparency import Peeler
 from engine.render.view import View
 from engine.render.visibility import Items, Selection, select
@@ -64,6 +66,12 @@ class ForwardPasses:
     @property
     def queues(self) -> list[Queue]:
         return [self._occluders, self._solid, self._blended, *(self.shadow_map.queues if self.shadow_map else ())]
+
+    def streams_of(self, drawn_in: Pass, blended: bool) -> list[DrawStream]:
+        """Those that a batch can be drawn from in a pass."""
+        if drawn_in == "shadow":
+            return [queue.stream for queue in self.shadow_map.queues] if self.shadow_map else []
+        return [(self._occluders if drawn_in == "depth" else self._blended if blended else self._solid).stream]
 
     def fit(self, resident: Resident, settings: Settings, size: Size) -> Canvas:
         """Make the targets that a frame needs. An old one goes once another is bound, or moderngl rebinds it."""
@@ -112,7 +120,7 @@ class ForwardPasses:
         solid.fill(plan, unhidden.part(0, solid_count))
         submitter.draw(resident.drawables, solid.draws, solid.stream, "color")
         if scene.background is None:
-            self.screen.sky(canvas.target)
+            self.screen.sky(canvas.target, scene.sky.clouds > 0)
         if settings.debug == "wireframe":
             submitter.draw(resident.drawables, solid.draws, solid.stream, "lines")
         self._draw_blended(resident, unhidden.part(solid_count, len(unhidden)), view, settings, canvas)

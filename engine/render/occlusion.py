@@ -17,7 +17,7 @@ from engine.render.view import View
 from engine.render.visibility import Items
 
 FEWEST_ITEMS = 64  # with fewer in view, nothing is tested
-_OCCLUDER_SIZE = 0.07  # radius over distance
+_OCCLUDER_SIZE = 0.15  # radius over distance
 _CELL = 8  # pixels, as in farthest.frag
 _WINDOW_LEVELS = 5  # boxes up to 2 ** 5 cells across are tested
 _WORTHWHILE_SHARE = 0.2

@@ -49,7 +49,7 @@ def _corners(plan: Plan, facets: Items) -> tuple[Floats, Ints]:
     counts = 3 * plan.chunk_counts.take(chunks)
     indices = concatenated_ranges(3 * plan.chunk_starts.take(chunks), counts)
     owners, corners = np.repeat(facets.batches, counts), np.empty((len(indices), 3))
-    for index in np.unique(facets.batches):
+    for index in set(facets.batches.tolist()):  # np.unique would import numpy.ma in the middle of a frame
         batch, own = plan.batches[index], owners == index
         points = batch.mesh.positions[batch.mesh.triangles.ravel()[indices[own]]]
         if batch.row is not None:

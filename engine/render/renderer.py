@@ -65,6 +65,7 @@ class Renderer:
         self._residents: list[Resident] = []  # outlive their scenes until the next sweep
         self._picture: Target | None = None  # when headless
         self._last_drawn: moderngl.Framebuffer | None = None
+        self._upside_down = np.empty((0, 0, 4), np.uint8)  # kept for `read`: fresh memory costs more than the copy
         self._released = False
 
     @classmethod
@@ -138,7 +139,9 @@ class Renderer:
         if (framebuffer := self._last_drawn) is None:
             raise RuntimeError("nothing has been rendered yet")
         width, height = _size_of(framebuffer)
-        pixels = np.empty((height, width, 4), np.uint8)
+        if self._upside_down.shape != (height, width, 4):
+            self._upside_down = np.empty((height, width, 4), np.uint8)
+        pixels = self._upside_down
         if framebuffer.glo and not framebuffer.samples:
             framebuffer.read_into(pixels, framebuffer.viewport, components=4)
         else:  # moderngl cannot read the screen without an error, nor GL a multisampled target

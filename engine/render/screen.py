@@ -33,10 +33,14 @@ class ScreenPasses:
         self._ctx, self._submitter = device.ctx, submitter
         self._arrays: dict[tuple[str, int], moderngl.VertexArray] = {}
         self._cloud_noise: moderngl.Texture | None = None
+        self._has_clouds = False
 
-    def sky(self, canvas: Target) -> None:
+    def sky(self, canvas: Target, cloudy: bool) -> None:
         if self._cloud_noise is None:
-            self._cloud_noise = self._ctx.texture((_CLOUD_SIDE, _CLOUD_SIDE), 2, _cloud_noise(_CLOUD_SIDE))
+            self._cloud_noise = self._ctx.texture((_CLOUD_SIDE, _CLOUD_SIDE), 2, bytes(2 * _CLOUD_SIDE**2))
+        if cloudy and not self._has_clouds:
+            self._cloud_noise.write(_cloud_noise(_CLOUD_SIDE))
+            self._has_clouds = True
         self._draw("backdrop.frag", canvas.samples, _BEHIND_EVERYTHING, {"cloud_noise": self._cloud_noise})
 
     def resolve(self, canvas: Target, destination: moderngl.Framebuffer) -> None:

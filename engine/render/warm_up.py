@@ -56,13 +56,18 @@ def warm_up(
         if progress:
             progress(done, len(cold))
 
+    for (look, gpu_mesh, _), instance in zip(resident.drawables, resident.plan.batch_instances.tolist(), strict=True):
+        for drawn_in, pipeline in look.pipelines.items():
+            for stream in passes.streams_of(drawn_in, look.traits.blended):
+                gpu_mesh.read_by(pipeline.program, stream, instance)  # made now, or a first sight would stutter
+
     if passes.shadow_map:  # clearing a part of a target is a draw too, in some drivers
         passes.shadow_map.target.framebuffer.clear(depth=1.0, viewport=_ONE_PIXEL)
     framebuffer = canvas.target.framebuffer
     if scene.background is None:
         viewport, framebuffer.viewport = framebuffer.viewport, _ONE_PIXEL
         submitter.begin(framebuffer, passes.inputs)
-        passes.screen.sky(canvas.target)
+        passes.screen.sky(canvas.target, scene.sky.clouds > 0)
         framebuffer.viewport = viewport
     if may_cull:
         canvas.culler.read_depths(canvas.target, passes.screen, submitter, passes.inputs)

@@ -159,8 +159,8 @@ def _open(
         level = loader.load()
         print_diagnostics(level.warnings)
         scene, viewpoints, navmesh = level.scene, level.viewpoints, navmesh or level.navmesh
-        if any(output.exists() for output in outputs):
-            inputs |= loader.watched
+        if existing := [output for output in outputs if output.exists()]:
+            inputs |= loader.watched_named({name for path in existing for name in (path.name, path.resolve().name)})
     overlays += [(navmesh, False)] if navmesh else []
     for file, alone in overlays:
         from engine.navmesh.overlay import NavmeshOverlay
