@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageGrab
+from PIL import Image
 
 from benchmarks.level_reload import MATERIALS, write_terrain
 from tools.desktop import Viewer, x_server
@@ -41,17 +41,25 @@ def edits(folder):
     }
 
 
+def screen_in(folder):
+    """The X server's own pixels, as RGB. Asking it for screenshots would take a third of the two cores."""
+    data = np.memmap(Path(folder, "Xvfb_screen0"), np.uint8, "r")
+    header = data[:100].view(">u4")  # an XWD file
+    width, height, start = header[4], header[5], header[0] + 12 * header[19]
+    return data[start : start + 4 * width * height].reshape(height, width, 4)[..., 2::-1]
+
+
 def milliseconds_until(viewer, act, changed):
     time.sleep(1)  # the window comes to rest
     act()
     start = time.perf_counter()
-    viewer.until(changed, "the edit", pause=0.02)
+    viewer.until(changed, "the edit", pause=0.003)
     return (time.perf_counter() - start) * 1000
 
 
-def redraw_time(viewer, wheel):
+def redraw_time(viewer, screen, wheel):
     def row():
-        return ImageGrab.grab((0, 300, 1280, 301), xdisplay=viewer.display).tobytes()
+        return screen[300].tobytes()
 
     time.sleep(1)
     before = row()
@@ -62,7 +70,7 @@ def redraw_time(viewer, wheel):
 
 
 def main():
-    with tempfile.TemporaryDirectory() as scratch, x_server() as display:
+    with tempfile.TemporaryDirectory() as scratch, x_server(shared_in=scratch) as display:
         (folder := Path(scratch, "level")).mkdir()
         write_terrain(folder, 200)
         for number in range(MATERIALS):
@@ -70,20 +78,20 @@ def main():
         for edit in edits(folder).values():
             edit(0)
 
-        def centre():
-            return np.array(ImageGrab.grab((640, 360, 641, 361), xdisplay=display).getpixel((0, 0)))
-
+        screen = screen_in(scratch)
         with Viewer(display, folder, "land.obj", "--no-ui", "--background", "1,1,1", size=(1280, 720)) as viewer:
             viewer.until(lambda: viewer.shows((255, 255, 255), (5, 5)), "the level")
             for channel, (name, edit) in enumerate(edits(folder).items()):
                 times = [
                     milliseconds_until(
-                        viewer, lambda e=edit, s=step: e(s), lambda c=channel, s=step: (centre()[c] > 128) == s % 2
+                        viewer,
+                        lambda e=edit, s=step: e(s),
+                        lambda c=channel, s=step: (screen[360, 640, c] > 128) == s % 2,
                     )
                     for step in range(1, REPEATS + 1)
                 ]
                 print(f"{name:8} median {statistics.median(times):4.0f} ms, slowest {max(times):4.0f} ms")
-            floors = [redraw_time(viewer, 4 + step % 2) for step in range(REPEATS)]
+            floors = [redraw_time(viewer, screen, 4 + step % 2) for step in range(REPEATS)]
             print(f"{'floor':8} median {statistics.median(floors):4.0f} ms")
 
 

@@ -18,9 +18,10 @@ SLIDER_GRAB, ERROR_BOX, ERROR_TEXT, EDITED = (56, 120, 199), (102, 10, 20), (255
 
 
 @contextlib.contextmanager
-def x_server(size=(1280, 720)):
-    """Gives the name of a display that nothing else uses."""
+def x_server(size=(1280, 720), shared_in=None):
+    """Gives the name of a display that nothing else uses. Its pixels are a file in the folder `shared_in`."""
     command = ["Xvfb", "-displayfd", "1", "-screen", "0", f"{size[0]}x{size[1]}x24", "-nolisten", "tcp", "-noreset"]
+    command += ["-fbdir", str(shared_in)] if shared_in else []
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
         try:
             yield f":{int(server.stdout.readline())}"

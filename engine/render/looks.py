@@ -4,6 +4,7 @@ import math
 import struct
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, get_args
 
 import numpy as np
@@ -69,20 +70,15 @@ class Look:
         self.variants = [pipeline.variant for name, pipeline in self.pipelines.items() if name != "depth"]
         self.texture_keys = [key for pipeline in self.pipelines.values() for key in pipeline.texture_keys]
 
-    def casts_like(self, other: "Look") -> bool:
-        """Whether a shadow map drawn with the other look is right for this one."""
-        mine, theirs = self.pipelines.get("shadow"), other.pipelines.get("shadow")
-        if mine is None or theirs is None:
-            return mine is theirs
-        reads_attributes = self.traits.alpha != "opaque" or mine.variant.vertex or mine.variant.fragment
-        same_inputs = (mine.variant, mine.texture_keys, mine.values) == (
-            theirs.variant,
-            theirs.texture_keys,
-            theirs.values,
-        )
-        return same_inputs and (
-            not reads_attributes or (self.block.data == other.block.data and not self.plays and not other.plays)
-        )
+    @cached_property
+    def shadow_key(self) -> Hashable:
+        """Equal for looks that draw the same shadow."""
+        if (pipeline := self.pipelines.get("shadow")) is None:
+            return None
+        variant = pipeline.variant
+        reads_attributes = self.traits.alpha != "opaque" or variant.vertex or variant.fragment
+        attributes = (self.block.data, self.revision if self.plays else None) if reads_attributes else None
+        return variant, tuple(pipeline.texture_keys), tuple(pipeline.values), attributes
 
     def advance(self, time: float) -> None:
         """Reduce the material's clock in float64, to what the shader's floats can hold exactly."""

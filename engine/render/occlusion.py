@@ -37,6 +37,7 @@ class OcclusionCuller:
         # Reading the depth back costs about as much as drawing this many triangles.
         self._fewest_triangles = 4_000 if device.is_software else 1_000_000
         self._rest = 0
+        self.is_warm = False
 
     def is_due(self, plan: Plan, items: Items) -> bool:
         self._rest -= 1
@@ -47,6 +48,7 @@ class OcclusionCuller:
     def read_depths(self, canvas: Target, screen: ScreenPasses, submitter: Submitter, inputs: PassInputs) -> Floats:
         submitter.begin(self._target.framebuffer, inputs)
         screen.farthest_depths(canvas)
+        self.is_warm = True
         started = cpu_clock()
         data = self._target.framebuffer.read(components=1, dtype="f4")
         submitter.driver_seconds += cpu_clock() - started

@@ -51,7 +51,7 @@ def back_to_front(plan: Plan, items: Items, view: View) -> Items:
     keys = draw_keys(plan, items)
     if len(run_starts(keys)) > _MOST_BLENDED_DRAWS:
         # Materials that alternate this often mostly lie side by side. Let each gather within a slice of the order.
-        slices = max(_MOST_BLENDED_DRAWS // np.count_nonzero(np.bincount(keys)), 8)
+        slices = max(_MOST_BLENDED_DRAWS // int(np.count_nonzero(np.bincount(keys))), 8)
         layers = plan.batch_sort_order.take(items.batches)
         items = items.take(np.lexsort((keys, np.arange(len(items)) * slices // len(items), layers)))
     return items

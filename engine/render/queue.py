@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Ints, concatenated_ranges, run_starts
+from engine.arrays import Floats, Ints, concatenated_ranges, run_starts
 from engine.gpu.context import Device
 from engine.gpu.stream import DrawStream
 from engine.render.order import draw_keys
@@ -84,6 +84,12 @@ class Queue:
             if items.fades is not None:
                 data[fixed:, -1] = items.fades
         self.uploads += 1
+
+    def placements(self) -> Floats:
+        """The matrices of the objects that are drawn."""
+        assert self._held
+        plan, _, items = self._held
+        return plan.table.instances.take(items.rows, axis=0)
 
     def forget(self) -> None:
         self._held, self.draws, self.triangles, self.items_by_level = None, [], 0, 0

@@ -98,7 +98,7 @@ class Resident:
                 self._synced_for = None
                 if old:
                     self._left_garbage |= (old.variants, old.texture_keys) != (new.variants, new.texture_keys)
-                    self.shadow_version += not new.casts_like(old)
+                    self.shadow_version += new.shadow_key != old.shadow_key
                     old.release()
 
         for done, material in enumerate(traits, 1):

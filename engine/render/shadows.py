@@ -29,6 +29,7 @@ class _Slot:
         self.inputs = PassInputs(device.ctx)
         self.chosen_for: Hashable = None
         self.drawn_for: Hashable = None
+        self.content: Hashable = None
 
 
 class ShadowMap:
@@ -73,9 +74,12 @@ class ShadowMap:
                 changed, slot.chosen_for = slot.queue.fill(plan, by_batch(plan, casters)), chosen_for
             drawn_for = placement, _frame_inputs(resident, slot.queue, view, frame_values)
             if changed or drawn_for != slot.drawn_for:
-                slot.inputs.write(sun_view, frame_values)
-                slot.drawn_for = drawn_for
-                stale.append(index)
+                # A reload makes a new scene, which mostly casts the same shadows.
+                content = None if restless else (cascade, rotation.tobytes(), _content(resident, slot.queue))
+                if content is None or content != slot.content:
+                    slot.inputs.write(sun_view, frame_values)
+                    stale.append(index)
+                slot.drawn_for, slot.content = drawn_for, content
         self._draw(stale, resident, submitter)
         return shadow_values(rotation, cascades)
 
@@ -127,6 +131,16 @@ def _within(boxes: Floats, rotation: Floats, cascade: Cascade) -> np.typing.NDAr
         )
         result &= reach < _UNBLENDED_SHARE * cascade.half_width
     return result
+
+
+def _content(resident: Resident, queue: Queue) -> Hashable:
+    """What a queue draws, in terms that outlast its scene."""
+    drawn = []
+    for draw in queue.draws:
+        look, mesh, _ = resident.drawables[draw.batch]
+        parts = draw.ranges or [queue.stream.commands[draw.commands.start : draw.commands.stop]]
+        drawn.append((look.shadow_key, mesh, draw.mirrored, draw.instance, *(part.tobytes() for part in parts)))
+    return *drawn, queue.placements().tobytes()
 
 
 def _frame_inputs(resident: Resident, queue: Queue, view: View, frame_values: Mapping[str, Any]) -> Hashable:

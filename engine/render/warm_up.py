@@ -69,7 +69,7 @@ def warm_up(
         submitter.begin(framebuffer, passes.inputs)
         passes.screen.sky(canvas.target, scene.sky.clouds > 0)
         framebuffer.viewport = viewport
-    if may_cull:
+    if may_cull and not canvas.culler.is_warm:
         canvas.culler.read_depths(canvas.target, passes.screen, submitter, passes.inputs)
 
 

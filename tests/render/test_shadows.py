@@ -134,3 +134,19 @@ def test_a_uniform_that_moves_a_caster_moves_its_shadow(renderer, tmp_path):
     assert_color(shoot(renderer, scene)[32, [32, 48]], [[SHADE], [SUNNY]])
     material.uniforms["shift"] = 0.5
     assert_color(shoot(renderer, scene)[32, [32, 48]], [[SUNNY], [SHADE]])
+
+
+@pytest.mark.parametrize("copies", [1, 9], ids=["merged", "instanced"])
+def test_a_new_scene_with_the_same_casters_keeps_the_map(renderer, copies):
+    wall, card, post = quad(), quad(x=(-0.2, 0.2), z=2), quad(x=(-3, 3), y=(4, 5), z=2)
+
+    def scene(x):
+        cards = card, Material(), placements([(x, 0, 0)] * copies)
+        made = scene_of((wall, Material(SHADOWED)), (post, Material()), cards)
+        made.sun = Sun((0, 0, 1))
+        return made
+
+    assert renderer.render(scene(0), FRONT).shadow_draw_calls > 0
+    assert renderer.render(scene(0), FRONT).shadow_draw_calls == 0
+    assert_color(renderer.read()[32, [32, 48], :3], [[SHADE], [SUNNY]])
+    assert_color(shoot(renderer, scene(0.5))[32, [32, 48]], [[SUNNY], [SHADE]])
