@@ -1,5 +1,6 @@
-// Between sRGB and linear light, from 0 to 1. The curves are fitted to within a quarter of a byte's step, so every byte
-// comes back as itself. `pow` would take a tenth of a software rasteriser's frame.
+// Between sRGB and linear light, from 0 to 1. The curves are fitted to within a third of a byte's step, so every byte
+// comes back as itself, and they err upwards, so that a half is 128.
+// `pow` would take a tenth of a software rasteriser's frame.
 
 vec3 sw_linear(vec3 encoded) {
     vec3 x = clamp(encoded, 0.0, 1.0);
@@ -9,7 +10,7 @@ vec3 sw_linear(vec3 encoded) {
 
 vec3 sw_encoded(vec3 linear) {
     vec3 x = clamp(linear, 0.0, 1.0), root = sqrt(x);
-    vec3 curve = 0.2981029 * sqrt(root) + 0.8337583 * root - 0.0547 * x - 0.0769023;
+    vec3 curve = 0.2981029 * sqrt(root) + 0.8337583 * root - 0.055 * x - 0.07653;
     return mix(curve, x * 12.92, lessThanEqual(x, vec3(0.0031308)));
 }
 

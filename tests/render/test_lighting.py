@@ -175,3 +175,7 @@ def test_every_pixel_gets_every_lamp_that_reaches_it(renderer):
     squared = (offsets**2).sum(axis=-1)
     light = 0.002 * offsets[..., 2] / squared**1.5 * np.maximum(1 - (squared / 0.16) ** 2, 0) ** 2
     assert_color(shoot(renderer, scene), encoded(light.sum(axis=0))[..., None])
+
+
+def test_half_grey_is_128(renderer):
+    assert_color(shoot(renderer, scene_of((quad(), Material(FLAT, color=(0.5, 0.5, 0.5))))), 128, 0)

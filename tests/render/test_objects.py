@@ -197,7 +197,7 @@ def test_occlusion_culling_rests_where_it_does_not_pay_and_tries_again(renderer)
     if not renderer.is_software:
         pytest.skip("a GPU draws so small a town faster than it can be culled")
     scene, street = town(), Camera(eye=(0, 0, 0), target=(-10, 0, -40))
-    assert renderer.render(scene, Camera(eye=(0, 30, -40), target=(0, 0, -70))).objects_drawn > 256
+    assert renderer.render(scene, Camera(eye=(0, 22, -60), target=(0, 0, -60), fov=110)).objects_drawn > 256
     culled = [renderer.render(scene, street).objects_occluded > 0 for _ in range(20)]
     assert not culled[0]
     assert culled[-1]

@@ -5,6 +5,7 @@ import sys
 
 import numpy as np
 import pytest
+from lxml import etree
 
 from engine.scene.camera import Camera
 from engine.viewer.controls import Motion
@@ -157,6 +158,8 @@ def test_500_reloads_leak_no_gl_object_and_no_memory(opened, folder, monkeypatch
         centre(session)
         # Python keeps the names that C code looked up lately, in a cache that takes thousands of reloads to fill.
         (getattr(sys, "_clear_internal_caches", None) or sys._clear_type_cache)()
+        etree.clear_error_log()  # lxml keeps its last hundred errors
+        gc.collect()
         return live_gl_objects(session.renderer, 20_000), sys.getallocatedblocks()
 
     with (folder / "messages.txt").open("w") as messages:
