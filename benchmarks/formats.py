@@ -3,7 +3,7 @@
     python benchmarks/formats.py [CASE ...]     for example: obj "obj objects" png
     python benchmarks/formats.py --large        OBJ files of 1M and 10M triangles, the parse cache, and trimesh
 
-Every reading is made in a new process, and the best of three is kept. Memory is the growth of the process's peak
+Every reading is made in a new process, and the median of five is kept. Memory is the growth of the process's peak
 resident size; `--large` gives the peak of the whole process.
 """
 
@@ -196,8 +196,9 @@ def measure(*runs: tuple[str, Path]) -> list[dict[str, float]]:
         environment = os.environ | {"SHADEWRIGHT_CACHE": str(path.parent)}
         return json.loads(subprocess.run(command, env=environment, stdout=subprocess.PIPE, check=True).stdout)
 
-    rounds = [[once(*run) for run in runs] for _ in range(3)]
-    return [min(results, key=lambda result: result["seconds"]) for results in zip(*rounds, strict=True)]
+    rounds = [[once(*run) for run in runs] for _ in range(5)]
+    # The median, since only a short run can fit into a quick moment and so flatter its side.
+    return [sorted(results, key=lambda result: result["seconds"])[2] for results in zip(*rounds, strict=True)]
 
 
 def compare_sizes(folder: Path, names: list[str]) -> None:

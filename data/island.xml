@@ -138,7 +138,7 @@
   <model file="assets/models/gallery.obj" position="-54 4.53 29" rotation="-118" radii="radii.dat"/>
 
   <!-- The village's own trees. -->
-  <model file="assets/models/fir.obj" radii="20 70 0">
+  <model file="assets/models/fir.obj" radii="20 105 0">
     <instance position="-24 5.97 -25" rotation="336" scale="1.3"/>
     <instance position="29 6.26 -26" rotation="329" scale="1.4"/>
     <instance position="33 6.27 -24" rotation="213"/>
@@ -147,7 +147,7 @@
     <instance position="-3 5.9 -28" rotation="177" scale="1.3"/>
     <instance position="-32 6.21 -21" rotation="208" scale="1.1"/>
   </model>
-  <model file="assets/models/oak.obj" radii="20 70 0">
+  <model file="assets/models/oak.obj" radii="20 105 0">
     <instance position="44 6.24 -19" rotation="164" scale="1.2"/>
     <instance position="-27 2.99 -6.5" rotation="153" scale="1.2"/>
     <instance position="-5 4.65 -18" rotation="55" scale="1.1"/>
@@ -156,14 +156,14 @@
     <instance position="-66 2.35 12" rotation="294" scale="1.2"/>
     <instance position="7 2.94 -11" rotation="67" scale="0.8"/>
   </model>
-  <model file="assets/models/maple.obj" radii="20 70 0">
+  <model file="assets/models/maple.obj" radii="20 105 0">
     <instance position="23 5.85 -24" rotation="323" scale="1.15"/>
     <instance position="-8 5.73 -24" rotation="232" scale="1.25"/>
     <instance position="50 5.38 -2" rotation="170" scale="1.2"/>
     <instance position="-54 7.02 6" rotation="306"/>
     <instance position="-39 7.38 -17" rotation="141" scale="1.1"/>
   </model>
-  <model file="assets/models/cherry.obj" radii="20 70 0">
+  <model file="assets/models/cherry.obj" radii="20 105 0">
     <instance position="9.5 1.91 -2.5" rotation="219.5" scale="0.95"/>
     <instance position="-29.5 2.18 14" rotation="0.5" scale="0.8"/>
     <instance position="5.5 5.86 -25.5" rotation="335.5" scale="0.95"/>

@@ -166,7 +166,7 @@ def _plants() -> list[str]:
     lines = []
     for name, places in site.TREES.items():
         instances = (_instance(on_ground(x, z), 61 * x % 360, size) for x, z, size in places)
-        lines.append(_model(name, instances, 'radii="20 70 0"'))
+        lines.append(_model(name, instances, 'radii="20 105 0"'))
     lines.append("<!-- The rest are scattered. They turn coarse sooner, at the distances of radii.ini. -->")
     for name, scatters in _SCATTERS.items():
         lines.append(_model(name, (f"<scatter {scatter}/>" for scatter in scatters), _RADII))
