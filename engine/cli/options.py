@@ -10,7 +10,7 @@ from typing import Annotated, Any, NamedTuple
 
 import typer
 
-from engine.arrays import Vec3
+from engine.cli.groups import Group
 from engine.diagnostics import did_you_mean, printable
 from engine.formats.limits import MAX_COORDINATE, MAX_IMAGE_SIDE
 from engine.formats.text import parse_number, parse_numbers
@@ -140,18 +140,21 @@ DebugOption = Annotated[DebugChoice | None, typer.Option("--debug", case_sensiti
 
 
 def level_options(
-    materials: Path | None,
-    animations: Path | None,
-    radii: Path | None,
-    lod: Sequence[Path] | None,
-    search: Sequence[Path] | None,
-    up: UpChoice | None,
+    materials: MaterialsOption = None,
+    animations: AnimationsOption = None,
+    radii: RadiiOption = None,
+    lod: LodOption = None,
+    search: SearchOption = None,
+    up: UpOption = None,
 ) -> LevelOptions:
     return LevelOptions(materials, animations, radii, tuple(lod or ()), tuple(search or ()), up.value if up else "y")
 
 
 def renderer_arguments(
-    quality: QualityChoice | None, transparency: TransparencyChoice | None, unlit: bool, debug: DebugChoice | None
+    quality: QualityOption = None,
+    transparency: TransparencyOption = None,
+    unlit: UnlitOption = False,
+    debug: DebugOption = None,
 ) -> dict[str, Any]:
     """The keywords for `Renderer` and `Renderer.headless`."""
     choices = {"quality": quality, "transparency": transparency, "debug": debug}
@@ -162,12 +165,12 @@ def renderer_arguments(
 class ViewOptions:
     """What the command line says about the camera and the surroundings. None leaves it to the level."""
 
-    eye: Vec3 | None = None
-    target: Vec3 | None = None
-    fov: float | None = None
-    sun: Vec3 | None = None
-    background: Vec3 | None = None
-    viewpoint: str | None = None
+    eye: EyeOption = None
+    target: TargetOption = None
+    fov: FovOption = None
+    sun: SunOption = None
+    background: BackgroundOption = None
+    viewpoint: ViewpointOption = None
 
     def __post_init__(self) -> None:
         if self.eye is not None and self.eye == self.target:
@@ -205,3 +208,8 @@ class ViewOptions:
             message = f"the level has no viewpoint '{self.viewpoint}'{hint}"
             raise typer.BadParameter(printable(message), param_hint="--viewpoint")
         return cameras[self.viewpoint]
+
+
+LevelFlags = Annotated[LevelOptions, Group(level_options)]
+ViewFlags = Annotated[ViewOptions, Group(ViewOptions)]
+RendererFlags = Annotated[dict[str, Any], Group(renderer_arguments)]

@@ -32,7 +32,7 @@ class _Attribute(Generic[T]):
 
     def __set__(self, material: "Material", value: Any) -> None:
         material.__dict__[self._name] = self._check(material, self._name, value)
-        material.mark_changed()
+        material.changes.count()
 
 
 class _FeatureSwitch:
@@ -162,9 +162,6 @@ class Material:
     def __post_init__(self) -> None:
         self.changes: _Counter
         self.playback = Playback()
-
-    def mark_changed(self) -> None:
-        self.changes.count()
 
     def copy(self, **changes: Any) -> "Material":
         """A new material with the same attributes, but for `changes`."""

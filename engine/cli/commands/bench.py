@@ -9,6 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from engine.cli import options as flags
+from engine.cli.groups import with_groups
 from engine.cli.options import DEFAULT_SIZE
 from engine.cli.output import json_text, print_diagnostics, progress_bar
 from engine.cli.pictures import check_writable
@@ -59,7 +60,7 @@ _HEADINGS = {
 def register(app: typer.Typer) -> None:
     group = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
     for command in (shaders, frames, load):
-        group.command()(command)
+        group.command()(with_groups(command))
     app.add_typer(group, name="bench", help="Measure shaders, frames and loading, with no window.")
 
 
@@ -69,18 +70,13 @@ def shaders(
     quality: Annotated[
         flags.QualityChoice, typer.Option(case_sensitive=False, help="Whose variants to build.")
     ] = flags.QualityChoice.fast,
-    materials: flags.MaterialsOption = None,
-    animations: flags.AnimationsOption = None,
-    radii: flags.RadiiOption = None,
-    lod: flags.LodOption = None,
-    search: flags.SearchOption = None,
-    up: flags.UpOption = None,
+    *,
+    options: flags.LevelFlags,
 ) -> None:
     """Time the shader variant cache, cold and warm. Fails on wrong counts, never on times."""
     from engine.bench.levels import level_request
     from engine.bench.shaders import measure_shaders
 
-    options = flags.level_options(materials, animations, radii, lod, search, up)
     _start(level, options, json_file)
     request = level_request(level, options) if level else None
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder, progress_bar("Measuring") as advance:
@@ -103,12 +99,8 @@ def frames(
     count: Annotated[int, typer.Option("--frames", metavar="N", min=1, max=1_000_000, help="How many to time.")] = 100,
     size: flags.SizeOption = None,
     quality: flags.QualityOption = None,
-    materials: flags.MaterialsOption = None,
-    animations: flags.AnimationsOption = None,
-    radii: flags.RadiiOption = None,
-    lod: flags.LodOption = None,
-    search: flags.SearchOption = None,
-    up: flags.UpOption = None,
+    *,
+    options: flags.LevelFlags,
 ) -> None:
     """Time frames on a flight through a level, or over a generated grid of 10,000 objects."""
     from engine.bench import flight, scenes
@@ -117,7 +109,7 @@ def frames(
 
     _at_most_one({"LEVEL": level, "--objects": objects})
     size = size or DEFAULT_SIZE
-    if opened := _start(level, flags.level_options(materials, animations, radii, lod, search, up), json_file):
+    if opened := _start(level, options, json_file):
         scene, viewpoints = opened.scene, [viewpoint.camera for viewpoint in opened.viewpoints]
         cameras = flight.flight(flight.stops(scene, viewpoints, size.width / size.height), count)
     else:
@@ -142,12 +134,8 @@ def load(
     rounds: Annotated[int, typer.Option(metavar="N", min=1, max=1000, help="How often to open it each way.")] = 3,
     size: flags.SizeOption = None,
     quality: flags.QualityOption = None,
-    materials: flags.MaterialsOption = None,
-    animations: flags.AnimationsOption = None,
-    radii: flags.RadiiOption = None,
-    lod: flags.LodOption = None,
-    search: flags.SearchOption = None,
-    up: flags.UpOption = None,
+    *,
+    options: flags.LevelFlags,
 ) -> None:
     """Time a level, or a generated OBJ of 1,000,000 triangles, from the file to its first picture."""
     from engine.bench.levels import level_request
@@ -155,7 +143,7 @@ def load(
     from engine.bench.terrain import write_terrain
 
     _at_most_one({"LEVEL": level, "--objects": objects, "--triangles": triangles})
-    options, size = flags.level_options(materials, animations, radii, lod, search, up), size or DEFAULT_SIZE
+    size = size or DEFAULT_SIZE
     _start(level, options, json_file)
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name, progress_bar("Measuring") as advance:
         path = level or Path(name, "terrain.obj")

@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from engine.cli import options as flags
+from engine.cli.groups import with_groups
 from engine.cli.output import json_text, print_diagnostics, progress_bar
 from engine.diagnostics import Diagnostic, InputError, Report, printable
 from engine.loading.level import LevelLoader, LevelOptions
@@ -20,22 +21,18 @@ _QUALITIES: tuple[Quality, ...] = ("fast", "high")
 
 
 def register(app: typer.Typer) -> None:
-    app.command()(check)
+    app.command()(with_groups(check))
 
 
 def check(
     level: flags.LevelArgument,
     as_json: flags.JsonOption = False,
     strict: Annotated[bool, typer.Option("--strict", help="Fail on warnings too.")] = False,
-    materials: flags.MaterialsOption = None,
-    animations: flags.AnimationsOption = None,
-    radii: flags.RadiiOption = None,
-    lod: flags.LodOption = None,
-    search: flags.SearchOption = None,
-    up: flags.UpOption = None,
+    *,
+    options: flags.LevelFlags,
 ) -> None:
     """Lint a level and compile every shader variant that it needs. Exits 1 on an error."""
-    problems = _problems(level, flags.level_options(materials, animations, radii, lod, search, up))
+    problems = _problems(level, options)
     errors = sum(problem.severity == "error" for problem in problems)
     warnings = len(problems) - errors
     passed = not (problems if strict else errors)

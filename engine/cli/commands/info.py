@@ -9,6 +9,7 @@ from typing import Any
 import typer
 
 from engine.cli import options as flags
+from engine.cli.groups import with_groups
 from engine.cli.output import json_text, print_diagnostics
 from engine.diagnostics import printable
 from engine.loading.level import LevelLoader
@@ -20,21 +21,16 @@ _NAMES_SHOWN = 12
 
 
 def register(app: typer.Typer) -> None:
-    app.command()(info)
+    app.command()(with_groups(info))
 
 
 def info(
     level: flags.LevelArgument,
     as_json: flags.JsonOption = False,
-    materials: flags.MaterialsOption = None,
-    animations: flags.AnimationsOption = None,
-    radii: flags.RadiiOption = None,
-    lod: flags.LodOption = None,
-    search: flags.SearchOption = None,
-    up: flags.UpOption = None,
+    *,
+    options: flags.LevelFlags,
 ) -> None:
     """Show what a level holds, and how each material resolved. Needs no OpenGL."""
-    options = flags.level_options(materials, animations, radii, lod, search, up)
     loaded = LevelLoader(level, options, apply_table=not is_navmesh(level)).load()
     print_diagnostics(loaded.warnings)
     summary = summarise(loaded)

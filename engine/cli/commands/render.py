@@ -10,6 +10,7 @@ import typer
 
 from engine.arrays import Pixels
 from engine.cli import options as flags
+from engine.cli.groups import with_groups
 from engine.cli.options import DEFAULT_SIZE, Size, ViewOptions
 from engine.cli.output import json_text, print_diagnostics, progress_bar
 from engine.cli.pictures import FORMATS, MAX_RECORDED_PIXELS, MOVING, check_writable, write_frames
@@ -41,7 +42,7 @@ class Timing:
 
 
 def register(app: typer.Typer) -> None:
-    app.command()(render)
+    app.command()(with_groups(render))
 
 
 def render(
@@ -50,16 +51,6 @@ def render(
         Path, typer.Option("--output", "-o", metavar="PNG", readable=False, help="A .png, .jpg, .webp or .gif file.")
     ],
     size: flags.SizeOption = None,
-    eye: flags.EyeOption = None,
-    target: flags.TargetOption = None,
-    fov: flags.FovOption = None,
-    viewpoint: flags.ViewpointOption = None,
-    sun: flags.SunOption = None,
-    background: flags.BackgroundOption = None,
-    unlit: flags.UnlitOption = False,
-    quality: flags.QualityOption = flags.QualityChoice.high,
-    transparency: flags.TransparencyOption = None,
-    debug: flags.DebugOption = None,
     navmesh: flags.NavmeshOption = None,
     time: Annotated[float | None, flags.number_option("--time", "SECONDS", -1e12, 1e12, "The moment to draw.")] = None,
     duration: Annotated[
@@ -69,12 +60,10 @@ def render(
     stats: Annotated[
         Path | None, typer.Option("--stats", metavar="JSON", readable=False, help="Write the frame's statistics.")
     ] = None,
-    materials: flags.MaterialsOption = None,
-    animations: flags.AnimationsOption = None,
-    radii: flags.RadiiOption = None,
-    lod: flags.LodOption = None,
-    search: flags.SearchOption = None,
-    up: flags.UpOption = None,
+    *,
+    staging: flags.ViewFlags,
+    drawing: flags.RendererFlags,
+    options: flags.LevelFlags,
 ) -> None:
     """Draw a level to a picture or an animation, with no window."""
     if fps and not duration:
@@ -82,10 +71,10 @@ def render(
     render_level(
         level,
         output,
-        options=flags.level_options(materials, animations, radii, lod, search, up),
-        view=ViewOptions(eye, target, fov, sun, background, viewpoint),
+        options=options,
+        view=staging,
         size=size or DEFAULT_SIZE,
-        renderer_arguments=flags.renderer_arguments(quality, transparency, unlit, debug),
+        renderer_arguments=drawing | {"quality": drawing["quality"] or "high"},
         navmesh=navmesh,
         timing=Timing(time or 0.0, duration, fps or DEFAULT_FPS),
         stats=stats,

@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from engine.cli import options as flags
+from engine.cli.groups import with_groups
 from engine.viewer.keys import KEYS
 
 # Click re-wraps a paragraph unless it begins with this character.
@@ -12,40 +13,28 @@ _KEY_LIST = "\b\nControls:\n" + "\n".join(f"  {key:<14}{action}" for key, action
 
 
 def register(app: typer.Typer) -> None:
-    app.command(epilog=_KEY_LIST)(view)
+    app.command(epilog=_KEY_LIST)(with_groups(view))
 
 
 def view(
     level: flags.LevelArgument,
     no_ui: Annotated[bool, typer.Option("--no-ui", help="Hide the panels. Errors still show.")] = False,
     size: flags.SizeOption = None,
-    eye: flags.EyeOption = None,
-    target: flags.TargetOption = None,
-    fov: flags.FovOption = None,
-    viewpoint: flags.ViewpointOption = None,
-    sun: flags.SunOption = None,
-    background: flags.BackgroundOption = None,
-    unlit: flags.UnlitOption = False,
-    debug: flags.DebugOption = None,
     navmesh: flags.NavmeshOption = None,
-    quality: flags.QualityOption = None,
-    transparency: flags.TransparencyOption = None,
-    materials: flags.MaterialsOption = None,
-    animations: flags.AnimationsOption = None,
-    radii: flags.RadiiOption = None,
-    lod: flags.LodOption = None,
-    search: flags.SearchOption = None,
-    up: flags.UpOption = None,
+    *,
+    staging: flags.ViewFlags,
+    drawing: flags.RendererFlags,
+    options: flags.LevelFlags,
 ) -> None:
     """Show a level in a window that follows every edit to its files."""
     from engine.viewer.launch import ViewerOptions, open_level
 
-    options = ViewerOptions(
-        level=flags.level_options(materials, animations, radii, lod, search, up),
-        staging=flags.ViewOptions(eye, target, fov, sun, background, viewpoint),
-        renderer=flags.renderer_arguments(quality, transparency, unlit, debug),
+    viewer = ViewerOptions(
+        level=options,
+        staging=staging,
+        renderer=drawing,
         size=size,
         navmesh=navmesh,
         panels=not no_ui,
     )
-    open_level(level, options)
+    open_level(level, viewer)
