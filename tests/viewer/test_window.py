@@ -38,14 +38,14 @@ def test_move_resize_screenshot_and_close(view, folder):
     folder.model("Kd 1 0 0")
     viewer = view("wall.obj", *FACING)
     viewer.until(lambda: extent(viewer, RED) == (240, 160, 400, 320), "the wall")
-    viewer.drag((100, 400), (160, 400), button=3)
-    viewer.until(lambda: extent(viewer, RED) == (300, 160, 460, 320), "the wall to follow the pointer")
-    viewer.key("Home")
-    viewer.until(lambda: extent(viewer, RED) == (240, 160, 400, 320), "the first view")
     viewer.click(100, 400, button=4)
     viewer.until(lambda: extent(viewer, RED) == (226, 146, 414, 334), "a zoom to 0.85 of the distance")
     viewer.resize(900, 600)
     viewer.until(lambda: extent(viewer, RED) == (332, 182, 568, 418), "the wall in a larger window")
+    viewer.drag((100, 400), (160, 400), button=3)
+    viewer.until(lambda: extent(viewer, RED) == (392, 182, 628, 418), "the wall to follow the pointer")
+    viewer.key("Home")  # after the exact steps: the next input may cut the flight short of its last fraction of a pixel
+    viewer.until(lambda: extent(viewer, RED) == (350, 200, 550, 400), "the first view")
     assert viewer.shows(GREY, (895, 300))
     assert not viewer.shows(GREY, (20, 12))  # the toolbar stays in its corner
     viewer.drag((80, 500), (280, 500))
