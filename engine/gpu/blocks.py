@@ -41,6 +41,7 @@ class Block:
         self._given: dict[str, Any] = {}  # never changed in place, so the same object is the same value
         self.data = self._values.tobytes()
         self._buffer = ctx.buffer(self.data, dynamic=True)
+        self.name: int = self._buffer.glo
         self._binding = binding
 
     def write(self, values: Mapping[str, Any]) -> None:

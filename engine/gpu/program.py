@@ -1,6 +1,6 @@
 """A linked program, and the uniforms that it leaves to a material."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from engine.gpu.blocks import BLOCK_BINDINGS
 from engine.gpu.context import Device
-from engine.gpu.raw import address
+from engine.gpu.raw import Call, address
 from engine.shading.stage import ENGINE_UNIFORMS
 
 # Textures that a whole pass shares. A material's follow them.
@@ -105,15 +105,19 @@ class Program:
             else:
                 self._add_uniform(device, name, member, name in users_names)
 
-    def write(self, uniform: Any, data: bytes) -> None:
-        if self._held.get(uniform) != data:
-            self._held[uniform] = data
-            uniform.write(data)
+    def writes(self, values: Iterable[tuple[Any, bytes]]) -> list[Call]:
+        """For the uniforms that do not hold their value yet. The caller must make every call, in order."""
+        calls: list[Call] = []
+        for uniform, data in values:
+            if self._held.get(uniform) != data:
+                self._held[uniform] = data
+                calls.append((uniform.write, (data,)))
+        return calls
 
-    def write_engine_uniforms(self, values: Mapping[str, bytes]) -> None:
-        for name, uniform in self.engine_uniforms.items():
-            if name in values:
-                self.write(uniform, values[name])
+    def engine_writes(self, values: Mapping[str, bytes]) -> list[Call]:
+        return self.writes(
+            [(uniform, values[name]) for name, uniform in self.engine_uniforms.items() if name in values]
+        )
 
     def _add_uniform(self, device: Device, name: str, uniform: Any, is_users: bool) -> None:
         if uniform.gl_type in _VALUES:

@@ -13,6 +13,8 @@ from numpy.typing import NDArray
 
 _ANY_LENGTH = ctypes.c_char * (2**31 - 1)  # ctypes would keep a type for every length
 
+Call = tuple[Callable[..., Any], tuple[Any, ...]]  # to be made later: a function and its arguments
+
 
 class GL(IntEnum):
     ZERO = 0
@@ -86,6 +88,7 @@ class GL(IntEnum):
     TEXTURE_CUBE_MAP_SEAMLESS = 0x884F
     QUERY_RESULT = 0x8866
     ARRAY_BUFFER = 0x8892
+    UNIFORM_BUFFER = 0x8A11
     TEXTURE_2D_ARRAY = 0x8C1A
     ANY_SAMPLES_PASSED = 0x8C2F
     SRGB8_ALPHA8 = 0x8C43
@@ -100,6 +103,7 @@ class RawGL:
     def __init__(self, ctx: moderngl.Context) -> None:
         # Private to moderngl, which is why its version is bounded.
         self._load = ctx.mglo._context.load_opengl_function
+        self._integers = (c_int * 4)()
         u, i, f, p = c_uint, c_int, c_float, c_void_p
         self.Enable = self.function("Enable", u)
         self.Disable = self.function("Disable", u)
@@ -144,6 +148,7 @@ class RawGL:
         self.MapBufferRange = self.function("MapBufferRange", u, ctypes.c_ssize_t, ctypes.c_ssize_t, u, result=p)
         self.UnmapBuffer = self.function("UnmapBuffer", u)
         self.BindBuffer = self.function("BindBuffer", u, u)
+        self.BindBufferBase = self.function("BindBufferBase", u, u, u)
         self.MultiDrawElementsIndirect: Callable[..., Any] | None = None
         if ctx.version_code >= 430:  # the loader gives an address for any name at all
             self.MultiDrawElementsIndirect = self.function("MultiDrawElementsIndirect", u, u, p, i, i)
@@ -166,9 +171,8 @@ class RawGL:
             self.UnmapBuffer(GL.ARRAY_BUFFER)
 
     def integer(self, name: int) -> int:
-        value = np.zeros(4, np.int32)
-        self.GetIntegerv(name, address(value))
-        return int(value[0])
+        self.GetIntegerv(name, self._integers)
+        return int(self._integers[0])
 
     def switch(self, capability: int, on: bool) -> None:
         (self.Enable if on else self.Disable)(capability)

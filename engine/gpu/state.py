@@ -18,6 +18,7 @@ _SWITCHES = (
     *(GL.DEPTH_TEST, GL.BLEND, GL.CULL_FACE, GL.POLYGON_OFFSET_FILL, GL.SAMPLE_ALPHA_TO_COVERAGE, GL.DEPTH_CLAMP),
     *(GL.STENCIL_TEST, GL.FRAMEBUFFER_SRGB, GL.MULTISAMPLE, GL.TEXTURE_CUBE_MAP_SEAMLESS),
 )
+_ON_AT_FIRST = {GL.DEPTH_TEST, GL.MULTISAMPLE, GL.TEXTURE_CUBE_MAP_SEAMLESS}
 _TEXTURE_UNITS = 20  # four for the pass and sixteen for a material
 _BLEND_FACTORS = (GL.BLEND_SRC_RGB, GL.BLEND_DST_RGB, GL.BLEND_SRC_ALPHA, GL.BLEND_DST_ALPHA)
 
@@ -62,8 +63,9 @@ def borrowed_state(gl: RawGL) -> Iterator[None]:
     depth_func, front_face, cull_face = map(gl.integer, (GL.DEPTH_FUNC, GL.FRONT_FACE, GL.CULL_FACE_MODE))
     equations = gl.integer(GL.BLEND_EQUATION_RGB), gl.integer(GL.BLEND_EQUATION_ALPHA)
     factors = list(map(gl.integer, _BLEND_FACTORS))
-    for switch in _SWITCHES:
-        gl.switch(switch, switch in (GL.DEPTH_TEST, GL.MULTISAMPLE, GL.TEXTURE_CUBE_MAP_SEAMLESS))
+    for switch, on in zip(_SWITCHES, switches, strict=True):
+        if on != (switch in _ON_AT_FIRST):
+            gl.switch(switch, not on)
     gl.CullFace(GL.BACK)
     for unit in range(_TEXTURE_UNITS):
         gl.BindSampler(unit, 0)  # a caller's sampler object would overrule our textures' filters

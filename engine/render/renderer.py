@@ -104,12 +104,14 @@ class Renderer:
         With no `target` that is the headless picture, or else the screen. With no `camera` it is the scene's own, or
         else one that frames it.
         """
+        started = cpu_clock()
         time, submitter, textures = values.number("time", time), self._passes.submitter, self._resources.textures
         with self._drawing(target) as destination:
             resident, settings, size = self._resident(scene), self._settings(), _size_of(destination)
             if not resident.prepared:
                 self._prepare(scene, resident, destination, None)
-            started, textures_before = cpu_clock(), textures.uploads
+                started = cpu_clock()
+            textures_before = textures.uploads
             submitter.draw_calls, submitter.driver_seconds = 0, 0.0
             if resident.sync(scene, settings) or len(self._residents) != len(self._by_scene):
                 self._sweep()

@@ -1,17 +1,18 @@
 """Draws to GL calls, setting only what differs from the draw before."""
 
+import math
 import sys
 import time
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any
 
 import moderngl
 import numpy as np
 
-from engine.gpu.blocks import FRAME_BINDING, Block
+from engine.gpu.blocks import FRAME_BINDING, MATERIAL_BINDING, Block
 from engine.gpu.context import Device
 from engine.gpu.program import Program
-from engine.gpu.raw import GL, address
+from engine.gpu.raw import GL, Call, address
 from engine.gpu.state import DrawState, apply_state
 from engine.gpu.stream import COMMAND_BYTES, DrawStream
 from engine.render.debug import debug_values
@@ -24,7 +25,7 @@ from engine.render.view import View
 # This thread's own time, since a software driver's threads compete for its core. Windows counts that too coarsely.
 cpu_clock = time.perf_counter if sys.platform == "win32" else time.thread_time
 
-_TRIANGLES, _UNSIGNED_INT = int(GL.TRIANGLES), int(GL.UNSIGNED_INT)
+_TRIANGLES, _UNSIGNED_INT, _UNIFORM_BUFFER = int(GL.TRIANGLES), int(GL.UNSIGNED_INT), int(GL.UNIFORM_BUFFER)
 _FLUSH_SECONDS = 0.004
 _USERS_NAMES = {
     "u_time": "time",
@@ -34,6 +35,7 @@ _USERS_NAMES = {
     "u_sun_direction": "sun_direction",
     "u_sun_color": "sun_color",
 }
+_Step = tuple[list[Call], Call]  # changes of state, and the draw that they are for
 
 
 class PassInputs:
@@ -57,7 +59,8 @@ class Submitter:
         self._gl = device.gl
         # One call for many meshes. OpenGL 4.3 has it, and macOS does not.
         self.draw_indirect = device.gl.MultiDrawElementsIndirect
-        self._flushes, self._unflushed_seconds = device.is_software, 0.0
+        self._flush_after = _FLUSH_SECONDS if device.is_software else math.inf
+        self._unflushed_seconds = 0.0
         self.warmed: dict[Hashable, Program | None] = {}
         self.warming = False
         self.late_compiles = 0
@@ -75,6 +78,7 @@ class Submitter:
     def _forget(self) -> None:
         self._state: DrawState | None = None
         self._program: Program | None = None
+        self._attributes = b""
         self._active_unit = 0
         self._mirrored: bool | None = None
         self._textures: dict[int, int] = {}
@@ -94,44 +98,68 @@ class Submitter:
             self.warmed[signature] = program
             self.late_compiles += not self.warming
 
-    def draw(self, drawables: Sequence[Drawable], draws: Iterable[Draw], stream: DrawStream, drawn_in: Pass) -> None:
-        gl, current = self._gl, None
+    def draw(self, drawables: Sequence[Drawable], draws: Sequence[Draw], stream: DrawStream, drawn_in: Pass) -> None:
+        """Every call is worked out before the first is made.
+
+        A software driver shades vertices in this thread, and Python that runs between its draws finds the caches empty.
+        """
+        gl, current, bound = self._gl, None, None
+        steps: list[_Step] = []
+        changes: list[Call] = []
         if self.draw_indirect:
-            gl.BindBuffer(GL.DRAW_INDIRECT_BUFFER, stream.command_buffer.glo)
-        for batch, mirrored, commands, instance, ranges in draws:
-            look, mesh, level = drawables[batch]
+            changes.append((gl.BindBuffer, (GL.DRAW_INDIRECT_BUFFER, stream.command_buffer.glo)))
+        for draw in draws:
+            look, mesh, level = drawables[draw.batch]
             pipeline = look.pipelines[drawn_in]
             if look is not current:
-                self._switch_to(current := look, pipeline)
+                changes += self._switch_to(current := look, pipeline)
             if "sw_debug" in pipeline.program.engine_uniforms:
-                pipeline.program.write_engine_uniforms(debug_values(look, drawn_in, level))
-            if mirrored != self._mirrored:
-                gl.FrontFace(GL.CW if mirrored else GL.CCW)
-                self._mirrored = mirrored
-            vertices = mesh.read_by(pipeline.program, stream, instance)
-            if ranges:
-                vertices.bind(instance)
-                counts, offsets = ranges
-                self._call(gl.MultiDrawElements, address(counts), _UNSIGNED_INT, address(offsets), len(counts))
-            elif self.draw_indirect:
-                vertices.bind(0)
-                self._call(self.draw_indirect, _UNSIGNED_INT, commands.start * COMMAND_BYTES, len(commands), 0)
-            else:
-                for indices, count, first_index, _, first in stream.commands[commands.start : commands.stop].tolist():
-                    vertices.bind(first)
-                    self._call(gl.DrawElementsInstanced, indices, _UNSIGNED_INT, 4 * first_index, count)
+                changes += pipeline.program.engine_writes(debug_values(look, drawn_in, level))
+            if draw.mirrored != self._mirrored:
+                changes.append((gl.FrontFace, (GL.CW if draw.mirrored else GL.CCW,)))
+                self._mirrored = draw.mirrored
+            vertices = mesh.read_by(pipeline.program, stream, draw.instance)
+            for first_instance, call in self._calls_of(draw, stream):
+                if (vertices, first_instance) != bound:
+                    changes.append((vertices.bind, (first_instance,)))
+                    bound = vertices, first_instance
+                steps.append((changes, call))
+                changes = []
+        self._run(steps)
 
-    def _call(self, draw: Callable[..., None], *arguments: int) -> None:
-        started = cpu_clock()
-        draw(_TRIANGLES, *arguments)
-        spent = cpu_clock() - started
-        # A software driver shades vertices in this thread, and its others idle until they are handed some to fill.
-        self._unflushed_seconds += spent
-        if self._flushes and self._unflushed_seconds > _FLUSH_SECONDS:
-            self._gl.Flush()
-            self._unflushed_seconds, spent = 0.0, cpu_clock() - started
-        self.driver_seconds += spent
-        self.draw_calls += 1
+    def _calls_of(self, draw: Draw, stream: DrawStream) -> list[tuple[int, Call]]:
+        """Each with the instance at which its attributes must start."""
+        gl, commands = self._gl, draw.commands
+        if draw.ranges:
+            counts, offsets = draw.ranges
+            arguments = _TRIANGLES, address(counts), _UNSIGNED_INT, address(offsets), len(counts)
+            return [(draw.instance, (gl.MultiDrawElements, arguments))]
+        if self.draw_indirect:
+            arguments = _TRIANGLES, _UNSIGNED_INT, commands.start * COMMAND_BYTES, len(commands), 0
+            return [(0, (self.draw_indirect, arguments))]
+        return [
+            (first, (gl.DrawElementsInstanced, (_TRIANGLES, indices, _UNSIGNED_INT, 4 * first_index, count)))
+            for indices, count, first_index, _, first in stream.commands[commands.start : commands.stop].tolist()
+        ]
+
+    def _run(self, steps: list[_Step]) -> None:
+        clock, flush, flush_after = cpu_clock, self._gl.Flush, self._flush_after
+        in_driver, unflushed = 0.0, self._unflushed_seconds
+        for changes, (draw, draw_arguments) in steps:
+            for change, arguments in changes:
+                change(*arguments)
+            started = clock()
+            draw(*draw_arguments)
+            spent = clock() - started
+            # A software driver's other threads idle until they are handed some triangles to fill.
+            unflushed += spent
+            if unflushed > flush_after:
+                flush()
+                unflushed, spent = 0.0, clock() - started
+            in_driver += spent
+        self._unflushed_seconds = unflushed
+        self.driver_seconds += in_driver
+        self.draw_calls += len(steps)
 
     def have_fragments(self, draws: Sequence[Callable[[], None]]) -> list[bool]:
         """Run the draws, and tell of each whether any fragment was kept. It waits for the GPU once."""
@@ -148,24 +176,28 @@ class Submitter:
         gl.DeleteQueries(len(draws), address(queries))
         return [count > 0 for count in passed.tolist()]
 
-    def _switch_to(self, look: Look, pipeline: Pipeline) -> None:
+    def _switch_to(self, look: Look, pipeline: Pipeline) -> list[Call]:
         gl, program = self._gl, pipeline.program
         if not pipeline.warm:
             self.note_use(pipeline.signature, program)
             pipeline.warm = True
-        self.set_state(pipeline.state)
-        look.block.bind()
+        calls: list[Call] = []
+        if look.block.data != self._attributes:  # most materials differ in their textures alone
+            calls.append((gl.BindBufferBase, (_UNIFORM_BUFFER, MATERIAL_BINDING, look.block.name)))
+            self._attributes = look.block.data
+        if pipeline.state != self._state:
+            calls.append((apply_state, (gl, pipeline.state, self._state)))
+            self._state = pipeline.state
         if program is not self._program:
             self._program = program
-            program.write_engine_uniforms(self._uniforms)
-            gl.UseProgram(program.linked.glo)
-        program.write_engine_uniforms(look.motion)
-        for uniform, data in pipeline.values:
-            program.write(uniform, data)
+            calls += [*program.engine_writes(self._uniforms), (gl.UseProgram, (program.linked.glo,))]
+        calls += program.engine_writes(look.motion)
+        calls += program.writes(pipeline.values)
         for unit, target, name in pipeline.textures:
             if self._textures.get(unit) != name:
                 self._textures[unit] = name
                 if unit != self._active_unit:
-                    gl.ActiveTexture(unit)
+                    calls.append((gl.ActiveTexture, (unit,)))
                     self._active_unit = unit
-                gl.BindTexture(target, name)
+                calls.append((gl.BindTexture, (target, name)))
+        return calls
