@@ -35,7 +35,8 @@ def concatenated_ranges(starts: Ints, counts: Ints) -> Ints:
 
 def run_starts(values: NDArray[Any]) -> Ints:
     """Where each run of equal values begins."""
-    changed = np.ones(len(values), bool)
+    changed = np.empty(len(values), bool)
+    changed[:1] = True
     np.not_equal(values[1:], values[:-1], out=changed[1:])
     return changed.nonzero()[0]
 

@@ -59,7 +59,7 @@ def divide(table: ObjectTable, traits: Mapping[Material, Traits], merges: MergeC
     to_merge: dict[tuple[Material, int], list[tuple[Mesh, Objects]]] = defaultdict(list)
     ranged: list[Ranged] = []
     for group, rows in table.rows.items():
-        own: list[list[tuple[Part, int]]] = [[] for _ in range(table.level_count + 1)]
+        own: list[list[tuple[Part, int]]] = [[] for _ in range(table.slots_a_group)]
         slots += own
         fades = lod_fade and group.radii[0] < math.inf  # the fade is an instance attribute
         for level, parts in enumerate(group.levels if len(group.transforms) else ()):
@@ -97,9 +97,7 @@ def in_drawing_order(division: Division, table: ObjectTable, traits: Mapping[Mat
     Solid materials of small things come first, since props stand in front of walls and the ground.
     """
     first_rows = [rows.start for rows in table.rows.values()]
-    examples = {
-        batch: first_rows[n // (table.level_count + 1)] for n, slot in enumerate(division.slots) for batch in slot
-    }
+    examples = {batch: first_rows[n // table.slots_a_group] for n, slot in enumerate(division.slots) for batch in slot}
     widths = {batch: 2 * float(table.boxes[3:6, row].max()) for batch, row in examples.items()}
     for batch, chunks, rows in division.ranged:
         stretch = np.abs(table.instances[rows[0], :12].reshape(3, 4)[:, :3]).max()

@@ -103,20 +103,20 @@ class ForwardPasses:
             self.shadow_map.bind()
         shadow_draw_calls = submitter.draw_calls
         self.lights.update(scene.lights, view)
-        self.inputs.write(view, values | {"light_tile_scale": np.divide(GRID, view.size)})
+        self.inputs.write(view, values | {"light_tile_scale": (GRID[0] / view.size[0], GRID[1] / view.size[1])})
         selection = select(plan, view.planes, view.eye, scene.lod_fade)
         submitter.begin(framebuffer, self.inputs)
         red, green, blue = scene.background or (0, 0, 0)
         framebuffer.clear(red, green, blue, 1.0)
 
-        in_view = unhidden = front_to_back(plan, selection.items)
-        if cull and canvas.culler.is_due(plan, in_view) and len(large := occluders(plan, in_view)):
+        in_view = unhidden = front_to_back(plan, selection.items, selection.distances_squared)
+        if cull and canvas.culler.is_due(plan, in_view) and len(large := occluders(plan, selection)):
             self._occluders.fill(plan, large)
             submitter.draw(resident.drawables, self._occluders.draws, self._occluders.stream, "depth")
             depths = canvas.culler.read_depths(canvas.target, self.screen, submitter, self.inputs)
             unhidden = canvas.culler.unhidden(plan, in_view, view, depths)
             submitter.begin(framebuffer, self.inputs)
-        solid, solid_count = self._solid, int(np.searchsorted(unhidden.batches, plan.first_blended_batch))
+        solid, solid_count = self._solid, int(unhidden.batches.searchsorted(plan.first_blended_batch))
         solid.fill(plan, unhidden.part(0, solid_count))
         submitter.draw(resident.drawables, solid.draws, solid.stream, "color")
         if scene.background is None:
@@ -173,6 +173,6 @@ class ForwardPasses:
 
 def _lod_counts(plan: Plan, selection: Selection, drawn: Items) -> list[int]:
     shown = np.zeros(plan.table.count, bool)
-    shown[drawn.rows] = True
-    levels = selection.levels[shown.take(selection.rows)]
+    shown[plan.rows_of(drawn.boxes)] = True
+    levels = selection.slots[shown.take(selection.rows)] % plan.table.slots_a_group
     return [int(np.count_nonzero(levels == level)) for level in range(plan.table.level_count)]

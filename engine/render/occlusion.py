@@ -10,11 +10,12 @@ from engine.arrays import Bools, Floats
 from engine.gpu.context import Device
 from engine.gpu.targets import Size, Target
 from engine.render.footprints import footprints
+from engine.render.order import front_to_back
 from engine.render.plan import Plan
 from engine.render.screen import ScreenPasses
 from engine.render.submit import PassInputs, Submitter, cpu_clock
 from engine.render.view import View
-from engine.render.visibility import Items
+from engine.render.visibility import Items, Selection
 
 FEWEST_ITEMS = 64  # with fewer in view, nothing is tested
 _OCCLUDER_SIZE = 0.15  # radius over distance
@@ -24,10 +25,12 @@ _WORTHWHILE_SHARE = 0.2
 _RESTING_FRAMES = 15
 
 
-def occluders(plan: Plan, items: Items) -> Items:
-    large = items.where(plan.radii_squared.take(items.boxes) > _OCCLUDER_SIZE**2 * items.distances_squared)
-    solid = plan.batch_occludes.take(large.batches)
-    return large.where(solid if large.fades is None else solid & (large.fades == 1))
+def occluders(plan: Plan, selection: Selection) -> Items:
+    items, distances = selection.items, selection.distances_squared
+    large = (plan.radii_squared.take(items.boxes) > _OCCLUDER_SIZE**2 * distances).nonzero()[0]
+    solid = plan.batch_occludes.take(items.batches.take(large))
+    chosen = large[solid if items.fades is None else solid & (items.fades.take(large) == 1)]
+    return front_to_back(plan, items.take(chosen), distances.take(chosen))
 
 
 class OcclusionCuller:

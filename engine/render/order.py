@@ -2,45 +2,51 @@
 
 import numpy as np
 
-from engine.arrays import Ints, run_starts
+from engine.arrays import Floats, Ints, run_starts
 from engine.render.plan import Plan
 from engine.render.view import View
 from engine.render.visibility import Items
 
 _MOST_BLENDED_DRAWS = 256
+_SHELL_BITS = 4
 
 
 def draw_keys(plan: Plan, items: Items) -> Ints:
     """Items with equal keys can share a draw: twice the batch, plus one when mirrored."""
     keys = items.batches * 2
     if plan.table.any_mirrored:
-        keys += plan.table.mirrored.take(items.rows) & ~plan.batch_baked.take(items.batches)
+        keys += plan.table.mirrored.take(plan.rows_of(items.boxes)) & ~plan.batch_baked.take(items.batches)
     return keys
 
 
 def by_batch(plan: Plan, items: Items) -> Items:
-    return _sorted_by(draw_keys(plan, items), 2 * len(plan.batches), items)
+    return _sorted_by(plan, draw_keys(plan, items), 0, items)
 
 
-def front_to_back(plan: Plan, items: Items) -> Items:
-    """By one key. A shell is a doubling of the squared distance: coarse, so that neighbouring chunks stay one range.
-
-    |  ... 5                       |  4         |  3 ... 0  |
-    |  batch, in the plan's order  |  mirrored  |  shell    |
-    """
-    if plan.cells and not len(plan.chunk_rows):  # they come near first already
-        return by_batch(plan, items)
-    exponents = items.distances_squared.view(np.int32) >> 23
-    exponents -= exponents.max(initial=0) - 15
+def front_to_back(plan: Plan, items: Items, distances_squared: Floats) -> Items:
+    """A shell is a doubling of the squared distance: coarse, so that neighbouring chunks stay one range."""
+    shells = distances_squared.view(np.int32) >> 23
+    shells -= np.maximum.reduce(shells, initial=0) - (2**_SHELL_BITS - 1)
     keys = draw_keys(plan, items)
-    keys <<= 4
-    keys |= np.maximum(exponents, 0, out=exponents)
-    return _sorted_by(keys, 32 * len(plan.batches), items)
+    keys <<= _SHELL_BITS
+    keys |= np.maximum(shells, 0, out=shells)
+    return _sorted_by(plan, keys, _SHELL_BITS, items)
 
 
-def _sorted_by(keys: Ints, key_count: int, items: Items) -> Items:
-    """numpy sorts 16 bits by radix, in a tenth of the time."""
-    return items.take((keys.astype(np.uint16) if key_count <= 1 << 16 else keys).argsort(kind="stable"))
+def _sorted_by(plan: Plan, keys: Ints, shell_bits: int, items: Items) -> Items:
+    """Each item becomes one integer, and is read back from it: numpy sorts values much faster than it sorts indices.
+
+    |  batch, in the plan's order  |  mirrored  |  shell  |  box  |
+    """
+    box_bits = plan.boxes.shape[1].bit_length()
+    below_batch = 1 + shell_bits + box_bits
+    packed: Ints = keys.astype(np.int32 if len(plan.batches) << below_batch <= 2**31 else np.int64, copy=False)
+    packed <<= box_bits
+    packed |= items.boxes
+    if items.fades is not None:
+        return items.take(packed.argsort())
+    packed.sort()
+    return Items(packed & (1 << box_bits) - 1, (packed >> below_batch).astype(np.int32, copy=False))
 
 
 def back_to_front(plan: Plan, items: Items, view: View) -> Items:

@@ -10,7 +10,7 @@ import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.render.batches import divide, in_drawing_order
-from engine.render.culling import Cells
+from engine.render.cells import Cells
 from engine.render.merge import MergeCache
 from engine.render.table import ObjectTable, bounds_round, padding_of, world_boxes
 from engine.render.traits import Traits
@@ -42,10 +42,13 @@ class Plan:
         self.batch_sort_order = np.array([kind.sort_order for kind in kinds], np.float64)
         self.batch_baked = np.array([b.triangles is None and b.row is None for b in self.batches], bool)
         spans = np.array([(b.triangles.start, len(b.triangles)) if b.triangles else (0, 0) for b in self.batches], int)
-        self.batch_first_triangles, self.batch_triangles = spans.reshape(-1, 2).T.copy()
+        first_triangles, self.batch_triangles = spans.reshape(-1, 2).T.copy()
+        self.batch_commands = np.zeros((len(self.batches), 5), np.uint32)  # as a stream's, with no instances yet
+        self.batch_commands[:, 0], self.batch_commands[:, 2] = 3 * self.batch_triangles, 3 * first_triangles
         faceted = np.array([batch.row is not None for batch in self.batches], bool)
         self.faceted_rows = np.array([batch.row for batch in self.batches if batch.row is not None], int)
-        self.batch_instances = np.cumsum(faceted) * faceted  # where a ranged draw finds its matrix in the stream
+        # Where a ranged draw finds its matrix in the stream.
+        self.batch_instances: list[int] = (np.cumsum(faceted) * faceted).tolist()
         self.batch_levels = np.eye(table.level_count, dtype=int)[[batch.level for batch in self.batches]]  # one-hot
         # The batches of a family can share one call.
         families: dict[object, int] = {}
@@ -54,7 +57,7 @@ class Plan:
         )
         self.batch_families = np.array([families.setdefault(key, len(families)) for key in kin], int)
 
-        # A slot is one group at one level, the level past the last included. It lists the batches to instance.
+        # For each of the table's slots, the batches to instance.
         self.slot_counts = np.array([len(slot) for slot in instanced], np.int32)
         self.slot_starts = np.cumsum(self.slot_counts) - self.slot_counts
         self.slot_batches = np.array([index_of[batch] for slot in instanced for batch in slot], np.int32)
@@ -69,7 +72,9 @@ class Plan:
         self.chunk_starts = _joined([entry.chunks.starts for entry in ranged])
         self.chunk_counts = _joined([entry.chunks.counts for entry in ranged])
         self.chunk_batches = np.repeat(np.array([index_of[entry.batch] for entry in ranged], np.int32), sizes)
-        self.chunk_levels = np.repeat(np.array([entry.batch.level for entry in ranged], np.int32), sizes)
+        levels = np.repeat(np.array([entry.batch.level for entry in ranged], np.int32), sizes)
+        self.chunk_slots = table.group_of.take(self.chunk_rows) * table.slots_a_group + levels
+        self._box_rows = np.concatenate([np.arange(table.count), self.chunk_rows]) if ranged else None
         paddings = [padding_of(traits[entry.batch.material], entry.batch.mesh.bounds) for entry in ranged]
         self._chunk_paddings = np.repeat(np.array(paddings, np.float32), sizes)
         self._chunk_bounds = np.concatenate([np.zeros((0, 2, 3), np.float32), *(e.chunks.local_bounds for e in ranged)])
@@ -83,11 +88,11 @@ class Plan:
             table.boxes = self.boxes[:, : table.count]
             self._place_chunks(np.arange(sum(sizes)))
         is_still = not (len(table.unbounded) or any(group.has_moved for group in groups))
-        self.cells = Cells(table.boxes, table.lod_points) if is_still and table.count >= _FEWEST_FOR_CELLS else None
+        self.cells = Cells(table) if is_still and table.count >= _FEWEST_FOR_CELLS else None
 
     def update(self, groups: Sequence[Objects]) -> bool:
         """Catch up with moves. False when a merged group has moved, which takes a new plan."""
-        if any(group in self.baked and group.transforms is not self.table.placed_from[group] for group in groups):
+        if any(group.transforms is not self.table.placed_from[group] for group in self.baked.intersection(groups)):
             return False
         if self.table.update(groups):
             self.cells = None
@@ -96,6 +101,9 @@ class Plan:
         for name in ("bounds", "caster_bounds", "radii_squared"):
             self.__dict__.pop(name, None)
         return True
+
+    def rows_of(self, boxes: Ints) -> Ints:
+        return boxes if self._box_rows is None else self._box_rows.take(boxes)
 
     def triangles_in(self, boxes: Ints, batches: Ints) -> int:
         """How many triangles the items with these boxes and batches have."""

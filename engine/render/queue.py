@@ -39,37 +39,35 @@ class Queue:
         if self._held and self._held[:2] == (plan, plan.clock) and self._held[2].same_as(items):
             return False
         self._held = plan, plan.clock, items
-        keys = draw_keys(plan, items)
+        keys = draw_keys(plan, items) if plan.table.any_mirrored else items.batches
         starts = run_starts(keys)
-        counts, batches, mirrored = _lengths(starts, len(items)), items.batches.take(starts), keys[starts] & 1
-        ranged = items.boxes.take(starts) >= plan.table.count
-        # The stream holds the identity, the objects of ranged draws, each always in its place, and then the rest.
-        instance_counts = counts * ~ranged
-        firsts = np.cumsum(instance_counts) - instance_counts + 1 + len(plan.faceted_rows)
-        triangles = plan.batch_triangles.take(batches)
-        self.triangles = int(triangles @ counts)
+        counts, batches = _lengths(starts, len(items)), items.batches.take(starts)
+        self.triangles = int(counts @ plan.batch_triangles.take(batches))
         self.items_by_level = counts @ plan.batch_levels.take(batches, axis=0)
-        if instance_counts.any() or len(plan.faceted_rows):
-            self._send(plan, items.take(concatenated_ranges(starts, instance_counts)) if ranged.any() else items)
-            columns = 3 * triangles, counts, 3 * plan.batch_first_triangles.take(batches), 0 * counts, firsts
-            self.stream.send_commands(np.array(columns, np.uint32).T.copy())
 
-        ranges = {}
-        if ranged.any():
+        ranges: dict[int, tuple[Ints, Ints]] = {}
+        if len(plan.chunk_rows) and (ranged := items.boxes.take(starts) >= plan.table.count).any():
             chunks = items.boxes.take(concatenated_ranges(starts[ranged], counts[ranged])) - plan.table.count
             self.triangles += int(plan.chunk_counts.take(chunks).sum())
-            ranges = dict(
-                zip(np.flatnonzero(ranged).tolist(), _joined_ranges(plan, chunks, counts[ranged]), strict=True)
-            )
-        heads = run_starts(2 * plan.batch_families.take(batches) + mirrored)
-        spans = pairwise([*heads.tolist(), len(starts)])
+            ranges = dict(zip(ranged.nonzero()[0].tolist(), _joined_ranges(plan, chunks, counts[ranged]), strict=True))
+            items, counts = items.where(items.boxes < plan.table.count), counts * ~ranged
+        if len(items) or len(plan.faceted_rows):
+            self._send(plan, items)
+            # The stream holds the identity, the objects of ranged draws, each always in its place, and then the rest.
+            commands = plan.batch_commands.take(batches, axis=0)
+            commands[:, 1], commands[:, 4] = counts, counts.cumsum() - counts + (1 + len(plan.faceted_rows))
+            self.stream.send_commands(commands)
+
+        kinds = 2 * plan.batch_families.take(batches)
+        if plan.table.any_mirrored:
+            kinds += keys.take(starts) & 1
+        heads = run_starts(kinds)
         self.draws = [
-            Draw(batch, is_mirrored == 1, range(head, end), instance, ranges.get(head))
-            for batch, is_mirrored, instance, (head, end) in zip(
-                batches[heads].tolist(),
-                mirrored[heads].tolist(),
-                plan.batch_instances[batches[heads]].tolist(),
-                spans,
+            Draw(batch, kind % 2 == 1, range(head, end), plan.batch_instances[batch], ranges.get(head))
+            for batch, kind, (head, end) in zip(
+                batches.take(heads).tolist(),
+                kinds.take(heads).tolist(),
+                pairwise([*heads.tolist(), len(starts)]),
                 strict=True,
             )
         ]
@@ -80,7 +78,7 @@ class Queue:
         with self.stream.writing_instances(fixed + len(items)) as data:
             if fixed:
                 data[:fixed] = plan.table.instances[plan.faceted_rows]
-            plan.table.instances.take(items.rows, axis=0, out=data[fixed:], mode="clip")  # "raise" makes a copy
+            plan.table.instances.take(items.boxes, axis=0, out=data[fixed:], mode="clip")  # "raise" makes a copy
             if items.fades is not None:
                 data[fixed:, -1] = items.fades
         self.uploads += 1
@@ -89,7 +87,7 @@ class Queue:
         """The matrices of the objects that are drawn."""
         assert self._held
         plan, _, items = self._held
-        return plan.table.instances.take(items.rows, axis=0)
+        return plan.table.instances.take(plan.rows_of(items.boxes), axis=0)
 
     def forget(self) -> None:
         self._held, self.draws, self.triangles, self.items_by_level = None, [], 0, 0
@@ -99,8 +97,8 @@ class Queue:
 
 
 def _lengths(starts: Ints, total: int) -> Ints:
-    ends: Ints = np.full(len(starts), total)
-    ends[:-1] = starts[1:]
+    ends = np.empty_like(starts)
+    ends[:-1], ends[-1:] = starts[1:], total
     return ends - starts
 
 

@@ -1,12 +1,14 @@
 """Every object of a scene as one row of numpy columns."""
 
 from collections.abc import Mapping, Sequence
+from operator import itemgetter
 
 import numpy as np
 
 from engine.arrays import Bools, Floats, Ints
 from engine.gpu.stream import INSTANCE_FLOATS
 from engine.render.traits import Traits
+from engine.scene.lod import levels_at
 from engine.scene.material import Material
 from engine.scene.objects import Objects, Part, bounds_of
 
@@ -16,24 +18,28 @@ _ROWS_AT_ONCE = 1 << 14  # bounds the temporaries
 
 
 class ObjectTable:
-    """`boxes` is (7, N): world-space centre, half size, and a 1, so that one product tests it against planes."""
+    """`boxes` is (7, N): world-space centre, half size, and a 1, so that one product tests it against planes.
+
+    A slot is one group at one level of detail, the level past the last included.
+    """
 
     def __init__(self, groups: Sequence[Objects], traits: Mapping[Material, Traits]) -> None:
         counts = np.array([len(group.transforms) for group in groups], np.int64)
         starts = np.cumsum(counts) - counts
         self.count = int(counts.sum())
+        self._edges = np.append(starts, self.count)
         self.rows = {
             group: slice(start, start + n)
             for group, start, n in zip(groups, starts.tolist(), counts.tolist(), strict=True)
         }
         self.group_of: Ints = np.repeat(np.arange(len(groups), dtype=np.int32), counts)
         self.level_count = max((len(group.levels) for group in groups), default=1)
+        self.slots_a_group = self.level_count + 1
 
         shapes = {shape: index for index, shape in enumerate(dict.fromkeys(group.levels for group in groups))}
         shape_of = np.array([shapes[group.levels] for group in groups], np.intp)
         extents, unknown, casting = _measure(list(shapes), traits)
         self._extents = np.ascontiguousarray(extents[..., shape_of])
-        self._index_of = {group: index for index, group in enumerate(groups)}
         self.unbounded = np.flatnonzero((unknown[shape_of] & (counts <= _MOST_UNCULLED))[self.group_of])
         self.casts = casting[shape_of][self.group_of]
 
@@ -41,15 +47,16 @@ class ObjectTable:
         radii = np.array([(group.radii + never)[: self.level_count] for group in groups]).reshape(-1, self.level_count)
         self.radii_squared = np.ascontiguousarray(np.where(radii < 1e18, radii, np.inf).T ** 2, np.float32)
         # The radii that can be reached: for each level one number, or else one for each group.
-        self.switches = [
+        self._switches = [
             row[0] if (row == row[0]).all() else row for row in self.radii_squared if np.isfinite(row).any()
         ]
-        self.has_lod = bool(self.switches)
+        self.has_lod = bool(self._switches)
 
         self.instances = np.ones((self.count, INSTANCE_FLOATS), np.float32)
         self.boxes = np.ones((7, self.count), np.float32)
-        is_apart = (extents[0] != extents[2]).any()  # as a rule, the first level's centre is that of the whole box
-        self._lod_centres = np.empty((3, self.count), np.float32) if is_apart else None
+        # As a rule, the first level's centre is that of the whole box.
+        self.has_own_lod_points = bool((extents[0] != extents[2]).any())
+        self._lod_centres = np.empty((3, self.count), np.float32) if self.has_own_lod_points else None
         self.mirrored = np.zeros(self.count, bool)
         self.any_mirrored = False  # now or before
         self.visible = np.repeat(np.array([group.visible for group in groups], bool), counts)
@@ -68,21 +75,29 @@ class ObjectTable:
         """(3, N): where distances are measured to."""
         return self.boxes[:3] if self._lod_centres is None else self._lod_centres
 
+    def slots_at(self, groups: Ints, distances_squared: Floats) -> Ints:
+        slots = levels_at(distances_squared, (r if r.ndim == 0 else r.take(groups) for r in self._switches))
+        slots += groups * self.slots_a_group
+        return slots
+
     def update(self, groups: Sequence[Objects]) -> bool:
         """Catch up with groups that moved, hid or showed. True when any moved."""
-        moved = [group for group in groups if group.transforms is not self.placed_from[group]]
+        moved = []
         for group in groups:
             if group.visible == (group in self._hidden):
                 self._hidden ^= {group}
                 self.visible[self.rows[group]] = group.visible
-            self.placed_from[group] = group.transforms
+            if (matrices := group.transforms) is not self.placed_from[group]:
+                self.placed_from[group] = matrices
+                if len(matrices):
+                    moved.append((self.rows[group].start, matrices))
         # Neighbouring groups are placed together: a program may move thousands of single objects.
-        moved.sort(key=self._index_of.__getitem__)
+        moved.sort(key=itemgetter(0))
         first = 0
-        for index, group in enumerate(moved, 1):
-            if index == len(moved) or self.rows[moved[index]].start != self.rows[group].stop:
-                run = [member.transforms for member in moved[first:index]]
-                self._place(self.rows[moved[first]].start, run[0] if len(run) == 1 else np.concatenate(run))
+        for index, (start, matrices) in enumerate(moved, 1):
+            if index == len(moved) or moved[index][0] != start + len(matrices):
+                run = [member for _, member in moved[first:index]]
+                self._place(moved[first][0], run[0] if len(run) == 1 else np.concatenate(run))
                 first = index
         return bool(moved)
 
@@ -93,7 +108,9 @@ class ObjectTable:
             # With the row last, every product below runs over contiguous memory.
             columns = np.ascontiguousarray(part[:, :, :3].transpose(1, 2, 0))
             self.instances[rows, :12] = columns.transpose(1, 0, 2).reshape(12, -1).T
-            centre, half, lod_centre, padding = self._extents.take(self.group_of[rows], axis=2)
+            first, last = self.group_of[rows.start], self.group_of[rows.stop - 1]
+            edges = self._edges[first : last + 2].clip(rows.start, rows.stop)
+            centre, half, lod_centre, padding = self._extents[..., first : last + 1].repeat(edges[1:] - edges[:-1], 2)
             self.boxes[:3, rows], self.boxes[3:6, rows] = world_boxes(columns, centre, half, padding)
             if self._lod_centres is not None:
                 self._lod_centres[:, rows] = _product(lod_centre, columns) + columns[3]

@@ -10,7 +10,9 @@ import numpy as np
 from engine.arrays import Floats
 from engine.gpu.targets import Size
 from engine.scene.camera import Camera
-from engine.scene.transforms import box_corners, perspective
+from engine.scene.transforms import inverse_projection, inverse_rigid, perspective
+
+_CLIP_PLANES = np.concatenate([np.eye(3, 4), -np.eye(3, 4)]) + np.eye(4)[3]
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,23 +29,21 @@ class View:
     @cached_property
     def planes(self) -> Floats:
         """(6, 4), facing inwards: left, bottom, near, right, top, far."""
-        axes = self.view_projection.T
-        planes: Floats = np.concatenate([axes[3] + axes[:3], axes[3] - axes[:3]])
-        planes /= np.sqrt((planes[:, :3] ** 2).sum(axis=1, keepdims=True)).clip(1e-300)
-        return planes
+        planes = (_CLIP_PLANES @ self.view_projection.T).tolist()
+        lengths = [math.hypot(x, y, z) or 1 for x, y, z, _ in planes]
+        return np.array([[part / length for part in plane] for plane, length in zip(planes, lengths, strict=True)])
 
     @property
     def forward(self) -> Floats:
         return -self.view[:3, 2]
 
     def block_values(self) -> dict[str, Any]:
-        inverse_view, inverse_projection = np.linalg.inv([self.view, self.projection])
         return {
             "view": self.view,
             "projection": self.projection,
             "view_projection": self.view_projection,
-            "inverse_view": inverse_view,
-            "inverse_projection": inverse_projection,
+            "inverse_view": inverse_rigid(self.view),
+            "inverse_projection": inverse_projection(self.projection),
             "camera_position": self.eye,
         }
 
@@ -54,9 +54,11 @@ def camera_view(camera: Camera, size: Size, bounds: Floats | None, bounds_are_su
     focus = math.dist(camera.eye, camera.target)
     nearest, farthest = 0.0, 10 * focus
     if bounds is not None:
-        corners = box_corners(bounds) - eye
-        farthest = max(math.sqrt((corners * corners).sum(axis=1).max()), 1e-6)
-        nearest = float((corners @ -matrix[:3, 2]).min()) if bounds_are_sure else 0.0
+        sides = (bounds - eye).T.tolist()
+        farthest = max(math.hypot(*(max(-low, high) for low, high in sides)), 1e-6)
+        if bounds_are_sure:
+            backward = matrix[:3, 2].tolist()
+            nearest = -sum(max(back * low, back * high) for back, (low, high) in zip(backward, sides, strict=True))
     far = camera.far or max(farthest * (1.1 if bounds_are_sure else 4), 2 * (camera.near or 0))
     # From inside a level, how near the camera looks is the best guess at how near things come.
     inside = min(max(focus / 50, min(far, farthest) / 40_000), min(far, farthest) / 2_000)

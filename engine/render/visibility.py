@@ -5,9 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.arrays import Bools, Floats, Ints, concatenated_ranges
-from engine.render.culling import inside, squared_distances
+from engine.render.culling import inside, plane_weights, squared_distances
 from engine.render.plan import Plan
-from engine.scene.lod import levels_at
 
 
 @dataclass(frozen=True, eq=False)
@@ -15,9 +14,7 @@ class Items:
     """Things to draw, as parallel columns: an instance of a batch's mesh, or a chunk of it."""
 
     boxes: Ints  # into `Plan.boxes`: the row itself for an instance
-    rows: Ints
     batches: Ints
-    distances_squared: Floats
     fades: Floats | None = None
 
     def __len__(self) -> int:
@@ -25,27 +22,15 @@ class Items:
 
     def take(self, chosen: Ints) -> "Items":
         """The indices are trusted, since "clip" is quicker than a check."""
-        rows = self.rows.take(chosen, mode="clip")
-        return Items(
-            rows if self.boxes is self.rows else self.boxes.take(chosen, mode="clip"),
-            rows,
-            self.batches.take(chosen, mode="clip"),
-            self.distances_squared.take(chosen, mode="clip"),
-            None if self.fades is None else self.fades.take(chosen, mode="clip"),
-        )
+        fades = None if self.fades is None else self.fades.take(chosen, mode="clip")
+        return Items(self.boxes.take(chosen, mode="clip"), self.batches.take(chosen, mode="clip"), fades)
 
     def part(self, start: int, stop: int) -> "Items":
-        rows = self.rows[start:stop]
-        return Items(
-            rows if self.boxes is self.rows else self.boxes[start:stop],
-            rows,
-            self.batches[start:stop],
-            self.distances_squared[start:stop],
-            None if self.fades is None else self.fades[start:stop],
-        )
+        fades = None if self.fades is None else self.fades[start:stop]
+        return Items(self.boxes[start:stop], self.batches[start:stop], fades)
 
     def where(self, mask: Bools) -> "Items":
-        return self if mask.all() else self.take(np.flatnonzero(mask))
+        return self if mask.all() else self.take(mask.nonzero()[0])
 
     def same_as(self, other: "Items") -> bool:
         columns = (self.boxes, other.boxes), (self.batches, other.batches), (self.fades, other.fades)
@@ -55,65 +40,79 @@ class Items:
 @dataclass(frozen=True, eq=False)
 class Selection:
     rows: Ints
-    levels: Ints  # of each of those rows
+    slots: Ints  # of each of those rows
     items: Items
+    distances_squared: Floats  # of each item; rough for those far away
 
 
 def select(plan: Plan, planes: Floats, eye: Floats, lod_fade: float = 0.0) -> Selection:
-    table = plan.table
-    if plan.bounds is not None:  # a plane that the whole scene is inside of can cull nothing
-        innermost = np.where(planes[:, :3] > 0, plan.bounds[0], plan.bounds[1])
-        planes = planes[(planes[:, :3] * innermost).sum(axis=1) + planes[:, 3] < 0]
+    table, planes = plan.table, _cutting(planes, plan.bounds)
     if plan.cells:
-        rows, distances = plan.cells.find(planes, eye)
+        rows, slots, distances = plan.cells.find(planes, eye)
         if not table.all_visible:
             shown = table.visible.take(rows)
-            rows, distances = rows[shown], distances[shown]
+            rows, slots, distances = rows[shown], slots[shown], distances[shown]
     else:
-        found = inside(table.boxes, planes)
+        found = inside(table.boxes, plane_weights(planes))
         found[table.unbounded] = True
-        rows = np.flatnonzero(found & table.visible)
-        distances = squared_distances(table.lod_points, rows, eye)
-    groups = table.group_of.take(rows)
-    levels = levels_at(distances, (radii if radii.ndim == 0 else radii.take(groups) for radii in table.switches))
+        rows = (found if table.all_visible else found & table.visible).nonzero()[0]
+        distances = squared_distances(table.lod_points.take(rows, axis=1), eye)
+        slots = table.slots_at(table.group_of.take(rows), distances)
 
-    items = _instances(plan, rows, groups, levels, distances, lod_fade)
+    items, distances = _instances(plan, rows, slots, distances, lod_fade)
     if len(plan.chunk_rows):
-        level_of_row = np.full(table.count, -1, np.int32)
-        level_of_row[rows] = levels
-        found = inside(plan.boxes[:, table.count :], planes)
+        slot_of_row = np.full(table.count, -1, np.int32)
+        slot_of_row[rows] = slots
+        found = inside(plan.boxes[:, table.count :], plane_weights(planes))
         found[plan.unbounded_chunks] = True
-        chunks = np.flatnonzero(found & (level_of_row.take(plan.chunk_rows) == plan.chunk_levels))
+        chunks = (found & (slot_of_row.take(plan.chunk_rows) == plan.chunk_slots)).nonzero()[0]
         boxes = chunks + table.count
         items = Items(
-            np.append(items.boxes, boxes),
-            np.append(items.rows, plan.chunk_rows.take(chunks)),
-            np.append(items.batches, plan.chunk_batches.take(chunks)),
-            np.append(items.distances_squared, squared_distances(plan.boxes, boxes, eye)),
-            None if items.fades is None else np.append(items.fades, np.ones(len(chunks), np.float32)),
+            np.concatenate([items.boxes, boxes]),
+            np.concatenate([items.batches, plan.chunk_batches.take(chunks)]),
+            None if items.fades is None else np.concatenate([items.fades, np.ones(len(chunks), np.float32)]),
         )
-    return Selection(rows, levels, items)
+        distances = np.concatenate([distances, squared_distances(plan.boxes[:3].take(boxes, axis=1), eye)])
+    return Selection(rows, slots, items, distances)
 
 
-def _instances(plan: Plan, rows: Ints, groups: Ints, levels: Ints, distances: Floats, lod_fade: float) -> Items:
+def _cutting(planes: Floats, bounds: Floats | None) -> Floats:
+    """A plane that the whole scene is inside of can cull nothing."""
+    if bounds is None:
+        return planes
+    (left, bottom, back), (right, top, front) = bounds.tolist()
+    return np.array(
+        [
+            (x, y, z, offset)
+            for x, y, z, offset in planes.tolist()
+            if min(x * left, x * right) + min(y * bottom, y * top) + min(z * back, z * front) + offset < 0
+        ]
+    )
+
+
+def _instances(plan: Plan, rows: Ints, slots: Ints, distances: Floats, lod_fade: float) -> tuple[Items, Floats]:
+    """The instanced parts of these rows, and the distance of each."""
     table, fades = plan.table, None
     if lod_fade and table.has_lod:
         # In the last stretch before a radius an object is drawn twice, each level in its own share of the pixels.
+        groups, levels = np.divmod(slots, table.slots_a_group)
         radii = np.append(table.radii_squared, np.full((1, table.radii_squared.shape[1]), np.inf, np.float32), axis=0)
         next_radius = radii[levels, groups]
         share = np.minimum((1 - np.sqrt(distances / next_radius)) / np.float32(lod_fade), 1)
         fading = np.flatnonzero(share < 1)
-        next_levels = levels_at(next_radius[fading], (column[groups[fading]] for column in table.radii_squared))
-        twice = np.append(np.arange(len(rows)), fading)
-        rows, groups, distances = rows[twice], groups[twice], distances[twice]
-        levels, fades = np.append(levels, next_levels), np.append(share, share[fading] - 1)
+        rows, distances = np.append(rows, rows[fading]), np.append(distances, distances[fading])
+        slots = np.append(slots, table.slots_at(groups[fading], next_radius[fading]))
+        fades = np.append(share, share[fading] - 1)
 
-    slots = groups * (table.level_count + 1) + levels
     if plan.only_batch is not None:
-        batches = plan.only_batch.take(slots)
-        items = Items(rows, rows, batches, distances, fades)
-        return items if batches.min(initial=0) >= 0 else items.where(batches >= 0)
+        batches = plan.only_batch.take(slots, mode="clip")
+        items = Items(rows, batches, fades)
+        if np.minimum.reduce(batches, initial=0) >= 0:
+            return items, distances
+        drawn = (batches >= 0).nonzero()[0]
+        return items.take(drawn), distances.take(drawn)
     counts = plan.slot_counts.take(slots)
     batches = plan.slot_batches.take(concatenated_ranges(plan.slot_starts.take(slots), counts))
-    rows = np.repeat(rows, counts)
-    return Items(rows, rows, batches, np.repeat(distances, counts), None if fades is None else np.repeat(fades, counts))
+    return Items(rows.repeat(counts), batches, None if fades is None else fades.repeat(counts)), distances.repeat(
+        counts
+    )

@@ -56,7 +56,7 @@ def warm_up(
         if progress:
             progress(done, len(cold))
 
-    for (look, gpu_mesh, _), instance in zip(resident.drawables, resident.plan.batch_instances.tolist(), strict=True):
+    for (look, gpu_mesh, _), instance in zip(resident.drawables, resident.plan.batch_instances, strict=True):
         for drawn_in, pipeline in look.pipelines.items():
             for stream in passes.streams_of(drawn_in, look.traits.blended):
                 gpu_mesh.read_by(pipeline.program, stream, instance)  # made now, or a first sight would stutter

@@ -43,6 +43,27 @@ def perspective(fov: float, aspect: float, near: float, far: float) -> Floats:
     return np.asarray(matrix44.create_perspective_projection(float(fov), aspect, near, far, dtype=np.float64))
 
 
+def inverse_rigid(matrix: Floats) -> Floats:
+    """Of a turn and a move. A general inverse takes several times as long, and this runs for each pass."""
+    *turn, (x, y, z, _) = matrix.tolist()
+    move = [-(a * x + b * y + c * z) for a, b, c, _ in turn]
+    return np.array([*([row[axis] for row in turn] + [0.0] for axis in range(3)), [*move, 1.0]])
+
+
+def inverse_projection(matrix: Floats) -> Floats:
+    """Of a perspective that looks down its middle, or of any orthographic projection."""
+    (width, _, _, _), (_, height, _, _), (_, _, a, b), (x, y, c, d) = matrix.tolist()
+    scale = 1 / (a * d - b * c)
+    return np.array(
+        [
+            [1 / width, 0, 0, 0],
+            [0, 1 / height, 0, 0],
+            [0, 0, d * scale, -b * scale],
+            [-x / width, -y / height, -c * scale, a * scale],
+        ]
+    )
+
+
 def placements(positions: ArrayLike, rotations: ArrayLike = (0, 0, 0), scales: ArrayLike = (1, 1, 1)) -> Floats:
     """(N, 4, 4) matrices that scale, turn about Z, X and then Y (degrees, counter-clockwise), and move."""
     moves, angles, sizes = np.broadcast_arrays(*(np.atleast_2d(part) for part in (positions, rotations, scales)))
@@ -66,8 +87,11 @@ def checked_affine(transforms: ArrayLike) -> Floats:
         matrices = matrices[None]
     if matrices.ndim != 3 or matrices.shape[1:] != (4, 4):
         raise ValueError(f"transforms must have shape (N, 4, 4) or (4, 4), not {matrices.shape}")
-    if not np.isfinite(matrices).all():
+    # A program may assign hundreds of small groups a frame, so the usual case takes the fewest calls.
+    if np.count_nonzero(np.isfinite(matrices)) < matrices.size:
         raise ValueError(f"transforms[{np.flatnonzero(~np.isfinite(matrices).all(axis=(1, 2)))[0]}] is NaN or infinite")
+    if matrices.ravel()[3::4].tobytes() == _AFFINE_COLUMN.tobytes() * len(matrices):
+        return frozen(matrices)
     skew = np.abs(matrices[:, :, 3] - _AFFINE_COLUMN)
     if skew.max(initial=0) > 1e-5:
         wrong = np.flatnonzero(skew.max(axis=1) > 1e-5)

@@ -4,6 +4,7 @@ from PIL import Image
 from pyrr import matrix44
 
 from engine import CASTS_SHADOW, LIT, TEXTURED, Animation, Camera, InputError, Material, Mesh, Scene, Sun
+from engine.scene import transforms
 from engine.scene.texture import as_texture
 from engine.scene.transforms import placements, transform_points
 
@@ -101,3 +102,11 @@ def test_the_texture_decides_how_a_material_blends(alpha_at, mode):
     texels = np.ones((64, 64, 4))
     texels[..., 3] = alpha_at(np.hypot(*np.mgrid[-32:32, -32:32]))
     assert Material(TEXTURED, texture=texels).alpha_mode == mode
+
+
+def test_the_quick_inverses_undo_their_matrices():
+    view = transforms.look_at((3, -4, 5), (1, 2, 0), (0, 1, 0))
+    assert np.allclose(view @ transforms.inverse_rigid(view), np.eye(4))
+    off_centre = matrix44.create_orthogonal_projection(-1.0, 5.0, 2.0, 3.0, -7.0, 9.0)
+    for projection in (transforms.perspective(50, 1.5, 0.1, 900), off_centre):
+        assert np.allclose(projection @ transforms.inverse_projection(projection), np.eye(4))
