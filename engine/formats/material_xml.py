@@ -46,6 +46,7 @@ _FRACTION = partial(Element.number, low=0, high=1)
 ATTRIBUTES: dict[str, Callable[[Element, str], Any]] = {
     **dict.fromkeys(("shader", "normal_map", "animation"), Element.text),
     **dict.fromkeys(("collide", "water_surface", "lit", "shadowed", "cast_shadows", "two_sided"), Element.boolean),
+    **dict.fromkeys(("point_lights", "two_sided_shadows"), Element.boolean),
     **dict.fromkeys(("opacity", "roughness", "metallic", "alpha_cutoff"), _FRACTION),
     **dict.fromkeys(("depth_offset", "sort_order"), Element.number),
     **dict.fromkeys(("color", "emissive"), partial(Element.color, may_glow=True)),

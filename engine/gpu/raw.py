@@ -77,10 +77,12 @@ class GL(IntEnum):
     RG32I = 0x823B
     MIRRORED_REPEAT = 0x8370
     TEXTURE0 = 0x84C0
+    TEXTURE_RECTANGLE = 0x84F5
     TEXTURE_MAX_ANISOTROPY = 0x84FE
     TEXTURE_CUBE_MAP = 0x8513
     TEXTURE_CUBE_MAP_POSITIVE_X = 0x8515
     DEPTH_CLAMP = 0x864F
+    RGBA32F = 0x8814
     BLEND_EQUATION_ALPHA = 0x883D
     TEXTURE_COMPARE_MODE = 0x884C
     TEXTURE_COMPARE_FUNC = 0x884D
@@ -129,6 +131,7 @@ class RawGL:
         self.TexImage1D = self.function("TexImage1D", u, i, i, i, i, u, u, p)
         self.TexImage2D = self.function("TexImage2D", u, i, i, i, i, i, u, u, p)
         self.TexImage3D = self.function("TexImage3D", u, i, i, i, i, i, i, u, u, p)
+        self.TexSubImage2D = self.function("TexSubImage2D", u, i, i, i, i, i, u, u, p)
         self.GenerateMipmap = self.function("GenerateMipmap", u)
         self.UseProgram = self.function("UseProgram", u)
         self.Uniform1iv = self.function("Uniform1iv", i, i, p)

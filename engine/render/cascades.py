@@ -27,6 +27,7 @@ LAYOUTS: dict[Quality, Layout] = {"fast": Layout(3, 1024, 4.5), "high": Layout(4
 NO_SHADOWS = {
     "shadow_from_world": np.array([[1e-12, 0, 0, 0], [0, 1e-12, 0, 0], [0, 0, 1e-12, 0], [9, 9, 0, 1]]),
     "cascade_centres": 0,
+    "third_centre": 0,
     "shadow_depth_scale": 0,
 }
 
@@ -73,15 +74,15 @@ def fit_cascades(layout: Layout, rotation: Floats, casters: Floats, view: View) 
 
 def shadow_values(rotation: Floats, cascades: list[Cascade]) -> dict[str, Any]:
     """What the colour pass needs to read the map."""
-    *finer, whole = cascades
+    whole = cascades[-1]
     from_world = rotation.copy()
     from_world[3, :3] = -whole.x, -whole.y, -whole.z
     from_world[:, :3] /= whole.half_width
-    centres = np.zeros((3, 4))
-    centres[: len(finer), :2] = [(c.x - whole.x, c.y - whole.y) for c in finer]
+    centres = [((c.x - whole.x) / whole.half_width, (c.y - whole.y) / whole.half_width) for c in cascades]
     return {
         "shadow_from_world": from_world,
-        "cascade_centres": centres / whole.half_width,
+        "cascade_centres": (*centres[0], *centres[1]),
+        "third_centre": centres[2],
         "shadow_depth_scale": -0.5 * whole.half_width / whole.half_depth,
     }
 

@@ -58,7 +58,7 @@ class ForwardPasses:
         self.screen = ScreenPasses(device, self.submitter)
         self.inputs = PassInputs(device.ctx)
         self.environment = Environment()
-        self.lights = LightTiles(device.ctx)
+        self.lights = LightTiles(device)
         self.shadow_map: ShadowMap | None = None
         self._canvas: Canvas | None = None
         self._occluders, self._solid, self._blended = (Queue(device) for _ in range(3))
@@ -95,6 +95,10 @@ class ForwardPasses:
         self, scene: Scene, resident: Resident, view: View, time: float, settings: Settings, canvas: Canvas, cull: bool
     ) -> Drawn:
         plan, submitter, framebuffer = resident.plan, self.submitter, canvas.target.framebuffer
+        self.lights.update(scene.lights, view)  # before any draw, or the write would wait for it
+        red, green, blue = scene.background or (0, 0, 0)
+        framebuffer.clear(red, green, blue, 1.0)
+        submitter.hand_over()
         for look in resident.playing:
             look.advance(time)
         values = self.environment.values(scene, time)
@@ -102,12 +106,9 @@ class ForwardPasses:
             values |= self.shadow_map.update(resident, view, values, submitter)
             self.shadow_map.bind()
         shadow_draw_calls = submitter.draw_calls
-        self.lights.update(scene.lights, view)
         self.inputs.write(view, values | {"light_tile_scale": (GRID[0] / view.size[0], GRID[1] / view.size[1])})
         selection = select(plan, view.planes, view.eye, scene.lod_fade)
         submitter.begin(framebuffer, self.inputs)
-        red, green, blue = scene.background or (0, 0, 0)
-        framebuffer.clear(red, green, blue, 1.0)
 
         in_view = unhidden = front_to_back(plan, selection.items, selection.distances_squared)
         if cull and canvas.culler.is_due(plan, in_view) and len(large := occluders(plan, selection)):

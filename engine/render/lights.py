@@ -1,12 +1,14 @@
 """Point lights, listed for each tile of the screen so that a pixel pays only for those that can reach it."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
-import moderngl
 import numpy as np
 
-from engine.arrays import Bools, Floats, normalized, srgb_to_linear
+from engine.arrays import Bools, Floats, frozen, normalized, srgb_to_linear
+from engine.gpu.context import Device
 from engine.gpu.program import PASS_UNITS
+from engine.gpu.table_texture import TableTexture
 from engine.render.view import View
 from engine.scene.environment import PointLight
 
@@ -16,9 +18,8 @@ _TILES = GRID[0] * GRID[1]
 
 
 class LightTiles:
-    def __init__(self, ctx: moderngl.Context) -> None:
-        self._texture = ctx.texture((_TILES, 2 * MOST_LIGHTS_A_TILE), 4, dtype="f4")
-        self._texture.filter = moderngl.NEAREST, moderngl.NEAREST
+    def __init__(self, device: Device) -> None:
+        self._texture = TableTexture(device, _TILES, 2 * MOST_LIGHTS_A_TILE, PASS_UNITS["sw_light_tiles"])
         self._held: bytes | None = None
 
     def update(self, lights: Sequence[PointLight], view: View) -> None:
@@ -27,25 +28,30 @@ class LightTiles:
         )
         wanted = lamps.tobytes() + view.view_projection.tobytes() if len(lamps) else b""
         if wanted != self._held:
-            lists = _tile_lists(lamps.reshape(-1, 8), view)
-            self._texture.write(lists, viewport=(0, 0, _TILES, len(lists)))
+            self._texture.write(_tile_lists(lamps.reshape(-1, 8), view))
             self._held = wanted
-        self._texture.use(PASS_UNITS["sw_light_tiles"])
+        self._texture.bind()
 
     def release(self) -> None:
         self._texture.release()
 
 
+@lru_cache(maxsize=4)
+def _tile_cones(zoom_x: float, zoom_y: float) -> tuple[Floats, float]:
+    """The direction through each tile, (3, tiles) in the camera's space, and an angle round it that covers any tile."""
+    spread = 1 / np.array([zoom_x, zoom_y])
+    x, y = ((2 * np.arange(count) + 1 - count) / count * extent for count, extent in zip(GRID, spread, strict=True))
+    directions = normalized(np.stack([*np.meshgrid(x, y), np.full(GRID[::-1], -1)], axis=-1).reshape(-1, 3))
+    return frozen(directions.T.copy()), 2 * np.arctan(np.hypot(*spread / GRID) / 2)  # those in the middle look largest
+
+
 def _reaches(positions: Floats, ranges: Floats, view: View) -> Bools:
     """(lamps, tiles): whether the cone from the eye round a lamp's sphere meets the cone round a tile."""
-    spread = 1 / np.diag(view.projection)[:2]
-    x, y = ((2 * np.arange(count) + 1 - count) / count * extent for count, extent in zip(GRID, spread, strict=True))
-    through_tiles = normalized(np.stack([*np.meshgrid(x, y), np.full(GRID[::-1], -1)], axis=-1).reshape(-1, 3))
-    tile_angle = 2 * np.arctan(np.hypot(*spread / GRID) / 2)  # tiles in the middle look largest
+    through_tiles, tile_angle = _tile_cones(view.projection[0, 0], view.projection[1, 1])
     in_view = (positions - view.eye) @ view.view[:3, :3]
     shares = ranges / np.maximum(np.linalg.norm(in_view, axis=1), 1e-30)
     angles = np.where(shares < 1, np.arcsin(np.minimum(shares, 1)) + tile_angle, np.pi)
-    cosines = np.einsum("li,ti->lt", normalized(in_view), through_tiles)
+    cosines = np.einsum("li,it->lt", normalized(in_view), through_tiles)
     reaches: Bools = cosines >= np.where(angles < np.pi, np.cos(angles), -2)[:, None]
     return reaches
 

@@ -78,7 +78,7 @@ class Look:
         variant = pipeline.variant
         reads_attributes = self.traits.alpha != "opaque" or variant.vertex or variant.fragment
         attributes = (self.block.data, self.revision if self.plays else None) if reads_attributes else None
-        return variant, tuple(pipeline.texture_keys), tuple(pipeline.values), attributes
+        return variant, pipeline.state, tuple(pipeline.texture_keys), tuple(pipeline.values), attributes
 
     def advance(self, time: float) -> None:
         """Reduce the material's clock in float64, to what the shader's floats can hold exactly."""
@@ -135,8 +135,9 @@ class Look:
         )
 
     def _state(self, drawn_in: Pass, variant: Variant) -> DrawState:
-        if drawn_in == "shadow":  # both sides cast, and so does what lies nearer the sun than the map reaches
-            return DrawState(depth_clamp=True)
+        if drawn_in == "shadow":  # the clamp keeps what lies nearer the sun than the map reaches
+            backs_cast = self.material.two_sided or self.material.two_sided_shadows
+            return DrawState(cull_back=not backs_cast, depth_clamp=True)
         state = DrawState(cull_back=not self.material.two_sided, depth_offset=self.material.depth_offset)
         if drawn_in == "depth":  # just behind the surface, whose own draw must still pass
             return state._replace(color_write=False, depth_offset=-0.5)

@@ -13,14 +13,22 @@ from engine.render.plan import Plan
 from engine.render.visibility import Items
 
 
+class Ranges(NamedTuple):
+    """As glMultiDrawElements takes them."""
+
+    index_counts: bytes
+    byte_offsets: bytes
+    length: int
+
+
 class Draw(NamedTuple):
-    """Either some of the stream's `commands`, or one instance of `ranges` of a mesh: index counts and byte offsets."""
+    """Either some of the stream's `commands`, or one instance of `ranges` of a mesh."""
 
     batch: int  # the first of those that it covers, which share a mesh and a material
     mirrored: bool
     commands: range
     instance: int = 0
-    ranges: tuple[Ints, Ints] | None = None
+    ranges: Ranges | None = None
 
 
 class Queue:
@@ -45,7 +53,7 @@ class Queue:
         self.triangles = int(counts @ plan.batch_triangles.take(batches))
         self.items_by_level = counts @ plan.batch_levels.take(batches, axis=0)
 
-        ranges: dict[int, tuple[Ints, Ints]] = {}
+        ranges: dict[int, Ranges] = {}
         if len(plan.chunk_rows) and (ranged := items.boxes.take(starts) >= plan.table.count).any():
             chunks = items.boxes.take(concatenated_ranges(starts[ranged], counts[ranged])) - plan.table.count
             self.triangles += int(plan.chunk_counts.take(chunks).sum())
@@ -102,7 +110,7 @@ def _lengths(starts: Ints, total: int) -> Ints:
     return ends - starts
 
 
-def _joined_ranges(plan: Plan, chunks: Ints, per_draw: Ints) -> list[tuple[Ints, Ints]]:
+def _joined_ranges(plan: Plan, chunks: Ints, per_draw: Ints) -> list[Ranges]:
     """For each draw, its chunks with those that follow one another in the mesh joined."""
     starts, counts = plan.chunk_starts.take(chunks), plan.chunk_counts.take(chunks)
     draw_starts = np.cumsum(per_draw) - per_draw
@@ -113,4 +121,4 @@ def _joined_ranges(plan: Plan, chunks: Ints, per_draw: Ints) -> list[tuple[Ints,
     index_counts = (3 * np.add.reduceat(counts, heads)).astype(np.int32)
     byte_offsets = (12 * starts.take(heads)).astype(np.intp)
     edges = [*np.searchsorted(heads, draw_starts).tolist(), len(heads)]
-    return [(index_counts[a:b], byte_offsets[a:b]) for a, b in pairwise(edges)]
+    return [Ranges(index_counts[a:b].tobytes(), byte_offsets[a:b].tobytes(), b - a) for a, b in pairwise(edges)]

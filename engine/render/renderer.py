@@ -238,6 +238,7 @@ class Renderer:
             return report
 
         settings, submitter = self._settings(), self._passes.submitter
+        resident.prepared = False
         resident.sync(scene, settings, stage(0, 20))
         self._sweep()
         canvas = self._passes.fit(resident, settings, _size_of(destination))

@@ -16,6 +16,9 @@ from engine.scene.scene import Scene
 Progress = Callable[[int, int], None]
 OnError = Callable[[Material, InputError], None]
 
+# Relaying makes each triangle dearer and each pixel cheaper. At 1280x720 the two cancel at about this many.
+_MOST_RELAYING_TRIANGLES = 250_000
+
 
 class Drawable(NamedTuple):
     look: Look
@@ -40,6 +43,7 @@ class Resident:
         self.shadow_version = 0  # counts the changes of material that can change a shadow
         self._left_garbage = False
         self.prepared = False
+        self._relay = False
         self._synced_for: object = None
         self._planned_for: object = None
         self._clock = -1
@@ -55,7 +59,7 @@ class Resident:
             if not self.plan.update(list(journal.touched_since(self._clock))):
                 self._planned_for, current = None, False
             self._clock = journal.clock
-        if current:
+        if current and self.prepared:
             return False
 
         self._synced_for = None
@@ -79,6 +83,8 @@ class Resident:
         """Rebuild the looks that are stale. With `on_error`, a material that fails is passed to it and left out."""
         if self._structure != scene.journal.structure:
             self._uses, self._structure, self._planned_for = _uses_of(scene), scene.journal.structure, None
+        if not self.prepared:  # later, a change of mind would compile in the middle of a frame
+            self._relay = self._resources.device.is_software and _fewest_triangles(scene) <= _MOST_RELAYING_TRIANGLES
         traits: dict[Material, Traits] = {}
         for material in self._uses:
             look = self.looks.get(material)
@@ -91,7 +97,7 @@ class Resident:
         def rebuild(material: Material) -> None:
             colors, tangents, switches = self._uses[material]
             fades = switches and scene.lod_fade > 0
-            surroundings = Surroundings(settings, scene.fog is not None, shadows, fades, colors, tangents)
+            surroundings = Surroundings(settings, scene.fog is not None, shadows, fades, colors, tangents, self._relay)
             old = self.looks.get(material)
             if not old or (old.revision, old.surroundings) != (material.changes.value, surroundings):
                 self.looks[material] = new = Look(material, traits[material], surroundings, self._resources)
@@ -121,6 +127,11 @@ class Resident:
     def release(self) -> None:
         for look in self.looks.values():
             look.release()
+
+
+def _fewest_triangles(scene: Scene) -> int:
+    """With every object at its coarsest level."""
+    return sum(len(group.transforms) * len(mesh.triangles) for group in scene.objects for mesh, _ in group.levels[-1])
 
 
 def _uses_of(scene: Scene) -> dict[Material, tuple[bool, bool, bool]]:

@@ -17,10 +17,11 @@ from engine.render.submit import Submitter
 
 _PRECEDED_BY = {
     "cover.vert": ("pieces/frame.glsl",),
-    "backdrop.frag": ("pieces/frame.glsl", "pieces/color.glsl", "pieces/sky.glsl"),
+    "backdrop.frag": ("pieces/frame.glsl", "pieces/relay.frag", "pieces/color.glsl", "pieces/sky.glsl"),
     "resolve.frag": ("screen/canvas.glsl",),
     "farthest.frag": ("screen/canvas.glsl",),
 }
+_RELAY = ("pieces/material.glsl", "pieces/relay.glsl")  # these follow the frame's block
 _CLOUD_SIDE = 512
 _OVERWRITE = DrawState(depth_func=GL.ALWAYS)
 _BEHIND_EVERYTHING = DrawState(depth_write=False)
@@ -34,6 +35,7 @@ class ScreenPasses:
         self._arrays: dict[tuple[str, int], moderngl.VertexArray] = {}
         self._cloud_noise: moderngl.Texture | None = None
         self._has_clouds = False
+        self._relay = device.is_software
 
     def sky(self, canvas: Target, cloudy: bool) -> None:
         if self._cloud_noise is None:
@@ -72,7 +74,8 @@ class ScreenPasses:
         self._submitter.forget_bindings()
 
     def _program(self, shader: str, samples: int) -> moderngl.Program:
-        program = self._ctx.program(screen_source("cover.vert", samples), screen_source(shader, samples))
+        relay = self._relay and shader == "backdrop.frag"
+        program = self._ctx.program(screen_source("cover.vert", samples, relay), screen_source(shader, samples, relay))
         for name, binding in BLOCK_BINDINGS.items():
             if isinstance(block := program.get(name, None), moderngl.UniformBlock):
                 block.binding = binding
@@ -91,9 +94,10 @@ def _format_of(framebuffer: moderngl.Framebuffer) -> Hashable:
     return framebuffer.samples, framebuffer.depth_attachment is None, *((c.components, c.dtype) for c in colors)
 
 
-def screen_source(name: str, samples: int) -> str:
-    files = *_PRECEDED_BY[name], f"screen/{name}"
-    header = f"#version 330 core\n#define SAMPLES {max(samples, 1)}\n"
+def screen_source(name: str, samples: int, relay: bool = False) -> str:
+    first, *rest = _PRECEDED_BY[name]
+    files = first, *(_RELAY if relay else ()), *rest, f"screen/{name}"
+    header = f"#version 330 core\n#define SAMPLES {max(samples, 1)}\n" + "#define SW_RELAY\n" * relay
     return header + "".join((SHADERS / file).read_text(encoding="utf-8") for file in files)
 
 

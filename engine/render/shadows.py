@@ -6,11 +6,12 @@ from typing import Any
 import moderngl
 import numpy as np
 
-from engine.arrays import Floats
+from engine.arrays import Bools, Floats
 from engine.gpu.context import Device
 from engine.gpu.program import PASS_UNITS
 from engine.gpu.targets import Target
 from engine.render.cascades import LAYOUTS, NO_SHADOWS, Cascade, fit_cascades, shadow_values, sun_rotation
+from engine.render.culling import inside, plane_weights
 from engine.render.order import by_batch
 from engine.render.plan import Plan
 from engine.render.queue import Queue
@@ -43,6 +44,7 @@ class ShadowMap:
         self._texture.compare_func = "<="
         self._texture.filter = moderngl.LINEAR, moderngl.LINEAR
         self._slots = [_Slot(device) for _ in range(self._layout.cascades)]
+        self._were_all_stale = True
 
     @property
     def queues(self) -> list[Queue]:
@@ -60,40 +62,57 @@ class ShadowMap:
             return NO_SHADOWS
         rotation = sun_rotation(frame_values["sun_direction"])
         cascades = fit_cascades(self._layout, rotation, plan.caster_bounds, view)
-        # A map that must be drawn again anyway is limited to what the camera can see of it. A still one is whole.
-        restless = plan.table.has_lod or plan.clock > 0 or resident.shadows_play
-        stale = []
-        for index, (slot, cascade) in enumerate(zip(self._slots, cascades, strict=True)):
-            sun_view = View(rotation, cascade.projection(), view.eye, (texels, texels))
-            placement = plan, plan.clock, resident.shadow_version, cascade, rotation.tobytes()
-            chosen_for = placement, view.view_projection.tobytes() if restless else None
-            changed = False
-            if chosen_for != slot.chosen_for:
-                finer = cascades[index - 1] if index else None
-                casters = self._casters(plan, sun_view, view if restless else None, cascade, finer)
-                changed, slot.chosen_for = slot.queue.fill(plan, by_batch(plan, casters)), chosen_for
-            drawn_for = placement, _frame_inputs(resident, slot.queue, view, frame_values)
-            if changed or drawn_for != slot.drawn_for:
-                # A reload makes a new scene, which mostly casts the same shadows.
-                content = None if restless else (cascade, rotation.tobytes(), _content(resident, slot.queue))
-                if content is None or content != slot.content:
-                    slot.inputs.write(sun_view, frame_values)
-                    stale.append(index)
-                slot.drawn_for, slot.content = drawn_for, content
-        self._draw(stale, resident, submitter)
+        # Each is drawn as soon as its casters are known, so that the driver works while the next one's are chosen.
+        # Clearing a part is a draw, and several times slower. So the last frame tells whether to clear the whole.
+        framebuffer, cleared, all_stale = self.target.framebuffer, False, True
+        for index, slot in reversed(list(enumerate(self._slots))):
+            sun_view = View(rotation, cascades[index].projection(), view.eye, (texels, texels))
+            finer = cascades[index - 1] if index else None
+            is_stale = self._catch_up(slot, resident, sun_view, view, cascades[index], finer, frame_values)
+            if is_stale and self._were_all_stale and slot is self._slots[-1]:
+                framebuffer.clear(depth=1.0)
+                cleared = True
+            if is_stale or cleared:
+                framebuffer.viewport = index * texels, 0, texels, texels
+                submitter.begin(framebuffer, slot.inputs)
+                if not cleared:
+                    framebuffer.clear(depth=1.0, viewport=framebuffer.viewport)
+                submitter.draw(resident.drawables, slot.queue.draws, slot.queue.stream, "shadow")
+                submitter.hand_over()
+            all_stale &= is_stale
+        self._were_all_stale = all_stale
         return shadow_values(rotation, cascades)
 
-    def _draw(self, stale: list[int], resident: Resident, submitter: Submitter) -> None:
-        framebuffer, texels = self.target.framebuffer, self._layout.texels
-        all_stale = len(stale) == len(self._slots)
-        if all_stale:  # clearing a part is a draw, and several times slower
-            framebuffer.clear(depth=1.0)
-        for index in stale:
-            slot, framebuffer.viewport = self._slots[index], (index * texels, 0, texels, texels)
-            submitter.begin(framebuffer, slot.inputs)
-            if not all_stale:
-                framebuffer.clear(depth=1.0, viewport=framebuffer.viewport)
-            submitter.draw(resident.drawables, slot.queue.draws, slot.queue.stream, "shadow")
+    def _catch_up(
+        self,
+        slot: _Slot,
+        resident: Resident,
+        sun_view: View,
+        camera: View,
+        cascade: Cascade,
+        finer: Cascade | None,
+        frame_values: Mapping[str, Any],
+    ) -> bool:
+        """Bring a slot's queue and inputs up to date. True when its part of the map no longer fits them."""
+        plan, rotation = resident.plan, sun_view.view.tobytes()
+        # A map that must be drawn again anyway is limited to what the camera can see of it. A still one is whole.
+        restless = plan.table.has_lod or plan.clock > 0 or resident.shadows_play
+        placement = plan, plan.clock, resident.shadow_version, cascade, rotation
+        chosen_for = placement, camera.view_projection.tobytes() if restless else None
+        changed = False
+        if chosen_for != slot.chosen_for:
+            casters = self._casters(plan, sun_view, camera if restless else None, cascade, finer)
+            changed, slot.chosen_for = slot.queue.fill(plan, by_batch(plan, casters)), chosen_for
+        drawn_for = placement, _frame_inputs(resident, slot.queue, camera, frame_values)
+        if not changed and drawn_for == slot.drawn_for:
+            return False
+        # A reload makes a new scene, which mostly casts the same shadows.
+        content = None if restless else (cascade, rotation, _content(resident, slot.queue))
+        is_stale = content is None or content != slot.content
+        slot.drawn_for, slot.content = drawn_for, content
+        if is_stale:
+            slot.inputs.write(sun_view, frame_values)
+        return is_stale
 
     def _casters(
         self, plan: Plan, sun_view: View, camera: View | None, cascade: Cascade, finer: Cascade | None
@@ -107,7 +126,7 @@ class ShadowMap:
         items = select(plan, planes, sun_view.eye).items
         casting = plan.batch_casts.take(items.batches)
         if camera and finer:
-            covered = _within(plan.boxes.take(items.boxes, axis=1), sun_view.view, finer)
+            covered = _within(plan.boxes.take(items.boxes, axis=1), sun_view, finer)
             casting &= ~(covered & plan.batch_stays_in_box.take(items.batches))
         return items.where(casting)
 
@@ -123,14 +142,11 @@ class ShadowMap:
             slot.inputs.release()
 
 
-def _within(boxes: Floats, rotation: Floats, cascade: Cascade) -> np.typing.NDArray[np.bool_]:
-    result = np.ones(boxes.shape[1], bool)
-    for axis, centre in zip(rotation[:3, :2].T.astype(np.float32), (cascade.x, cascade.y), strict=True):
-        reach = np.abs(sum(axis[i] * boxes[i] for i in range(3)) - centre) + sum(
-            abs(axis[i]) * boxes[3 + i] for i in range(3)
-        )
-        result &= reach < _UNBLENDED_SHARE * cascade.half_width
-    return result
+def _within(boxes: Floats, sun_view: View, cascade: Cascade) -> Bools:
+    reach = _UNBLENDED_SHARE * cascade.half_width
+    (right, up), (x, y) = sun_view.view[:3, :2].T, (cascade.x, cascade.y)
+    sides = np.array([(*right, reach - x), (*-right, reach + x), (*up, reach - y), (*-up, reach + y)])
+    return inside(boxes, plane_weights(sides), wholly=True)
 
 
 def _content(resident: Resident, queue: Queue) -> Hashable:
@@ -138,8 +154,8 @@ def _content(resident: Resident, queue: Queue) -> Hashable:
     drawn = []
     for draw in queue.draws:
         look, mesh, _ = resident.drawables[draw.batch]
-        parts = draw.ranges or [queue.stream.commands[draw.commands.start : draw.commands.stop]]
-        drawn.append((look.shadow_key, mesh, draw.mirrored, draw.instance, *(part.tobytes() for part in parts)))
+        parts = draw.ranges or queue.stream.commands[draw.commands.start : draw.commands.stop].tobytes()
+        drawn.append((look.shadow_key, mesh, draw.mirrored, draw.instance, parts))
     return *drawn, queue.placements().tobytes()
 
 

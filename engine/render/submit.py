@@ -131,9 +131,8 @@ class Submitter:
         """Each with the instance at which its attributes must start."""
         gl, commands = self._gl, draw.commands
         if draw.ranges:
-            counts, offsets = draw.ranges
-            arguments = _TRIANGLES, address(counts), _UNSIGNED_INT, address(offsets), len(counts)
-            return [(draw.instance, (gl.MultiDrawElements, arguments))]
+            counts, offsets, length = draw.ranges
+            return [(draw.instance, (gl.MultiDrawElements, (_TRIANGLES, counts, _UNSIGNED_INT, offsets, length)))]
         if self.draw_indirect:
             arguments = _TRIANGLES, _UNSIGNED_INT, commands.start * COMMAND_BYTES, len(commands), 0
             return [(0, (self.draw_indirect, arguments))]
@@ -160,6 +159,14 @@ class Submitter:
         self._unflushed_seconds = unflushed
         self.driver_seconds += in_driver
         self.draw_calls += len(steps)
+
+    def hand_over(self) -> None:
+        """Set a software driver's other threads to work on what has been drawn, before Python takes its next turn."""
+        if self._flush_after < math.inf:
+            started = cpu_clock()
+            self._gl.Flush()
+            self._unflushed_seconds = 0.0
+            self.driver_seconds += cpu_clock() - started
 
     def have_fragments(self, draws: Sequence[Callable[[], None]]) -> list[bool]:
         """Run the draws, and tell of each whether any fragment was kept. It waits for the GPU once."""

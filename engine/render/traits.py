@@ -49,6 +49,7 @@ class Surroundings(NamedTuple):
     lod_fade: bool
     vertex_colors: bool
     vertex_tangents: bool
+    relay: bool  # whether uniforms are cheaper to read for each vertex than for each pixel
 
 
 def shader_of(material: Material) -> Shader:
@@ -152,12 +153,17 @@ def _shading_options(material: Material, features: Feature, surroundings: Surrou
         options |= Option.EMISSIVE_MAP
     if LIT not in features:
         return options
+    hook = material.shader.fragment
+    # A hook's own inputs may need the varyings that the relay would take.
+    if surroundings.relay and not (hook and (hook.mentions("in") or hook.mentions("varying"))):
+        options |= Option.RELAY
+    if not material.point_lights:
+        options |= Option.NO_POINT_LIGHTS
     for name, option in _MAPS.items():
         if getattr(material, name):
             options |= option
     if material.normal_map and surroundings.vertex_tangents:
         options |= Option.VERTEX_TANGENTS
-    hook = material.shader.fragment
     glossy = material.specular > 0 and (material.roughness < 1 or material.metallic_roughness_map)
     if glossy or material.metallic > 0 or (hook and (hook.mentions("roughness") or hook.mentions("metallic"))):
         options |= Option.SPECULAR

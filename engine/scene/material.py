@@ -118,6 +118,7 @@ class Material:
     lit: _FeatureSwitch = _FeatureSwitch(LIT)
     shadowed: _FeatureSwitch = _FeatureSwitch(SHADOWED)
     cast_shadows: _FeatureSwitch = _FeatureSwitch(CASTS_SHADOW)
+    point_lights: _Attribute[bool] = _Attribute(True, _BOOLEAN)
 
     color: _Attribute[Vec3] = _Attribute((1, 1, 1), _color)
     texture: _Attribute[Texture | None] = _Attribute(None, _needs_textured(as_texture))
@@ -130,6 +131,7 @@ class Material:
     alpha: _Attribute[AlphaMode | None] = _Attribute(None, _optional(_choice(AlphaMode)))
     alpha_cutoff: _Attribute[float] = _Attribute(0.5, _number(0))
     two_sided: _Attribute[bool] = _Attribute(False, _BOOLEAN)
+    two_sided_shadows: _Attribute[bool] = _Attribute(True, _BOOLEAN)
     depth_offset: _Attribute[float] = _Attribute(0, _number())
     sort_order: _Attribute[float] = _Attribute(0, _number())
     bounds_padding: _Attribute[float | None] = _Attribute(None, _optional(_number(0)))

@@ -35,3 +35,5 @@ class Option(Flag):
     SHADOW_PASS = auto()
     PEEL_PASS = auto()  # finds the depth of the next transparent layer
     DEBUG_VIEW = auto()  # also paints the error pattern
+    NO_POINT_LIGHTS = auto()
+    RELAY = auto()  # the fragment stage gets its uniforms through the vertex stage

@@ -18,7 +18,7 @@ class Recipe:
 
 RECIPES = {
     "vertex": Recipe(
-        common=("frame.glsl", "material.glsl", "instance.glsl", "vertex_common.vert"),
+        common=("frame.glsl", "material.glsl", "relay.glsl", "instance.glsl", "vertex_common.vert"),
         interface="vertex_interface.vert",
         built_in=(),
         main="main.vert",
@@ -27,7 +27,10 @@ RECIPES = {
     "fragment": Recipe(
         common=("frame.glsl", "material.glsl", "color.glsl", "fragment_common.frag"),
         interface="fragment_interface.frag",
-        built_in=("lighting_uniforms.frag", "sky.glsl", "shadow_calculation.frag", "lighting.frag", "surface.frag"),
+        built_in=(
+            *("relay.glsl", "relay.frag", "lighting_uniforms.frag", "sky.glsl", "shadow_calculation.frag"),
+            *("lighting.frag", "surface.frag"),
+        ),
         main="main.frag",
         hook_define="SW_SURFACE_HOOK",
     ),

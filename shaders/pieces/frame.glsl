@@ -25,7 +25,8 @@ layout(std140) uniform SwFrame {
     vec2 light_tile_scale;  // from pixels to tiles
 
     mat4 shadow_from_world;  // to the sun's view, with the coarsest cascade from -1 to 1
-    vec4 cascade_centres[3];  // of the finer ones, finest first
+    vec4 cascade_centres;  // x and y of the finest, and of the next
+    vec2 third_centre;  // where there are four
     float shadow_depth_scale;
 
     // For GLSL 1.10 and 1.20, which lit in sRGB.

@@ -22,10 +22,10 @@ float sw_fresnel(float cosine) {
 SwFinish sw_finish_of(Surface surface) {
     float roughness = clamp(surface.roughness, 0.06, 1.0), alpha = roughness * roughness;
     // A non-metal's gloss ends at roughness 1, where the shader drops the specular code altogether.
-    float gloss = sw_material.specular * (1.0 - alpha * alpha);
+    float gloss = sw_look.specular * (1.0 - alpha * alpha);
     return SwFinish(
         surface.normal,
-        normalize(sw_frame.camera_position - surface.position),
+        normalize(sw_scene.camera_position - surface.position),
         mix(vec3(0.04 * gloss), surface.color, surface.metallic),
         vec3(mix(gloss, 1.0, surface.metallic)),
         alpha * alpha);
@@ -49,8 +49,8 @@ void sw_add_lamps(inout SwLight sum, SwFinish finish, vec3 position) {
     ivec2 at = ivec2(sw_light_tile(), 0);
     vec4 color;
     do {
-        vec4 lamp = texelFetch(sw_light_tiles, at, 0);
-        color = texelFetch(sw_light_tiles, at + ivec2(0, 1), 0);
+        vec4 lamp = texelFetch(sw_light_tiles, at);
+        color = texelFetch(sw_light_tiles, at + ivec2(0, 1));
         vec3 to_lamp = lamp.xyz - position;
         float squared = max(dot(to_lamp, to_lamp), 1e-12), used = squared * lamp.w;
         float window = max(1.0 - used * used, 0.0);
@@ -65,15 +65,17 @@ void sw_add_lamps(inout SwLight sum, SwFinish finish, vec3 position) {
 SwLight sw_light_from(Surface surface, float sun_visibility, float occlusion) {
     SwFinish finish = sw_finish_of(surface);
     SwLight sum = SwLight(sw_ambient(surface.normal) * occlusion, vec3(0.0));
-    sw_add_light(sum, finish, sw_frame.sun_direction, sw_frame.sun_color * sun_visibility);
+    sw_add_light(sum, finish, sw_scene.sun_direction, sw_scene.sun_color * sun_visibility);
+#ifndef SW_NO_POINT_LIGHTS
     sw_add_lamps(sum, finish, surface.position);
+#endif
     sum.diffuse *= surface.color;
 #ifdef SW_SPECULAR
     float roughness = clamp(surface.roughness, 0.0, 1.0), polish = 1.0 - roughness;
     vec3 mirrored = reflect(-finish.to_eye, surface.normal);
     vec3 sky = mix(sw_sky(mirrored), sw_ambient(mirrored), smoothstep(0.1, 0.9, roughness));
     float grazing = sw_fresnel(dot(surface.normal, finish.to_eye)) * polish * polish;
-    vec3 reflected = mix(finish.head_on, finish.grazing, grazing) * sw_material.sky_reflection;
+    vec3 reflected = mix(finish.head_on, finish.grazing, grazing) * sw_look.sky_reflection;
     sum.diffuse *= (1.0 - surface.metallic) * (1.0 - reflected);
     sum.specular += sky * reflected * occlusion;
 #endif

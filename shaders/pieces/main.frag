@@ -2,7 +2,7 @@
 uniform vec4 sw_debug;  // a colour, and 0: shaded, 1: flat, 2: normals, 3: the error pattern
 
 vec3 sw_debug_color(Surface surface) {
-    float facing = abs(dot(surface.normal, normalize(sw_frame.camera_position - surface.position)));
+    float facing = abs(dot(surface.normal, normalize(sw_scene.camera_position - surface.position)));
     float shade = 0.45 + 0.35 * facing + 0.2 * surface.normal.y;
     ivec2 square = ivec2(gl_FragCoord.xy) / 12;
     if (sw_debug.w == 1.0) return sw_debug.rgb;
@@ -32,17 +32,17 @@ vec4 sw_shaded(Surface surface, vec3 shadow_face) {
     vec3 color = surface.color * mix(in_shadow, 1.0, sun_visibility) + surface.emissive;
 #endif
 #ifdef SW_FOG
-    color = sw_fogged(color, surface.position, sw_material.additive);
+    color = sw_fogged(color, surface.position, sw_look.additive);
 #endif
     return vec4(sw_encoded(color), alpha);
 }
 
 void main() {
-    vec3 sw_face = sw_face_normal(), sw_sunlit_face = sw_shadow_face();
+    vec3 sw_face = sw_face_direction(), sw_sunlit_face = sw_shadow_face();
     Surface sw_surface = sw_material_surface(sw_face);
 #ifdef SW_SURFACE_HOOK
     surface(sw_surface);
-    sw_surface.normal = sw_unit(sw_surface.normal, sw_face);
+    sw_surface.normal = normalize(sw_or(sw_surface.normal, sw_face));
 #endif
     // After every derivative, which a discarded neighbour would leave undefined.
     sw_begin_fragment();

@@ -21,7 +21,8 @@ struct SwCascade {
 
 // One comparison that the sampler blends from four texels.
 float sw_shadow_tap(vec2 texel, float depth) {
-    return textureLod(sw_shadow_map, vec3(texel / (sw_cascade_texels * vec2(sw_cascade_count, 1.0)), depth), 0.0);
+    const vec2 texel_size = 1.0 / (sw_cascade_texels * vec2(sw_cascade_count, 1.0));
+    return textureLod(sw_shadow_map, vec3(texel * texel_size, depth), 0.0);
 }
 
 #ifdef SW_HIGH_QUALITY
@@ -59,9 +60,9 @@ float sw_reach(vec2 local) {
 float sw_cascade_visibility(SwCascade cascade, float z, vec3 face) {
     // Stepping off the surface by just what the filter spans ends acne with the least gap at a contact.
     vec3 step_off = face * (0.15 + sw_shadow_step_off * length(face.xy));
-    float depth_per_texel = cascade.width * (2.0 / sw_cascade_texels) * sw_frame.shadow_depth_scale;
+    float depth_per_texel = cascade.width * (2.0 / sw_cascade_texels) * sw_scene.shadow_depth_scale;
     vec2 texel = (cascade.local * 0.5 + vec2(0.5 + cascade.index, 0.5)) * sw_cascade_texels + step_off.xy;
-    float depth = 0.5 - 4e-7 + z * sw_frame.shadow_depth_scale + step_off.z * depth_per_texel;
+    float depth = 0.5 - 4e-7 + z * sw_scene.shadow_depth_scale + step_off.z * depth_per_texel;
     vec2 slope = face.xy * (-depth_per_texel / max(face.z, 0.05) * step(depth, 0.9999));
     float visibility = sw_filtered_shadow(texel, min(depth, 0.9999), slope);
     return sw_reach(cascade.local) < sw_cascade_edge ? visibility : 1.0;
@@ -73,13 +74,17 @@ vec3 sw_shadow_face() {
     return face * inversesqrt(max(dot(face, face), 1e-36));
 }
 
+vec2 sw_cascade_centre(int index) {
+    return index == 0 ? sw_scene.cascade_centres.xy : index == 1 ? sw_scene.cascade_centres.zw : sw_frame.third_centre;
+}
+
 float sw_sun_visibility(vec3 face) {
     vec3 point = sw_shadow_point;
     SwCascade cascade = SwCascade(point.xy, 1.0, float(sw_cascade_count - 1)), coarser = cascade;
     float width = 1.0;
     for (int index = sw_cascade_count - 2; index >= 0; index--) {
         width /= sw_cascade_ratio;
-        vec2 local = (point.xy - sw_frame.cascade_centres[index].xy) / width;
+        vec2 local = (point.xy - sw_cascade_centre(index)) * (1.0 / width);
         if (sw_reach(local) < sw_cascade_edge) {
             coarser = cascade;
             cascade = SwCascade(local, width, float(index));

@@ -17,14 +17,18 @@ vec2 sw_map_uv(int map) {
     return vec2(dot(sw_material.map_uv_rows[2 * map].xyz, point), dot(sw_material.map_uv_rows[2 * map + 1].xyz, point));
 }
 
+vec3 sw_or(vec3 direction, vec3 otherwise) {
+    return dot(direction, direction) > 1e-36 ? direction : otherwise;
+}
+
 vec3 sw_unit(vec3 direction, vec3 otherwise) {
     float squared = dot(direction, direction);
     return squared > 1e-36 ? direction * inversesqrt(squared) : otherwise;
 }
 
-// The triangle's own normal, on the side that the camera sees.
-vec3 sw_face_normal() {
-    return sw_unit(cross(dFdx(v_position), dFdy(v_position)), vec3(0.0, 1.0, 0.0));
+// Along the triangle's own normal, on the side that the camera sees. Its length is never 0, and seldom 1.
+vec3 sw_face_direction() {
+    return sw_or(cross(dFdx(v_position), dFdy(v_position)), vec3(0.0, 1.0, 0.0));
 }
 
 // Bends `normal`, which points out of the triangle's front, by the normal map.
@@ -49,11 +53,12 @@ vec3 sw_mapped_normal(vec3 normal) {
     return sw_unit(mat3(tangent, cross(normal, tangent) * handedness, normal) * bend, normal);
 }
 
-vec3 sw_shading_normal(vec3 face_normal) {
+vec3 sw_shading_normal(vec3 face) {
     float side = gl_FrontFacing ? 1.0 : -1.0;
-    vec3 normal = sw_unit(v_normal, face_normal * side);
+    vec3 normal = normalize(sw_or(v_normal, face * side));
     // Exporters do write normals that contradict the winding. Those would shade a lit face black.
-    if (dot(normal, face_normal) * side < -0.7) side = -side;
+    float agreement = dot(normal, face) * side;
+    if (agreement * abs(agreement) < -0.49 * dot(face, face)) side = -side;
 #ifdef SW_NORMAL_MAP
     normal = sw_mapped_normal(normal);
 #endif
@@ -61,7 +66,7 @@ vec3 sw_shading_normal(vec3 face_normal) {
 }
 
 vec4 sw_base_color() {
-    vec4 color = vec4(sw_material.color, sw_material.opacity);
+    vec4 color = vec4(sw_look.color, sw_look.opacity);
 #ifdef TEXTURED
 #ifdef SW_ANIMATED
     vec4 texel = texture(sw_main_texture, vec3(v_uv, sw_animation_layer()));
@@ -76,11 +81,11 @@ vec4 sw_base_color() {
     return color;
 }
 
-Surface sw_material_surface(vec3 face_normal) {
+Surface sw_material_surface(vec3 face) {
     vec4 base = sw_base_color();
     Surface surface = Surface(
-        base.rgb, base.a, sw_shading_normal(face_normal), v_position, v_uv,
-        sw_material.emissive, sw_material.roughness, sw_material.metallic);
+        base.rgb, base.a, sw_shading_normal(face), v_position, v_uv,
+        sw_look.emissive, sw_look.roughness, sw_look.metallic);
 #ifdef SW_METALLIC_ROUGHNESS_MAP
     vec4 finish = texture(sw_metallic_roughness_map, sw_map_uv(1));
     surface.roughness *= finish.g;

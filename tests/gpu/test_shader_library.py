@@ -58,9 +58,16 @@ def test_every_variant_passes_glslang(tmp_path):
 
 
 @pytest.mark.parametrize("samples", [1, 4])
-@pytest.mark.parametrize("name", ["cover.vert", "backdrop.frag", "resolve.frag", "farthest.frag"])
-def test_every_screen_shader_passes_glslang(tmp_path, name, samples):
-    (tmp_path / name).write_text(screen_source(name, samples), encoding="utf-8")
+@pytest.mark.parametrize(
+    ("name", "relay"),
+    [
+        *itertools.product(["cover.vert", "backdrop.frag"], [False, True]),
+        ("resolve.frag", False),
+        ("farthest.frag", False),
+    ],
+)
+def test_every_screen_shader_passes_glslang(tmp_path, name, samples, relay):
+    (tmp_path / name).write_text(screen_source(name, samples, relay), encoding="utf-8")
     done = subprocess.run([require_tool("glslangValidator"), tmp_path / name], capture_output=True, text=True)
     assert done.returncode == 0, done.stdout
 

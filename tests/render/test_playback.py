@@ -44,7 +44,7 @@ def test_playing_uploads_and_compiles_nothing(renderer, monkeypatch):
         monkeypatch.setattr(gl, name, lambda *arguments: uploads.append(arguments))
     stats = [renderer.render(scene, FRONT, time / 10) for time in range(25)]
     assert uploads == []
-    assert len(bound) == 2  # the frames and their timeline
+    assert len(bound) == 3  # the frames, their timeline, and the table of lamps that every frame binds
     assert {(frame.texture_uploads, frame.late_compiles) for frame in stats} == {(0, 0)}
 
 

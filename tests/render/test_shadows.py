@@ -3,7 +3,7 @@ import pytest
 
 from engine import CASTS_SHADOW, LIT, SHADOWED, TEXTURED, Animation, Camera, Material, Sun
 from engine.scene.transforms import placements
-from tests.support.gl import FRONT, assert_color, cube, encoded, pixel_of, quad, scene_of, shader_files, shoot
+from tests.support.gl import FRONT, assert_color, cube, encoded, headless, pixel_of, quad, scene_of, shader_files, shoot
 
 SHADE, SUNNY = encoded(0.3), 255
 ALL = SHADOWED | CASTS_SHADOW
@@ -150,3 +150,31 @@ def test_a_new_scene_with_the_same_casters_keeps_the_map(renderer, copies):
     assert renderer.render(scene(0), FRONT).shadow_draw_calls == 0
     assert_color(renderer.read()[32, [32, 48], :3], [[SHADE], [SUNNY]])
     assert_color(shoot(renderer, scene(0.5))[32, [32, 48]], [[SUNNY], [SHADE]])
+
+
+@pytest.mark.parametrize("mirrored", [False, True])
+@pytest.mark.parametrize(
+    ("attributes", "back_casts"),
+    [({}, True), ({"two_sided_shadows": False}, False), ({"two_sided_shadows": False, "two_sided": True}, True)],
+)
+def test_a_face_turned_from_the_sun_casts_unless_told_not_to(renderer, attributes, back_casts, mirrored):
+    material = Material(CASTS_SHADOW)
+    places = placements([(-0.5, 0, 3), (0.5, 0, 3)] * 3, [(0, 0, 0), (0, 180, 0)] * 3, (1, -1 if mirrored else 1, 1))
+    scene = wall_behind((quad(x=(-0.2, 0.2)), material, places))
+    shoot(renderer, scene)
+    for name, value in attributes.items():
+        setattr(material, name, value)
+    assert_color(shoot(renderer, scene)[32, [16, 48]], [[SHADE], [SHADE if back_casts else SUNNY]])
+
+
+def test_a_map_that_is_kept_in_parts_matches_one_drawn_afresh(renderer):
+    """Long steps leave every cascade stale, and short ones only some."""
+    places = placements(np.random.default_rng(3).uniform((-60, 1, -60), (60, 3, 60), (900, 3)))
+    scene = scene_of(ground(130, Material(SHADOWED)))
+    scene.add([cube()], Material(ALL), places, [1e6])
+    scene.sun = Sun((1, 0.8, 0.5))
+    for x, turn in ((0, 0), (30, 0), (30, 0.02), (30, 0.02), (30.6, 0.02), (-20, 3), (-20, 3.1)):
+        camera = Camera(eye=(x, 4, 1), target=(x + 9 * np.cos(turn), 1, 1 + 9 * np.sin(turn)))
+        kept = shoot(renderer, scene, camera)
+        with headless() as fresh:
+            assert (shoot(fresh, scene, camera) == kept).all()

@@ -29,6 +29,7 @@ _KINDS = {"i": "int", "u": "uint", "b": "bool"}  # by a GLSL type's first letter
 _LARGEST = 1e9
 _CLAMP = imgui.SliderFlags.ALWAYS_CLAMP
 _SWITCHES = ("lit", "two_sided", "shadowed", "cast_shadows", "collide", "water_surface")
+_RARER_SWITCHES = ("point_lights", "two_sided_shadows")
 
 
 class MaterialEditor:
@@ -51,8 +52,7 @@ class MaterialEditor:
         for number, name in enumerate(_SWITCHES):
             if number % 2:
                 imgui.same_line(em(8))
-            with self._row(name, labelled=False):
-                self._set(name, *imgui.checkbox(name, getattr(self._material, name)))
+            self._switch(name)
 
     def rarer_attributes(self) -> None:
         material = self._material
@@ -67,6 +67,8 @@ class MaterialEditor:
                     "##", getattr(material, name) or 0, 0.02, low, _LARGEST, "%.2f", _CLAMP
                 )
                 self._set(name, changed, _tidy(number))
+        for name in _RARER_SWITCHES:
+            self._switch(name)
         if material.animation:
             self._choice("animation_mode", get_args(AnimationMode), material.animation_mode)
         maps = (
@@ -80,6 +82,10 @@ class MaterialEditor:
             # A texture that has its own setting would not follow until the next load.
             if any(maps) and not any(texture and getattr(texture, name) for texture in maps):
                 self._choice(name, options, getattr(material, name) or options[0])
+
+    def _switch(self, name: str) -> None:
+        with self._row(name, labelled=False):
+            self._set(name, *imgui.checkbox(name, getattr(self._material, name)))
 
     def uniforms(self) -> None:
         for name in self.uniform_names:
