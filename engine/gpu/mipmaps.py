@@ -1,11 +1,11 @@
-"""Mipmaps for colour textures: averaged in linear light, with no dark fringe and no thinning of cut-outs."""
+"""Mipmaps. Those of colour textures are averaged in linear light, with no dark fringe and no thinning of cut-outs."""
 
 from functools import cache
 
 import numpy as np
 from PIL import Image
 
-from engine.arrays import Floats, Pixels, linear_to_srgb, srgb_to_linear
+from engine.arrays import Floats, Ints, Pixels, linear_to_srgb, srgb_to_linear
 
 _LINEAR_STEPS = 2**14 - 1
 
@@ -48,6 +48,20 @@ def mipmap_chain(pixels: Pixels, *, srgb: bool, transparent: bool, cutoff: float
     for level, alpha in zip(levels[1:], alphas[1:], strict=True):
         scale = _coverage_scale(alpha, cutoff, coverage) if cutoff and coverage else 1.0
         level[..., 3] = np.minimum(alpha * (scale * 255) + 0.5, 255)
+    return levels
+
+
+def plain_chain(texels: Pixels, *, volume: bool) -> list[Pixels]:
+    """Every level of (layers, height, width, 4) as a driver averages it. The sides that shrink are powers of two."""
+    levels = [texels]
+    while axes := [axis for axis in range(0 if volume else 1, 3) if texels.shape[axis] > 1]:
+        sums: Ints = texels
+        for axis in axes:
+            even, odd = (sums[(slice(None),) * axis + (slice(start, None, 2),)] for start in (0, 1))
+            sums = np.add(even, odd, dtype=np.uint16)
+        # Halves go to the even side, or each level would be brighter than the last.
+        texels = np.rint(sums * np.float32(0.5 ** len(axes))).astype(np.uint8)
+        levels.append(texels)
     return levels
 
 

@@ -12,7 +12,7 @@ from engine.arrays import Pixels
 from engine.diagnostics import InputError
 from engine.formats.model import Filter, Wrap
 from engine.gpu.context import Device
-from engine.gpu.mipmaps import mipmap_chain
+from engine.gpu.mipmaps import mipmap_chain, plain_chain
 from engine.gpu.raw import GL, address
 from engine.scene.animation import Animation, AnimationMode
 from engine.scene.texture import Image
@@ -29,6 +29,7 @@ _KINDS = {
 }
 _WRAPS = {"repeat": GL.REPEAT, "clamp": GL.CLAMP_TO_EDGE, "mirror": GL.MIRRORED_REPEAT}
 _LARGEST_OWN_MIPMAPS = 8192**2  # beyond it the float planes take gigabytes, and the driver's mipmaps serve
+_LARGEST_PLAIN_MIPMAPS = 2048**2
 _LARGEST_ARRAY_BYTES = 2 << 30
 UPLOAD_UNIT = 4
 
@@ -109,6 +110,9 @@ class TextureCache:
             ]
             for level, layers in enumerate(zip(*chains, strict=True)):
                 self._write(key, level, np.stack(layers))
+        elif mipmapped and self._outruns_the_driver(texels, volume := target == GL.TEXTURE_3D):
+            for level, smaller in enumerate(plain_chain(texels, volume=volume)):
+                self._write(key, level, smaller)
         else:
             self._write(key, 0, texels)
             if mipmapped:
@@ -116,6 +120,11 @@ class TextureCache:
         sides = texels.shape[:3]
         shape = tuple(map(_is_power_of_two, sides)), max(sides[1:]) == 1, sides[0] == 1
         return GpuTexture(int(target), name, (key.kind, key.decoded_by_sampler, shape, *parameters.values()))
+
+    def _outruns_the_driver(self, texels: Pixels, volume: bool) -> bool:
+        """llvmpipe compiles for a tenth of a second before its first mipmaps of each kind, in every process."""
+        is_small = texels.size <= 4 * _LARGEST_PLAIN_MIPMAPS
+        return self._device.is_software and is_small and all(map(_is_power_of_two, texels.shape[not volume : 3]))
 
     def _parameters(self, key: Upload, mipmapped: bool) -> dict[GL, int]:
         if key.filter == "nearest":

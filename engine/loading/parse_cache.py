@@ -1,10 +1,11 @@
-"""Keeps large parsed text models in the user's cache folder. Any trouble with the cache only costs a parse."""
+"""Keeps parsed text models in the user's cache folder. Any trouble with the cache only costs a parse."""
 
 import contextlib
 import hashlib
 import os
 import time
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
 import engine.arrays
@@ -17,7 +18,8 @@ from engine.formats.models import read_model
 from engine.loading import model_archive
 
 MAX_CACHE_BYTES = 2 << 30
-MIN_CACHED_FILE_BYTES = 512 << 10
+MIN_CACHED_FILE_BYTES = 16 << 10
+_LARGE_FILE_BYTES = 512 << 10  # whose parse outlasts a wait for the clock, or a look at the whole folder
 
 _TEXT_SUFFIXES = (".obj", ".ac")  # glTF's arrays are binary already
 _SUFFIX = ".parsed"
@@ -49,7 +51,8 @@ def read_model_cached(path: Path, report: Report) -> Model:
         report.extend(cached[1])
         return cached[0]
 
-    if abs(time.time_ns() - status.st_ctime_ns) < _SECOND:  # just exported: let the tick pass
+    is_large = status.st_size >= _LARGE_FILE_BYTES
+    if is_large and abs(time.time_ns() - status.st_ctime_ns) < _SECOND:  # just exported: let the tick pass
         time.sleep(_FINE_TICK / _SECOND)
     began, warnings = time.time_ns(), Report()
     try:
@@ -58,6 +61,8 @@ def read_model_cached(path: Path, report: Report) -> Model:
         report.extend(warnings)
     with contextlib.suppress(OSError, InputError):
         _store(entry, model, list(warnings), began)
+        if is_large or key.startswith("0"):  # one small file in 16
+            _trim(entry.parent)
     return model
 
 
@@ -85,16 +90,20 @@ def _store(entry: Path, model: Model, warnings: list[Diagnostic], began: int) ->
     entry.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     with replacing(entry) as file:
         model_archive.write_archive(file, model, warnings, stamp)
-    _trim(entry.parent)
 
 
-def _stamp(files: Sequence[Path]) -> list[object]:
-    """Differs whenever a parse could: when one of the files changes or appears, or the code that reads them does."""
+@cache
+def _code_digest() -> str:
     code = hashlib.sha256()
     sources = [Path(engine.arrays.__file__), Path(model_archive.__file__)]
     for source in sources + sorted(Path(engine.formats.__file__).parent.glob("*.py")):
         code.update(source.read_bytes())
-    stamp: list[object] = [code.hexdigest()]
+    return code.hexdigest()
+
+
+def _stamp(files: Sequence[Path]) -> list[object]:
+    """Differs whenever a parse could: when one of the files changes or appears, or the code that reads them does."""
+    stamp: list[object] = [_code_digest()]
     for file in files:
         try:
             status = file.stat()

@@ -1,6 +1,7 @@
 """Joins users' attributes, varyings and colour outputs to the engine's."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from engine.diagnostics import did_you_mean
@@ -30,7 +31,7 @@ class Interface:
     interpolation: dict[str, str] = field(default_factory=dict)
     written: set[str] = field(default_factory=set)  # by the user's vertex stage
 
-    def applied(self, piece: list[Line]) -> list[Line]:
+    def applied(self, piece: Sequence[Line]) -> list[Line]:
         lines = []
         for text, origin in piece:
             name = declared[1] if (declared := _DECLARATION.match(text)) else ""

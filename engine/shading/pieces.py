@@ -1,6 +1,7 @@
 """The files of shaders/pieces/ that make each stage, in order."""
 
 from dataclasses import dataclass
+from functools import cache
 
 from engine.formats.text import read_text
 from engine.paths import PIECES
@@ -37,7 +38,8 @@ RECIPES = {
 }
 
 
-def piece_lines(name: str) -> list[Line]:
+@cache
+def piece_lines(name: str) -> tuple[Line, ...]:
     path = PIECES / name
     lines = read_text(path).removesuffix("\n").split("\n")
-    return [(text, Origin(path, number)) for number, text in enumerate(lines, 1)]
+    return tuple((text, Origin(path, number)) for number, text in enumerate(lines, 1))

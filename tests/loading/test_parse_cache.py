@@ -19,6 +19,7 @@ class Cache:
         self.folder, self._parses = folder, []
         monkeypatch.setenv("SHADEWRIGHT_CACHE", str(folder))
         monkeypatch.setattr(parse_cache, "MIN_CACHED_FILE_BYTES", 50)
+        monkeypatch.setattr(parse_cache, "_LARGE_FILE_BYTES", 50)
         monkeypatch.setattr(parse_cache, "read_model", lambda *given: self._parses.append(1) or read_model(*given))
 
     def entries(self):
@@ -83,6 +84,7 @@ def test_a_library_that_appears_is_seen(cache, level, name):
 def test_a_change_to_the_readers_is_seen(cache, level, monkeypatch):
     cache.hits(level)
     monkeypatch.setattr(parse_cache.model_archive, "__file__", __file__)
+    monkeypatch.setattr(parse_cache, "_code_digest", parse_cache._code_digest.__wrapped__)  # as in a new process
     assert not cache.hits(level)
 
 
@@ -112,6 +114,15 @@ def test_any_damage_to_an_entry_is_noticed_and_mended(cache, level):
 def test_a_cache_that_cannot_be_written_is_left_alone(cache, level):
     cache.folder.write_text("a file where the folder should be", encoding="utf-8")
     assert [cache.hits(level), cache.hits(level)] == [False, False]
+
+
+def test_a_modest_file_is_kept_once_its_time_stamp_can_be_trusted(cache, level, monkeypatch):
+    monkeypatch.setattr(parse_cache, "_LARGE_FILE_BYTES", 10_000)
+    with monkeypatch.context() as patch:
+        patch.setattr(parse_cache, "_FINE_TICK", 10**12)
+        assert [cache.hits(level), cache.hits(level)] == [False, False]
+    monkeypatch.setattr(parse_cache, "_FINE_TICK", 0)
+    assert [cache.hits(level), cache.hits(level)] == [False, True]
 
 
 def test_small_files_are_not_kept(cache, level, monkeypatch):
