@@ -114,8 +114,10 @@ class ForwardPasses:
         if cull and canvas.culler.is_due(plan, in_view) and len(large := occluders(plan, selection)):
             self._occluders.fill(plan, large)
             submitter.draw(resident.drawables, self._occluders.draws, self._occluders.stream, "depth")
+            submitter.hand_over()
+            probes = canvas.culler.probes(plan, in_view, view)
             depths = canvas.culler.read_depths(canvas.target, self.screen, submitter, self.inputs)
-            unhidden = canvas.culler.unhidden(plan, in_view, view, depths)
+            unhidden = canvas.culler.unhidden(in_view, probes, view, depths)
             submitter.begin(framebuffer, self.inputs)
         solid, solid_count = self._solid, int(unhidden.batches.searchsorted(plan.first_blended_batch))
         solid.fill(plan, unhidden.part(0, solid_count))

@@ -4,9 +4,11 @@ Their depth alone is drawn first. That spares the shading of every pixel behind 
 draw at all. The test reads this frame's own depth and errs towards drawing, so it never changes a pixel.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
-from engine.arrays import Bools, Floats
+from engine.arrays import Floats, Ints
 from engine.gpu.context import Device
 from engine.gpu.targets import Size, Target
 from engine.render.footprints import footprints
@@ -23,6 +25,14 @@ _CELL = 8  # pixels, as in farthest.frag
 _WINDOW_LEVELS = 5  # boxes up to 2 ** 5 cells across are tested
 _WORTHWHILE_SHARE = 0.2
 _RESTING_FRAMES = 15
+
+
+class Probes(NamedTuple):
+    """One column for each item."""
+
+    windows: Ints  # four that cover it on the screen, as flat indices into `_farthest_in_windows`
+    nearest: Floats  # 0 for what may never be skipped
+    triangles: Ints
 
 
 def occluders(plan: Plan, selection: Selection) -> Items:
@@ -46,7 +56,7 @@ class OcclusionCuller:
         self._rest -= 1
         if self._rest >= 0 or len(items) < FEWEST_ITEMS:
             return False
-        return plan.triangles_in(items.boxes, items.batches) >= self._fewest_triangles
+        return int(plan.triangles_in(items.boxes, items.batches).sum()) >= self._fewest_triangles
 
     def read_depths(self, canvas: Target, screen: ScreenPasses, submitter: Submitter, inputs: PassInputs) -> Floats:
         submitter.begin(self._target.framebuffer, inputs)
@@ -57,11 +67,21 @@ class OcclusionCuller:
         submitter.driver_seconds += cpu_clock() - started
         return np.frombuffer(data, np.float32).reshape(self._target.size[::-1])
 
-    def unhidden(self, plan: Plan, items: Items, view: View, depths: Floats) -> Items:
-        hidden = hidden_boxes(plan.boxes.take(items.boxes, axis=1), view, depths)
-        hidden &= plan.batch_stays_in_box.take(items.batches)
-        saved = plan.triangles_in(items.boxes[hidden], items.batches[hidden])
-        if saved < max(_WORTHWHILE_SHARE * plan.triangles_in(items.boxes, items.batches), self._fewest_triangles):
+    def probes(self, plan: Plan, items: Items, view: View) -> Probes:
+        """The part of the test that needs no depths, and so can run while they are drawn."""
+        boxes, (width, height) = plan.boxes.take(items.boxes, axis=1), self._target.size
+        low, high, nearest = footprints(boxes, view, (_CELL, _CELL), padding=1)
+        spans = high - low + 1
+        levels = np.minimum(np.frexp(spans.astype(np.float32))[1] - 1, _WINDOW_LEVELS - 1)
+        last = high - (1 << levels) + 1
+        base = (levels[1] * _WINDOW_LEVELS + levels[0]) * (height * width)
+        windows = np.array([base + y * width + x for y in (low[1], last[1]) for x in (low[0], last[0])], np.intp)
+        testable = (spans.max(axis=0) <= 2**_WINDOW_LEVELS) & plan.batch_stays_in_box.take(items.batches)
+        return Probes(windows, np.where(testable, nearest, 0), plan.triangles_in(items.boxes, items.batches))
+
+    def unhidden(self, items: Items, probes: Probes, view: View, depths: Floats) -> Items:
+        hidden = probes.nearest > _farthest_in_windows(depths, view).take(probes.windows).max(axis=0)
+        if probes.triangles @ hidden < max(_WORTHWHILE_SHARE * probes.triangles.sum(), self._fewest_triangles):
             self._rest = _RESTING_FRAMES
         return items.where(~hidden)
 
@@ -69,14 +89,16 @@ class OcclusionCuller:
         self._target.release()
 
 
-def hidden_boxes(boxes: Floats, view: View, depths: Floats) -> Bools:
-    """`depths` holds the farthest depth-buffer value in each cell of the screen."""
+def _farthest_in_windows(depths: Floats, view: View) -> Floats:
+    """[j, i, y, x] is the farthest distance in the 2 ** i by 2 ** j cells from (x, y).
+
+    `depths` holds the farthest depth-buffer value in each cell of the screen.
+    """
     # As distances, pushed back by more than the depth buffer's rounding. Where nothing was drawn, nothing is hidden.
     scale, offset = view.projection[2, 2], view.projection[3, 2]
     divisor = np.minimum(2 * (depths.astype(np.float64) + 2**-21) - 1 + scale, -1e-30)
     distances = np.where(depths < 1, offset / divisor * 1.001, np.inf).astype(np.float32)
 
-    # windows[j, i, y, x] is the farthest in the 2 ** i by 2 ** j cells from (x, y). Four of them cover any rectangle.
     windows = np.empty((_WINDOW_LEVELS, _WINDOW_LEVELS, *distances.shape), np.float32)
     windows[0, 0] = distances
     for level in range(1, _WINDOW_LEVELS):
@@ -87,13 +109,4 @@ def hidden_boxes(boxes: Floats, view: View, depths: Floats) -> Bools:
         step, shorter = 2 ** (level - 1), windows[level - 1]
         windows[level, :, -step:] = shorter[:, -step:]
         np.maximum(shorter[:, :-step], shorter[:, step:], out=windows[level, :, :-step])
-
-    low, high, nearest = footprints(boxes, view, (_CELL, _CELL), padding=1)
-    spans = high - low + 1
-    levels = np.minimum(np.frexp(spans.astype(np.float32))[1] - 1, _WINDOW_LEVELS - 1)
-    last = high - (1 << levels) + 1
-    height, width = distances.shape
-    base = (levels[1] * _WINDOW_LEVELS + levels[0]) * (height * width)
-    covering = [windows.ravel().take(base + y * width + x) for y in (low[1], last[1]) for x in (low[0], last[0])]
-    hidden: Bools = (nearest > np.maximum.reduce(covering)) & (spans.max(axis=0) <= 2**_WINDOW_LEVELS)
-    return hidden
+    return windows

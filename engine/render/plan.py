@@ -105,11 +105,12 @@ class Plan:
     def rows_of(self, boxes: Ints) -> Ints:
         return boxes if self._box_rows is None else self._box_rows.take(boxes)
 
-    def triangles_in(self, boxes: Ints, batches: Ints) -> int:
-        """How many triangles the items with these boxes and batches have."""
-        chunked = boxes >= self.table.count
-        whole = self.batch_triangles.take(batches[~chunked]).sum()
-        return int(whole + self.chunk_counts.take(boxes[chunked] - self.table.count).sum())
+    def triangles_in(self, boxes: Ints, batches: Ints) -> Ints:
+        """Of each of the items with these boxes and batches."""
+        triangles: Ints = self.batch_triangles.take(batches)
+        chunked = (boxes >= self.table.count).nonzero()[0]
+        triangles[chunked] = self.chunk_counts.take(boxes.take(chunked) - self.table.count)
+        return triangles
 
     @cached_property
     def bounds(self) -> Floats | None:

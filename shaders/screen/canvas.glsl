@@ -1,3 +1,7 @@
+#ifdef GL_ARB_texture_gather
+#extension GL_ARB_texture_gather : enable
+#endif
+
 // Reads the renderer's own picture, with or without multisampling. The last argument of `texelFetch` is a sample's
 // index for one, and mipmap 0 for the other.
 #if SAMPLES > 1

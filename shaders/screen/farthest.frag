@@ -6,6 +6,15 @@ uniform Canvas depths;
 void main() {
     ivec2 corner = ivec2(gl_FragCoord.xy) * 8, last = canvas_size(depths) - 1;
     farthest = 0.0;
+#if SAMPLES == 1 && defined(GL_ARB_texture_gather)
+    vec2 texel = 1.0 / vec2(last + 1);
+    for (int y = 1; y < 8; y += 2) {
+        for (int x = 1; x < 8; x += 2) {
+            vec4 four = textureGather(depths, vec2(corner + ivec2(x, y)) * texel);
+            farthest = max(farthest, max(max(four.x, four.y), max(four.z, four.w)));
+        }
+    }
+#else
     for (int y = 0; y < 8; y++) {
         for (int x = 0; x < 8; x++) {
             for (int index = 0; index < SAMPLES; index++) {
@@ -13,4 +22,5 @@ void main() {
             }
         }
     }
+#endif
 }

@@ -4,7 +4,7 @@ import pytest
 from engine import LIT, TEXTURED, Camera, Feature, Material, Mesh
 from engine.render.debug import LOD_COLORS
 from engine.scene.transforms import placements
-from tests.support.gl import FRONT, assert_color, cube, headless, quad, scene_of, shader_files, shoot
+from tests.support.gl import FRONT, assert_color, cube, headless, joined, quad, scene_of, shader_files, shoot
 
 RED, GREEN, BLUE = np.eye(3)
 
@@ -169,6 +169,23 @@ def test_occlusion_culling_skips_most_of_a_town_and_changes_no_pixel(quality):
             assert stats.objects_occluded > everything.objects_drawn / 2
             assert stats.objects_drawn + stats.objects_occluded == everything.objects_drawn
         assert stats.late_compiles == 0
+
+
+@pytest.mark.parametrize("upright", [True, False])
+def test_occlusion_culling_sees_through_a_slit_of_one_pixel(renderer, upright):
+    if not renderer.is_software:
+        pytest.skip("a GPU draws so small a scene faster than it can be culled")
+    turn = (0, 0, 0 if upright else 90)
+    along = np.array([(1, 0, 0), (0, 1, 0)][not upright])
+    decoys = placements([(1.4, 1.4, -1)] * 400, turn, (0.01,) * 3)  # so that culling pays
+    for pixel in range(16, 25):
+        left, right = pixel / 32 - 1, (pixel + 1) / 32 - 1
+        wall = joined(quad(x=(-2, left), y=(-2, 2)), quad(x=(right, 2), y=(-2, 2)))
+        behind = placements(along * (left + right) + (0, 0, -1), turn, (0.1, 0.1, 0.001))
+        scene = scene_of((wall, flat(GREEN), placements((0, 0, 0), turn)), (cube(), flat(RED), behind))
+        scene.add(cube(), flat(RED), decoys)
+        assert renderer.render(scene, FRONT).objects_occluded == 400
+        assert (renderer.read()[..., :3] == (255, 0, 0)).all(axis=2).any()
 
 
 def test_debug_views(renderer):
