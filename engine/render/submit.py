@@ -26,7 +26,9 @@ from engine.render.view import View
 cpu_clock = time.perf_counter if sys.platform == "win32" else time.thread_time
 
 _TRIANGLES, _UNSIGNED_INT, _UNIFORM_BUFFER = int(GL.TRIANGLES), int(GL.UNSIGNED_INT), int(GL.UNIFORM_BUFFER)
-_FLUSH_SECONDS = 0.004
+# A software driver's other threads idle until a flush hands them triangles to fill, and each flush has its own cost.
+# So the vertex work between two flushes starts short in every pass, and doubles.
+_FIRST_FLUSH_SECONDS, _LONGEST_FLUSH_SECONDS = 0.0005, 0.004
 _USERS_NAMES = {
     "u_time": "time",
     "u_view": "view",
@@ -59,8 +61,7 @@ class Submitter:
         self._gl = device.gl
         # One call for many meshes. OpenGL 4.3 has it, and macOS does not.
         self.draw_indirect = device.gl.MultiDrawElementsIndirect
-        self._flush_after = _FLUSH_SECONDS if device.is_software else math.inf
-        self._unflushed_seconds = 0.0
+        self._flushes = device.is_software
         self.warmed: dict[Hashable, Program | None] = {}
         self.warming = False
         self.late_compiles = 0
@@ -76,6 +77,7 @@ class Submitter:
         self._forget()
 
     def _forget(self) -> None:
+        self._unflushed_seconds, self._flush_after = 0.0, _FIRST_FLUSH_SECONDS if self._flushes else math.inf
         self._state: DrawState | None = None
         self._program: Program | None = None
         self._attributes = b""
@@ -150,19 +152,19 @@ class Submitter:
             started = clock()
             draw(*draw_arguments)
             spent = clock() - started
-            # A software driver's other threads idle until they are handed some triangles to fill.
             unflushed += spent
             if unflushed > flush_after:
                 flush()
                 unflushed, spent = 0.0, clock() - started
+                flush_after = min(2 * flush_after, _LONGEST_FLUSH_SECONDS)
             in_driver += spent
-        self._unflushed_seconds = unflushed
+        self._unflushed_seconds, self._flush_after = unflushed, flush_after
         self.driver_seconds += in_driver
         self.draw_calls += len(steps)
 
     def hand_over(self) -> None:
         """Set a software driver's other threads to work on what has been drawn, before Python takes its next turn."""
-        if self._flush_after < math.inf:
+        if self._flushes:
             started = cpu_clock()
             self._gl.Flush()
             self._unflushed_seconds = 0.0
