@@ -82,13 +82,16 @@ def demo(run: Run) -> Iterator[Figure]:
     level = open_level(level_request(DEMO_LEVEL))
     cameras = {viewpoint.name: viewpoint.camera for viewpoint in level.viewpoints}
     cameras = cameras or {"start": stops(level.scene, (), SIZE[0] / SIZE[1])[0]}
-    rates = {}
+    times: dict[str, list[float]] = {name: [] for name in cameras}
     with Ours(level.scene) as ours:
-        for name, level.scene.camera in cameras.items():
-            save_picture(run, f"demo {name}", ours.picture())
-            # A mean, since a shadow map or a culler may cost something in only some frames.
-            rates[name] = 1000 / np.mean([ours.frame(index + 1)["ms"] for index in range(run.count(15))])
-            yield Figure(f"frames a second at '{name}'", float(rates[name]))
+        for _ in range(run.count(3)):  # so that a slow second of the machine does not fall on one viewpoint
+            for name, level.scene.camera in cameras.items():
+                save_picture(run, f"demo {name}", ours.picture())
+                times[name] += [ours.frame(index + 1)["ms"] for index in range(16)]
+    # A mean, since a shadow map or a culler may cost something in only some frames.
+    rates = {name: 1000 / np.mean(each) for name, each in times.items()}
+    for name, rate in rates.items():
+        yield Figure(f"frames a second at '{name}'", float(rate))
     yield Figure("frames a second at the slowest viewpoint", float(min(rates.values())), at_least=10)
 
     caches = Path(tempfile.mkdtemp(dir=run.folder))
