@@ -22,7 +22,7 @@
     caption="The player and crates cast shadows and receive none; the lawn does the opposite"/>
   <viewpoint name="samplers" eye="-54.7 6.73 21.38" target="-48.35 6.43 24.76" fov="46"
     caption="Each kind of sampler is a real texture of its kind, set by one line"/>
-  <viewpoint name="flags" eye="-67 9.93 30.02" target="-55.11 6.08 36" fov="26"
+  <viewpoint name="flags" eye="-63.51 9.53 31.76" target="-55.11 5.83 36" fov="37"
     caption="LIT, TEXTURED, SHADOWED and CASTS_SHADOW are independent"/>
   <viewpoint name="forest" eye="70 46 128" target="0 18 -24" fov="38"
     caption="Thousands of trees, scattered from seeds"/>

@@ -16,8 +16,9 @@ from engine.scene.scene import Scene
 Progress = Callable[[int, int], None]
 OnError = Callable[[Material, InputError], None]
 
-# Relaying makes each triangle dearer and each pixel cheaper. At 1280x720 the two cancel at about this many.
-_MOST_RELAYING_TRIANGLES = 250_000
+# Relaying makes each triangle dearer and each pixel cheaper. At 1280x720 it saved a seventh of a frame of 100,000 lit
+# triangles, and added as much to one of 200,000. Seldom is a whole scene lit and in view.
+_MOST_RELAYING_TRIANGLES = 200_000
 
 
 class Drawable(NamedTuple):

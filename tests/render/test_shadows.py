@@ -61,6 +61,14 @@ def test_an_edge_is_soft_and_holds_still_while_the_camera_moves(renderer, qualit
         assert_color(picture[:, : -4 * index], pictures[0][:, 4 * index :], 2)
 
 
+@pytest.mark.parametrize("sun", [(0.6, 0.45, 0.7), (0.2, 1, 0.5), (0.1, 0.25, 1)])
+def test_a_sunlit_inside_corner_stays_light(renderer, sun):
+    scene = scene_of(ground(400, Material(ALL)), (quad(x=(-20, 20), y=(0, 5)), Material(ALL)))
+    scene.sun = Sun(sun)
+    darkest = shoot(renderer, scene, Camera(eye=(0, 1, 1), target=(0, 0, 0), fov=40)).min()
+    assert darkest > SUNNY - (SUNNY - SHADE) / 3
+
+
 def test_a_cut_out_casts_a_cut_out_shadow(renderer):
     texels = np.array([[(0, 255, 0, 255), (0, 0, 0, 0)]], np.uint8)
     leaf = Material(TEXTURED | CASTS_SHADOW, texture=texels, filter="nearest")

@@ -94,7 +94,7 @@ def _flags(sides: int) -> Shape:
         letters = "".join(flag[0] for bit, flag in enumerate(_FLAGS) if bits >> bit & 1)
         at = np.array([x + 0.58, 0.1 + 0.72 * row, 0.15 - 1.2 * row])
         shape += ball(f"ball_{letters or 'none'}", _PLAIN, 0.28, sides, (1, 0.5)).moved(at + np.array([0, 0.28, 0]))
-        shape += box("paint", IRON, (0.07, 0.72, 0.07), at + post)
+        shape += box("paint", IRON, (0.09, 0.72, 0.09), at + post)
         shape += _label(len(_SAMPLERS) + bits, 1.36, (x - 0.48, at[1] + 0.22, at[2] - 0.73))
     return shape
 

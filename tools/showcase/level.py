@@ -90,8 +90,8 @@ def _viewpoints() -> list[str]:
         (
             "flags",
             "LIT, TEXTURED, SHADOWED and CASTS_SHADOW are independent",
-            *facing(gallery.FLAGS_AT, (0.4, 5.4, 11.5), (0.1, 1.55, -1.8)),
-            26,
+            *facing(gallery.FLAGS_AT, (0.3, 5.0, 7.6), (0.1, 1.3, -1.8)),
+            37,
         ),
         ("forest", "Thousands of trees, scattered from seeds", (70, 46, 128), (0, 18, -24), 38),
     )
