@@ -30,7 +30,7 @@ from engine.shading.variant import Variant
 # In the order of `map_uv_rows`.
 _MAPS = ("normal_map", "metallic_roughness_map", "occlusion_map", "emissive_map")
 # Texels of its own slope, away from the sun. Without it, two taps leave a saw-toothed line of shade in a sunlit inside
-# corner. More lets light in under a wall that has no thickness.
+# corner. It lets light in under a wall with no thickness, so a two-sided face, which may be one, goes without.
 _FAST_CASTER_OFFSET = -0.75
 _ENGINE_UNIFORM_TYPES = {
     "u_time": "float",
@@ -140,7 +140,8 @@ class Look:
     def _state(self, drawn_in: Pass, variant: Variant) -> DrawState:
         if drawn_in == "shadow":  # the clamp keeps what lies nearer the sun than the map reaches
             backs_cast = self.material.two_sided or self.material.two_sided_shadows
-            offset = _FAST_CASTER_OFFSET if self.surroundings.settings.quality == "fast" else 0.0
+            steps_back = self.surroundings.settings.quality == "fast" and not self.material.two_sided
+            offset = _FAST_CASTER_OFFSET if steps_back else 0.0
             return DrawState(cull_back=not backs_cast, depth_offset=offset, depth_clamp=True)
         state = DrawState(cull_back=not self.material.two_sided, depth_offset=self.material.depth_offset)
         if drawn_in == "depth":  # just behind the surface, whose own draw must still pass

@@ -26,12 +26,9 @@ RECIPES = {
         hook_define="SW_VERTEX_HOOK",
     ),
     "fragment": Recipe(
-        common=("frame.glsl", "material.glsl", "color.glsl", "fragment_common.frag"),
+        common=("frame.glsl", "material.glsl", "relay.glsl", "relay.frag", "color.glsl", "fragment_common.frag"),
         interface="fragment_interface.frag",
-        built_in=(
-            *("relay.glsl", "relay.frag", "lighting_uniforms.frag", "sky.glsl", "shadow_calculation.frag"),
-            *("lighting.frag", "surface.frag"),
-        ),
+        built_in=("lighting_uniforms.frag", "sky.glsl", "shadow_calculation.frag", "lighting.frag", "surface.frag"),
         main="main.frag",
         hook_define="SW_SURFACE_HOOK",
     ),

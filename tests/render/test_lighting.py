@@ -6,7 +6,7 @@ import pytest
 from engine import CASTS_SHADOW, LIT, SHADOWED, TEXTURED, Camera, Feature, Fog, Material, PointLight, Sun
 from engine.scene.transforms import placements
 from engine.shading.features import Option
-from tests.support.gl import FRONT, assert_color, encoded, pixel_of, quad, scene_of, shoot
+from tests.support.gl import FRONT, assert_color, encoded, pixel_of, quad, scene_of, shader_files, shoot
 
 FLAT = Feature(0)
 GREY = 0.21404  # sRGB 0.5 as linear light
@@ -215,3 +215,15 @@ def test_relayed_uniforms_give_the_same_picture(renderer, quality):
     assert Option.RELAY not in renderer.variant(scene, shiny).options
     assert_color(shoot(renderer, scene), relayed)
     assert len(np.unique(relayed.reshape(-1, 3), axis=0)) > 200
+
+
+def test_a_hook_keeps_its_room_for_varyings(renderer, tmp_path):
+    count = min(renderer.ctx.info["GL_MAX_FRAGMENT_INPUT_COMPONENTS"] // 4 - 8, 24)
+    fill = f"for (int i = 0; i < {count}; i++) many[i] = vec4(v.uv + float(i), v.position.xy * float(i));"
+    add = f"for (int i = 0; i < {count}; i++) s.color.r *= step(-99.0, dot(many[i], vec4(1.0)));"
+    shader = shader_files(
+        tmp_path,
+        vs=f"out vec4 many[{count}];\nvoid vertex(inout Vertex v) {{ {fill} }}",
+        fs=f"in vec4 many[{count}];\nvoid surface(inout Surface s) {{ {add} }}",
+    )
+    assert_color(shoot(renderer, in_sun((quad(), Material(shader=shader))))[32, 32], encoded(0.5))
