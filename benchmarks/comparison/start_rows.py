@@ -44,22 +44,23 @@ def load(run: Run) -> Iterator[Figure]:
         version, missing = peer_version(run.peer_python, "trimesh"), None
     except Unavailable as reason:
         version, missing = None, reason
-    ours, theirs, arrays = [], [], run.folder / "trimesh.npz"
+    ours, tenfold, theirs, arrays = [], [], [], run.folder / "trimesh.npz"
     for _ in range(run.count(3)):
+        tenfold.append(_open(run, large, parse_cache=False))
         ours.append(_open(run, small, parse_cache=False))
         if version:
             with Remote(run.peer_python, "peer_trimesh", run.folder) as peer:
                 theirs.append(peer.ask("load", str(small)))
                 if len(theirs) == 1:
                     peer.ask("save", str(arrays))
-    tenfold, ready_ms = _open(run, large, parse_cache=False), _median(ours, "ready_ms")
+    ready_ms = _median(ours, "ready_ms")
     large.unlink()
     yield Figure("1M triangles: loaded", _median(ours, "load_ms"), "ms")
     yield Figure("1M triangles: loaded, uploaded and ready to draw", ready_ms, "ms")
-    if tenfold["ready_memory_mb"]:
+    if ours[0]["ready_memory_mb"]:
         yield Figure("1M triangles: peak memory, driver included", _median(ours, "ready_memory_mb"), "MB", at_most=400)
-        yield Figure("10M triangles: peak memory", tenfold["ready_memory_mb"], "MB")
-    yield Figure("10M triangles: time over that of 1M", tenfold["ready_ms"] / ready_ms, "x", at_most=12)
+        yield Figure("10M triangles: peak memory", _median(tenfold, "ready_memory_mb"), "MB")
+    yield Figure("10M triangles: time over that of 1M", _median(tenfold, "ready_ms") / ready_ms, "x", at_most=12)
     if missing:
         raise missing
     meshes = {"ours": load_level(small).objects[0].levels[0][0].mesh, "trimesh": Mesh(**np.load(arrays))}
@@ -70,7 +71,7 @@ def load(run: Run) -> Iterator[Figure]:
 
 def reopen(run: Run) -> Iterator[Figure]:
     path = _terrain(run, 1_000_000)
-    rounds = [[_open(run, path, parse_cache=kept) for kept in (False, True)] for _ in range(run.count(3))]
+    rounds = [[_open(run, path, parse_cache=kept) for kept in (False, True)] for _ in range(run.count(7))]
     first, again = zip(*rounds, strict=True)
     yield Figure("1M triangles, opened again: ready to draw", _median(again, "ready_ms"), "ms")
     yield Figure("faster than at first, loading alone", _median(first, "load_ms") / _median(again, "load_ms"), "x")

@@ -19,8 +19,9 @@ _VERTEX = np.dtype(
         ("in_tangent", "f2", 4),
     ]
 )
+_PLAIN_VERTEX = np.array([(0, 0, 0, 1, 0)], _VERTEX)
 _VERTEX_FORMATS = {"in_position": "3f", "in_normal": "3f", "in_uv": "2f", "in_color": "4f2", "in_tangent": "4f2"}
-_VERTICES_AT_ONCE = 1 << 16
+_VERTICES_AT_ONCE = 1 << 13
 
 _INSTANCE_FORMATS = {
     "sw_model_x": ("4f", 0),
@@ -81,10 +82,11 @@ class GpuMesh:
 
 
 def _interleaved(mesh: Mesh, part: slice) -> np.typing.NDArray[np.void]:
-    vertices = np.zeros(len(mesh.positions[part]), _VERTEX)
-    vertices["in_position"], vertices["in_normal"], vertices["in_color"] = mesh.positions[part], mesh.normals[part], 1
-    if mesh.uvs is not None:
-        vertices["in_uv"] = mesh.uvs[part]
+    vertices = _PLAIN_VERTEX.view(f"V{_VERTEX.itemsize}").repeat(len(mesh.positions[part])).view(_VERTEX)
+    for name, values in (("in_position", mesh.positions), ("in_normal", mesh.normals), ("in_uv", mesh.uvs)):
+        if values is not None:  # a row at a time, as opaque bytes, takes a third as long as float by float
+            row = f"V{values.itemsize * values.shape[1]}"
+            vertices[name].view(row)[:] = np.ascontiguousarray(values[part]).view(row)
     if mesh.colors is not None:
         vertices["in_color"][:, : mesh.colors.shape[1]] = mesh.colors[part].clip(-65504, 65504)
     if mesh.tangents is not None:

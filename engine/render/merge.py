@@ -1,6 +1,7 @@
 """Many meshes as one, so that they take one draw: still geometry baked in world space, and pools for instancing."""
 
 from collections.abc import Hashable, Iterable, Sequence
+from copy import copy
 from dataclasses import dataclass
 
 import numpy as np
@@ -67,7 +68,8 @@ def _merge(meshes: Sequence[Mesh], matrices: Floats, blended: bool) -> Merged:
     if len(meshes) == 1 and (matrices[0] == _IDENTITY).all():
         mesh, cut = meshes[0], chunks[meshes[0]]
         if cut.triangles is not mesh.triangles:
-            mesh = Mesh(mesh.positions, cut.triangles, mesh.normals, mesh.uvs, mesh.colors, mesh.tangents)
+            mesh = copy(mesh)  # the same triangles in another order need no second check
+            mesh.triangles = cut.triangles
         return Merged(mesh, cut.starts, cut.counts, np.zeros(len(cut.starts), np.int64), cut.bounds)
 
     # Neighbours go side by side, so that what is in view forms few long ranges.

@@ -7,6 +7,8 @@ from numpy.typing import ArrayLike
 
 from engine.arrays import Floats, Ints, frozen, normalized
 
+_POINTS_A_ROW = 256
+
 
 class Mesh:
     """An immutable list of counter-clockwise triangles.
@@ -38,8 +40,12 @@ class Mesh:
         """`[min, max]`, shape (2, 3)."""
         if not len(self.positions):
             return frozen(np.zeros((2, 3), np.float32))
-        axes = np.ascontiguousarray(self.positions.T)  # numpy reduces a long row many times faster than a column
-        return frozen(np.array([axes.min(axis=1), axes.max(axis=1)]))
+        # numpy reduces long rows many times faster than rows of three.
+        points, whole = self.positions, len(self.positions) // _POINTS_A_ROW * _POINTS_A_ROW
+        if whole:
+            rows = points[:whole].reshape(-1, 3 * _POINTS_A_ROW)
+            points = np.concatenate([rows.min(axis=0), rows.max(axis=0), points[whole:].ravel()]).reshape(-1, 3)
+        return frozen(np.array([points.min(axis=0), points.max(axis=0)]))
 
     def _smooth_normals(self) -> Floats:
         a, b, c = (self.positions[self.triangles[:, corner]].astype(np.float64) for corner in range(3))

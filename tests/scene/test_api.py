@@ -104,6 +104,13 @@ def test_the_texture_decides_how_a_material_blends(alpha_at, mode):
     assert Material(TEXTURED, texture=texels).alpha_mode == mode
 
 
+@pytest.mark.parametrize("count", [3, 256, 1000])
+def test_a_meshs_bounds_hold_its_first_and_last_vertices(count):
+    positions = np.random.default_rng(0).random((count, 3), np.float32)
+    positions[0, 0], positions[-1, 1] = -5, 7
+    assert (Mesh(positions, [(0, 1, 2)]).bounds == [positions.min(axis=0), positions.max(axis=0)]).all()
+
+
 def test_the_quick_inverses_undo_their_matrices():
     view = transforms.look_at((3, -4, 5), (1, 2, 0), (0, 1, 0))
     assert np.allclose(view @ transforms.inverse_rigid(view), np.eye(4))
