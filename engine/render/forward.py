@@ -97,6 +97,7 @@ class ForwardPasses:
         plan, submitter, framebuffer = resident.plan, self.submitter, canvas.target.framebuffer
         self.lights.update(scene.lights, view)  # before any draw, or the write would wait for it
         red, green, blue = scene.background or (0, 0, 0)
+        framebuffer.use()  # `clear` rebinds what was bound, which its owner may have released
         framebuffer.clear(red, green, blue, 1.0)
         submitter.hand_over()
         for look in resident.playing:

@@ -180,3 +180,11 @@ def test_missing_egl_says_what_to_install(tmp_path, monkeypatch):
     done = subprocess.run(command, capture_output=True, text=True)
     assert (done.returncode, len(done.stderr.splitlines())) == (1, 1)
     assert "apt install libegl1" in done.stderr
+
+
+def test_the_last_frames_target_may_be_released(renderer):
+    scene = scene_of((quad(), Material()))
+    for target in [renderer.ctx.simple_framebuffer((64, 64)) for _ in range(2)]:
+        renderer.render(scene, FRONT, target=target)
+        assert renderer.ctx.error == "GL_NO_ERROR"
+        target.release()
