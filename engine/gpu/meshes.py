@@ -84,7 +84,7 @@ class GpuMesh:
 def _interleaved(mesh: Mesh, part: slice) -> np.typing.NDArray[np.void]:
     vertices = _PLAIN_VERTEX.view(f"V{_VERTEX.itemsize}").repeat(len(mesh.positions[part])).view(_VERTEX)
     for name, values in (("in_position", mesh.positions), ("in_normal", mesh.normals), ("in_uv", mesh.uvs)):
-        if values is not None:  # a row at a time, as opaque bytes, takes a third as long as float by float
+        if values is not None:  # a row at a time, as opaque bytes, takes half as long as float by float
             row = f"V{values.itemsize * values.shape[1]}"
             vertices[name].view(row)[:] = np.ascontiguousarray(values[part]).view(row)
     if mesh.colors is not None:

@@ -13,7 +13,7 @@ from engine.diagnostics import InputError
 from engine.formats.model import Filter, Wrap
 from engine.gpu.context import Device
 from engine.gpu.mipmaps import mipmap_chain, plain_chain
-from engine.gpu.raw import GL, address
+from engine.gpu.raw import GL, RawGL, address
 from engine.scene.animation import Animation, AnimationMode
 from engine.scene.texture import Image
 
@@ -32,6 +32,7 @@ _LARGEST_OWN_MIPMAPS = 8192**2  # beyond it the float planes take gigabytes, and
 _LARGEST_PLAIN_MIPMAPS = 2048**2
 _LARGEST_ARRAY_BYTES = 2 << 30
 UPLOAD_UNIT = 4
+UNFILTERED: dict[GL, int] = {GL.TEXTURE_MIN_FILTER: GL.NEAREST, GL.TEXTURE_MAG_FILTER: GL.NEAREST}
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,23 @@ class GpuTexture(NamedTuple):
     signature: Hashable  # what a driver may compile into a shader
 
 
+def new_texture(gl: RawGL, target: int, parameters: dict[GL, int]) -> int:
+    """It is left bound, ready for its texels."""
+    name = np.zeros(1, np.uint32)
+    gl.GenTextures(1, address(name))
+    gl.ActiveTexture(GL.TEXTURE0 + UPLOAD_UNIT)
+    gl.BindTexture(target, int(name[0]))
+    gl.PixelStorei(GL.UNPACK_ALIGNMENT, 4)
+    for parameter, value in parameters.items():
+        gl.TexParameteri(target, parameter, value)
+    return int(name[0])
+
+
+def delete_texture(gl: RawGL, name: int) -> None:
+    names = np.array([name], np.uint32)
+    gl.DeleteTextures(1, address(names))
+
+
 class TextureCache:
     def __init__(self, device: Device) -> None:
         self._device, self._gl = device, device.gl
@@ -75,24 +93,13 @@ class TextureCache:
 
     def keep_only(self, used: Iterable[Upload | Timeline]) -> None:
         for key in self._textures.keys() - set(used):
-            name = np.array([self._textures.pop(key).name], np.uint32)
-            self._gl.DeleteTextures(1, address(name))
-
-    def _create(self, target: int, parameters: dict[GL, int]) -> int:
-        name = np.zeros(1, np.uint32)
-        self._gl.GenTextures(1, address(name))
-        self._gl.ActiveTexture(GL.TEXTURE0 + UPLOAD_UNIT)
-        self._gl.BindTexture(target, int(name[0]))
-        self._gl.PixelStorei(GL.UNPACK_ALIGNMENT, 4)
-        for parameter, value in parameters.items():
-            self._gl.TexParameteri(target, parameter, value)
-        return int(name[0])
+            delete_texture(self._gl, self._textures.pop(key).name)
 
     def _upload_timeline(self, key: Timeline) -> GpuTexture:
         steps = np.ascontiguousarray(key.animation.timeline(key.mode))
         if len(steps) > (limit := self._device.limits["GL_MAX_TEXTURE_SIZE"]):
             raise InputError(None, None, f"animation '{key.animation.name}' has {len(steps)} steps, over {limit}")
-        name = self._create(GL.TEXTURE_2D, {GL.TEXTURE_MIN_FILTER: GL.NEAREST, GL.TEXTURE_MAG_FILTER: GL.NEAREST})
+        name = new_texture(self._gl, GL.TEXTURE_2D, UNFILTERED)
         self._gl.TexImage2D(GL.TEXTURE_2D, 0, GL.RG32I, len(steps), 1, 0, GL.RG_INTEGER, GL.INT, address(steps))
         return GpuTexture(int(GL.TEXTURE_2D), name, ("timeline", _is_power_of_two(len(steps))))
 
@@ -101,7 +108,7 @@ class TextureCache:
         texels = self._texels(key)
         mipmapped = target != GL.TEXTURE_1D and not key.kind.endswith("Shadow")
         parameters = self._parameters(key, mipmapped)
-        name = self._create(target, parameters)
+        name = new_texture(self._gl, target, parameters)
         own_mipmaps = (key.is_color or key.transparent) and texels[0].size <= 4 * _LARGEST_OWN_MIPMAPS
         if own_mipmaps and target in (GL.TEXTURE_2D, GL.TEXTURE_2D_ARRAY):
             chains = [

@@ -60,8 +60,10 @@ def read_model_cached(path: Path, report: Report) -> Model:
     finally:
         report.extend(warnings)
     with contextlib.suppress(OSError, InputError):
+        # A level may bring hundreds of small files at once. The first of them trims for all.
+        follows_another = entry.parent.is_dir() and abs(began - entry.parent.stat().st_mtime_ns) < _SECOND
         _store(entry, model, list(warnings), began)
-        if is_large or key.startswith("0"):  # one small file in 16
+        if is_large or not follows_another:
             _trim(entry.parent)
     return model
 

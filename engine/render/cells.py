@@ -24,7 +24,7 @@ class Cells:
         self._padding = -len(order) % _CELL_ROWS
         self._rows = np.pad(order.astype(np.int32), (0, self._padding), "edge").reshape(-1, _CELL_ROWS)
         self._boxes, self._groups = table.boxes.take(self._rows, axis=1), table.group_of.take(self._rows)
-        self._lod_points = table.lod_points.take(self._rows, axis=1) if table.has_own_lod_points else self._boxes[:3]
+        self._lod_points = table.lod_points.take(self._rows, axis=1)
         low, high = (self._boxes[:3] - self._boxes[3:6]).min(axis=2), (self._boxes[:3] + self._boxes[3:6]).max(axis=2)
         centres = (high + low) / 2
         self._cells = np.concatenate([centres, (high - low) / 2 * _ROUNDING, self._boxes[6:, :, 0]])

@@ -54,9 +54,8 @@ class ObjectTable:
 
         self.instances = np.ones((self.count, INSTANCE_FLOATS), np.float32)
         self.boxes = np.ones((7, self.count), np.float32)
-        # As a rule, the first level's centre is that of the whole box.
-        self.has_own_lod_points = bool((extents[0] != extents[2]).any())
-        self._lod_centres = np.empty((3, self.count), np.float32) if self.has_own_lod_points else None
+        is_apart = (extents[0] != extents[2]).any()  # as a rule, the first level's centre is that of the whole box
+        self._lod_centres = np.empty((3, self.count), np.float32) if is_apart else None
         self.mirrored = np.zeros(self.count, bool)
         self.any_mirrored = False  # now or before
         self.visible = np.repeat(np.array([group.visible for group in groups], bool), counts)

@@ -125,6 +125,19 @@ def test_a_modest_file_is_kept_once_its_time_stamp_can_be_trusted(cache, level, 
     assert [cache.hits(level), cache.hits(level)] == [False, True]
 
 
+def test_small_files_keep_the_cache_within_its_limit_too(cache, level, monkeypatch):
+    monkeypatch.setattr(parse_cache, "_LARGE_FILE_BYTES", 10_000)
+    monkeypatch.setattr(parse_cache, "_FINE_TICK", 0)
+    cache.hits(level)
+    (old,) = cache.entries()
+    monkeypatch.setattr(parse_cache, "MAX_CACHE_BYTES", int(1.5 * old.stat().st_size))
+    for path in (old, old.parent):
+        os.utime(path, (1, 1))
+    other = level.with_name("other.obj")
+    other.write_text(OBJ, encoding="utf-8")
+    assert [cache.hits(other), cache.hits(other), old.exists()] == [False, True, False]
+
+
 def test_small_files_are_not_kept(cache, level, monkeypatch):
     monkeypatch.setattr(parse_cache, "MIN_CACHED_FILE_BYTES", 10_000)
     cache.hits(level)

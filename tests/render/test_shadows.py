@@ -186,3 +186,10 @@ def test_a_map_that_is_kept_in_parts_matches_one_drawn_afresh(renderer):
         kept = shoot(renderer, scene, camera)
         with headless() as fresh:
             assert (shoot(fresh, scene, camera) == kept).all()
+
+
+def test_a_map_with_levels_of_detail_is_reused_until_one_switches(renderer):
+    scene = scene_of(ground(20, Material(SHADOWED)))
+    scene.add([cube(), cube()], Material(CASTS_SHADOW), placements([(-1, 1, 0), (1, 1, 0)]), [15, 0])
+    cameras = [Camera(eye=eye, target=(0, 0, 0)) for eye in ((0, 6, 8), (0.001, 6, 8), (0, 12, 16))]
+    assert [renderer.render(scene, camera).shadow_draw_calls > 0 for camera in cameras] == [True, False, True]

@@ -74,7 +74,7 @@ def render(
         options=options,
         view=staging,
         size=size or DEFAULT_SIZE,
-        renderer_arguments=drawing | {"quality": drawing["quality"] or "high"},
+        renderer_arguments=drawing,
         navmesh=navmesh,
         timing=Timing(time or 0.0, duration, fps or DEFAULT_FPS),
         stats=stats,
