@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint system
+.PHONY: demo test golden lint system
 
 demo: system .venv/installed
 	$(BIN)/python -m engine.demo
 
 test: system .venv/installed
 	$(BIN)/python -m pytest -n 2
+
+golden: system .venv/installed
+	RENEW_GOLDEN=1 $(BIN)/python -m pytest tests/golden
 
 lint: .venv/installed
 	$(BIN)/ruff check .
