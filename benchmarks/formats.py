@@ -162,9 +162,9 @@ def reader_for(name: str) -> Callable[[Path], object]:
         # Its parse alone: asking it for normals would make it compute them again.
         return lambda path: trimesh.load(path, process=False)
 
-    from engine.diagnostics import Report
+    from engine.core.diagnostics import Report
     from engine.formats import ac3d, gltf, images, models, obj  # noqa: F401
-    from engine.loading.parse_cache import read_model_cached
+    from engine.loading.assets.parse_cache import read_model_cached
 
     if name == "image":
         from PIL import Image

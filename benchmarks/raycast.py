@@ -7,7 +7,7 @@ import time
 
 import numpy as np
 
-from engine.scene.collision_index import corners_of, ray_distances
+from engine.scene.collision.index import corners_of, ray_distances
 from engine.scene.material import Material
 from engine.scene.mesh import Mesh
 from engine.scene.scene import Scene

@@ -20,7 +20,7 @@ from comparison.figures import SIZE, Figure, Run, Unavailable
 
 from engine import InputError, Renderer
 from engine.cli.output import json_text
-from engine.files import write_bytes
+from engine.core.files import write_bytes
 
 ROWS = {
     row.__name__: row

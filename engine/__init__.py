@@ -7,13 +7,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from engine.diagnostics import InputError
-    from engine.formats.dat import DatReader
-    from engine.formats.ini import compile_ini
+    from engine.core.diagnostics import InputError
+    from engine.formats.settings.dat import DatReader
+    from engine.formats.settings.ini import compile_ini
     from engine.gpu.shader_library import ShaderLibrary
     from engine.loading.level import load_level
     from engine.render.renderer import Renderer
-    from engine.scene.animation import Animation
+    from engine.scene.animation.flipbook import Animation
     from engine.scene.camera import Camera
     from engine.scene.environment import Fog, PointLight, Sky, Sun
     from engine.scene.material import Material
@@ -45,13 +45,13 @@ __all__ = [
 ]
 
 _MODULES = {
-    "diagnostics": ("InputError",),
-    "formats.dat": ("DatReader",),
-    "formats.ini": ("compile_ini",),
+    "core.diagnostics": ("InputError",),
+    "formats.settings.dat": ("DatReader",),
+    "formats.settings.ini": ("compile_ini",),
     "gpu.shader_library": ("ShaderLibrary",),
     "loading.level": ("load_level",),
     "render.renderer": ("Renderer",),
-    "scene.animation": ("Animation",),
+    "scene.animation.flipbook": ("Animation",),
     "scene.camera": ("Camera",),
     "scene.environment": ("Fog", "PointLight", "Sky", "Sun"),
     "scene.material": ("Material",),

@@ -10,7 +10,7 @@ import typer
 from engine.cli import options as flags
 from engine.cli.commands.render import Timing, render_level
 from engine.cli.main import new_app, run
-from engine.paths import ASSETS, DATA
+from engine.core.paths import ASSETS, DATA
 
 LEVEL = DATA / "island.xml"
 # The level file does not name it, or every picture would show it. In the window a key does.

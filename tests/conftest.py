@@ -7,6 +7,7 @@ import pytest
 from hypothesis import settings
 
 from engine.cli.main import main
+from tests.support.levels import Folder
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -49,3 +50,9 @@ def renderer():
         yield renderer
         renderer._activate()
         assert renderer.ctx.error == "GL_NO_ERROR"
+
+
+@pytest.fixture
+def folder(tmp_path):
+    """For a level's files. Two deep, since images are looked for beside a level's folder too."""
+    return Folder(tmp_path / "game")

@@ -9,7 +9,7 @@ import numpy as np
 
 from comparison.figures import SIZE
 from comparison.sides import plain_fragment_shader
-from engine.bench.scenes import BACKGROUND, Layout
+from engine.bench.scenes import BACKGROUND, SceneArrays
 from engine.bench.shapes import TEXTURE_COUNT, checks
 from engine.gpu.context import Device
 from engine.scene.lod import levels_at, sorted_radii
@@ -32,7 +32,7 @@ _BAND_CHOICES = ((), (25,), (12, 25, 60))
 
 
 class Floor:
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, layout: SceneArrays) -> None:
         self._device = Device.headless()
         ctx, camera = self._device.ctx, layout.camera
         matrix = camera.view_matrix() @ perspective(camera.fov, SIZE[0] / SIZE[1], camera.near, camera.far)
@@ -79,7 +79,7 @@ class Floor:
         self._device.release()
 
 
-def _visible_objects(layout: Layout, view_projection: np.ndarray):
+def _visible_objects(layout: SceneArrays, view_projection: np.ndarray):
     """(distance, texture, world vertices, triangles) of each object whose own box is not outside a clip plane."""
     for group in layout.groups:
         corners = transform_points(box_corners(group.levels[0].bounds), group.transforms)

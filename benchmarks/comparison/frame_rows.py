@@ -62,7 +62,7 @@ def town(run: Run) -> Iterator[Figure]:
     detailed = tuple(group._replace(levels=group.levels[:1], radii=(0,)) for group in dense.groups)
     layouts = {
         "town": dense,
-        "town with no LOD": scenes.Layout(detailed, dense.camera),
+        "town with no LOD": scenes.SceneArrays(detailed, dense.camera),
         "open field": scenes.grid(30_000),
     }
     for label, layout in layouts.items():

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import engine
-from engine.diagnostics import Diagnostic, InputError
+from engine.core.diagnostics import Diagnostic, InputError
 
 T = TypeVar("T")
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.arrays import Floats, normalized
+from engine.core.arrays import Floats, normalized
 from engine.scene.camera import Camera, framing
 from engine.scene.scene import Scene
 

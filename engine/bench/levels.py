@@ -4,8 +4,8 @@ import dataclasses
 from pathlib import Path
 from typing import Any
 
+from engine.core.paths import DATA
 from engine.loading.level import Level, LevelLoader, LevelOptions
-from engine.paths import DATA
 
 LevelRequest = dict[str, Any]
 DEMO_LEVEL = DATA / "island.xml"

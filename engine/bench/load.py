@@ -17,7 +17,12 @@ from engine.render.renderer import Renderer
 
 Opening = dict[str, Any]
 # The loader imports these when it first needs them.
-_LATE_IMPORTS = ("engine.loading.assembly", "engine.formats.obj", "engine.formats.ac3d", "engine.formats.gltf")
+_LATE_IMPORTS = (
+    "engine.loading.assembly",
+    "engine.formats.models.obj.reader",
+    "engine.formats.models.ac3d.reader",
+    "engine.formats.models.gltf.reader",
+)
 
 
 def open_here(subject: LevelRequest | int, size: Sequence[int], quality: str | None) -> Opening:

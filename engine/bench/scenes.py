@@ -1,4 +1,4 @@
-"""Generated scenes. Each is first a `Layout` of plain arrays, so that another renderer can be given the same one."""
+"""Generated scenes. Each starts as plain `SceneArrays`, so that another renderer can be given the same one."""
 
 import math
 from collections.abc import Callable
@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Floats
 from engine.bench.shapes import SHAPE_COUNT, TEXTURE_COUNT, block, checks, shape_levels
+from engine.core.arrays import Floats
 from engine.scene.camera import Camera
 from engine.scene.material import Material
 from engine.scene.mesh import Mesh
@@ -34,7 +34,7 @@ class Group(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Layout:
+class SceneArrays:
     groups: tuple[Group, ...]
     camera: Camera
 
@@ -47,16 +47,16 @@ class Layout:
         return scene
 
 
-def grid(objects: int) -> Layout:
+def grid(objects: int) -> SceneArrays:
     """A square field seen from above its middle, so that about a quarter of it is in view."""
     side = math.ceil(math.sqrt(objects))
     rows, columns = np.divmod(np.arange(objects), side)
     places = (np.stack([columns, rows], axis=1) - (side - 1) / 2) * _SPACING
     camera = Camera(eye=(0, 6, 0), target=(0, 1, -20), near=0.5, far=side * _SPACING + 100)
-    return Layout(_props(places, size=1.0), camera)
+    return SceneArrays(_props(places, size=1.0), camera)
 
 
-def town() -> Layout:
+def town() -> SceneArrays:
     """Blocks of houses and cluttered streets, seen from a pavement: about 7,500 objects in the frustum, 90% hidden."""
     random, reach = np.random.default_rng(2), _BLOCKS * _BLOCK_PITCH / 2
     places = random.uniform(-reach, reach, (6 * _TOWN_PROPS, 2))
@@ -73,7 +73,7 @@ def town() -> Layout:
     built = [Group((house,), (0,), paint, houses[paints == paint]) for paint in range(4)]
     ground = Group((block(repeats=64),), (0,), 9, placements((0, -1, 0), scales=(2 * reach, 1, 2 * reach)))
     camera = Camera(eye=(0.5, 1.7, 4), target=(2.5, 1.7, -16), near=0.2, far=4 * reach)
-    return Layout((*props, *built, ground), camera)
+    return SceneArrays((*props, *built, ground), camera)
 
 
 def _props(places: Floats, size: float) -> tuple[Group, ...]:

@@ -4,7 +4,7 @@ import colorsys
 
 import numpy as np
 
-from engine.arrays import Floats, Pixels
+from engine.core.arrays import Floats, Pixels
 from engine.scene.mesh import Mesh
 
 SHAPE_COUNT, TEXTURE_COUNT = 8, 16

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from engine.arrays import normalized
-from engine.files import replacing
+from engine.core.arrays import normalized
+from engine.core.files import replacing
 
 
 def write_terrain(path: Path, triangles: int) -> None:

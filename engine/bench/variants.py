@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.bench.scenes import BACKGROUND
 from engine.bench.shapes import checks, shape_levels
-from engine.scene.animation import Animation
+from engine.scene.animation.flipbook import Animation
 from engine.scene.camera import Camera
 from engine.scene.material import Material
 from engine.scene.scene import Scene

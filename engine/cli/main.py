@@ -12,7 +12,7 @@ import typer
 
 from engine.cli import commands
 from engine.cli.output import print_diagnostics
-from engine.diagnostics import InputError
+from engine.core.diagnostics import InputError
 
 
 def new_app() -> typer.Typer:

@@ -11,9 +11,9 @@ from typing import Annotated, Any, NamedTuple
 import typer
 
 from engine.cli.groups import Group
-from engine.diagnostics import did_you_mean, printable
+from engine.core.diagnostics import did_you_mean, printable
 from engine.formats.limits import MAX_COORDINATE, MAX_IMAGE_SIDE
-from engine.formats.text import parse_number, parse_numbers
+from engine.formats.text.decoding import parse_number, parse_numbers
 from engine.loading.records import LevelOptions, Viewpoint
 from engine.scene.camera import Camera, framing
 from engine.scene.environment import Sun

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from engine.arrays import Pixels
-from engine.diagnostics import InputError
-from engine.files import replacing
+from engine.core.arrays import Pixels
+from engine.core.diagnostics import InputError
+from engine.core.files import replacing
 
 if TYPE_CHECKING:
     from PIL.Image import Image

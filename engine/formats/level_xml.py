@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
-from engine.arrays import Vec3
-from engine.diagnostics import Report, did_you_mean
-from engine.formats.text import parse_numbers
-from engine.formats.xml_document import MAX_NUMBER, Element, read_xml, shortened
+from engine.core.arrays import Vec3
+from engine.core.diagnostics import Report, did_you_mean
+from engine.formats.text.decoding import parse_numbers
+from engine.formats.text.xml_document import MAX_NUMBER, Element, read_xml, shortened
 
 VERSION = 1
 MAX_INSTANCES = 2_000_000

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from engine.arrays import Floats
-from engine.diagnostics import InputError
+from engine.core.arrays import Floats
+from engine.core.diagnostics import InputError
 
 MAX_MODEL_BYTES = 4 << 30
 MAX_IMAGE_BYTES = 2 << 30

@@ -7,10 +7,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any, get_args
 
-from engine.diagnostics import Diagnostic, InputError, Report, did_you_mean
-from engine.formats.model import AlphaMode, Filter, Wrap
-from engine.formats.text import parse_bool, parse_number, parse_numbers
-from engine.formats.xml_document import Element, read_xml, shortened
+from engine.core.diagnostics import Diagnostic, InputError, Report, did_you_mean
+from engine.formats.models.model import AlphaMode, Filter, Wrap
+from engine.formats.text.decoding import parse_bool, parse_number, parse_numbers
+from engine.formats.text.xml_document import Element, read_xml, shortened
 
 UniformValue = float | int | bool | tuple[float, ...] | tuple[int, ...] | tuple[bool, ...]
 

@@ -8,7 +8,7 @@ from typing import Any
 import moderngl
 import numpy as np
 
-from engine.paths import PIECES
+from engine.core.paths import PIECES
 
 FRAME_BINDING, MATERIAL_BINDING = 0, 1
 BLOCK_BINDINGS = {"SwFrame": FRAME_BINDING, "SwMaterial": MATERIAL_BINDING}

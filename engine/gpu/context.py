@@ -5,7 +5,7 @@ from typing import Any
 
 import moderngl
 
-from engine.diagnostics import InputError
+from engine.core.diagnostics import InputError
 from engine.gpu.raw import RawGL
 
 _SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "swiftshader", "software", "basic render")

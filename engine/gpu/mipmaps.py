@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 from PIL import Image
 
-from engine.arrays import Floats, Ints, Pixels, linear_to_srgb, srgb_to_linear
+from engine.core.arrays import Floats, Ints, Pixels, linear_to_srgb, srgb_to_linear
 
 _LINEAR_STEPS = 2**14 - 1
 

@@ -7,13 +7,13 @@ from time import perf_counter
 import moderngl
 import numpy as np
 
-from engine.diagnostics import Diagnostic, InputError
+from engine.core.diagnostics import Diagnostic, InputError
 from engine.gpu.context import Device
 from engine.gpu.program import Program
 from engine.gpu.raw import address
+from engine.shading.assemble import ProgramSource, assemble
 from engine.shading.driver_log import explain
 from engine.shading.features import Feature
-from engine.shading.source import ProgramSource, assemble
 from engine.shading.variant import Variant
 
 

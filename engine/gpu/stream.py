@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
+from engine.core.arrays import Floats, Ints
 from engine.gpu.context import Device
 
 # An instance is three matrix rows and the LOD fade.

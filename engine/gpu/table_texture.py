@@ -1,6 +1,6 @@
 """A rectangle texture of floats, which moderngl lacks."""
 
-from engine.arrays import Floats
+from engine.core.arrays import Floats
 from engine.gpu.context import Device
 from engine.gpu.raw import GL, address
 from engine.gpu.textures import UNFILTERED, delete_texture, new_texture

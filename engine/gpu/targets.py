@@ -2,7 +2,7 @@
 
 import moderngl
 
-from engine.diagnostics import InputError
+from engine.core.diagnostics import InputError
 from engine.gpu.context import Device
 
 Size = tuple[int, int]

@@ -8,13 +8,13 @@ import numpy as np
 import PIL.Image
 from numpy.typing import NDArray
 
-from engine.arrays import Pixels
-from engine.diagnostics import InputError
-from engine.formats.model import Filter, Wrap
+from engine.core.arrays import Pixels
+from engine.core.diagnostics import InputError
+from engine.formats.models.model import Filter, Wrap
 from engine.gpu.context import Device
 from engine.gpu.mipmaps import mipmap_chain, plain_chain
 from engine.gpu.raw import GL, RawGL, address
-from engine.scene.animation import Animation, AnimationMode
+from engine.scene.animation.flipbook import Animation, AnimationMode
 from engine.scene.texture import Image
 
 # The sampler's GL target, and the driver's limit on its side.

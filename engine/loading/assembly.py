@@ -3,26 +3,26 @@
 import os
 from pathlib import Path
 
-from engine.diagnostics import InputError
+from engine.core.diagnostics import InputError
 from engine.formats.level_xml import FileName, LevelFile, ModelEntry, read_level_file
 from engine.formats.material_xml import MaterialEntry, read_material_table
-from engine.loading.animations import Animations
+from engine.loading.assets.cache import AssetCache
+from engine.loading.assets.folders import Folders
+from engine.loading.assets.images import Images
+from engine.loading.assets.search import Search
 from engine.loading.context import Context
-from engine.loading.folders import Folders
-from engine.loading.images import Images
-from engine.loading.lamps import lamps_for
-from engine.loading.layout import Layout
-from engine.loading.materials import Materials
+from engine.loading.materials.animations import Animations
+from engine.loading.materials.resolve import Materials
+from engine.loading.placement.lamps import lamps_for
+from engine.loading.placement.placer import Placer
 from engine.loading.props import Props, named_file
 from engine.loading.records import Leftovers, Level, LevelOptions, Viewpoint
-from engine.loading.search import Search
-from engine.loading.store import Store
 from engine.scene.camera import Camera
 from engine.scene.environment import Fog, PointLight, Sky, Sun
 from engine.scene.scene import Scene
 
 
-def assemble(path: Path, options: LevelOptions, store: Store, *, tolerant: bool, apply_table: bool) -> Level:
+def assemble(path: Path, options: LevelOptions, store: AssetCache, *, tolerant: bool, apply_table: bool) -> Level:
     context = Context(store, Search(path, options, Folders(store)), tolerant)
     for folder in options.search:
         if not folder.is_dir():
@@ -35,7 +35,7 @@ def assemble(path: Path, options: LevelOptions, store: Store, *, tolerant: bool,
     models = [props.gather(entry, is_first=entry is file.models[0]) for entry in file.models]
 
     scene = _surroundings(file)
-    Layout(models, path, context).fill(scene)
+    Placer(models, path, context).fill(scene)
     scene.lights = scene.lights or lamps_for(scene, store)
     navmesh = None
     with context.tolerating():

@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from engine.diagnostics import InputError, Report
-from engine.formats.settings import dat_matches_source
-from engine.loading.search import Search
-from engine.loading.store import Store
+from engine.core.diagnostics import InputError, Report
+from engine.formats.settings.groups import dat_matches_source
+from engine.loading.assets.cache import AssetCache
+from engine.loading.assets.search import Search
 
 
 @dataclass
 class Context:
-    store: Store
+    store: AssetCache
     search: Search
     tolerant: bool
     report: Report = field(default_factory=Report)

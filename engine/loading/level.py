@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from engine.formats.level_xml import UpAxis
+from engine.loading.assets.cache import AssetCache
+from engine.loading.materials.provenance import MaterialProvenance
 from engine.loading.records import Level, LevelOptions, PathLike, Viewpoint
-from engine.loading.resolution import Resolution
-from engine.loading.store import Store
 from engine.scene.scene import Scene
 
-__all__ = ["Level", "LevelLoader", "LevelOptions", "Resolution", "Viewpoint", "load_level"]
+__all__ = ["Level", "LevelLoader", "LevelOptions", "MaterialProvenance", "Viewpoint", "load_level"]
 
 
 def load_level(
@@ -42,7 +42,7 @@ class LevelLoader:
         self.path = Path(path)
         self.options = options or LevelOptions()
         self._apply_table = apply_table
-        self._store = Store()
+        self._store = AssetCache()
 
     @property
     def watched(self) -> frozenset[Path]:

@@ -4,13 +4,13 @@ import dataclasses
 from collections.abc import Iterator
 from pathlib import Path
 
-from engine.diagnostics import Diagnostic, did_you_mean
+from engine.core.diagnostics import Diagnostic, did_you_mean
 from engine.formats.material_xml import MaterialEntry
-from engine.formats.settings import AnimationGroup, LodGroup
-from engine.formats.xml_document import shortened
-from engine.loading.folders import base_name
+from engine.formats.settings.groups import AnimationGroup, LodGroup
+from engine.formats.text.xml_document import shortened
+from engine.loading.assets.folders import base_name
+from engine.loading.materials.provenance import MaterialProvenance
 from engine.loading.records import Level
-from engine.loading.resolution import Resolution
 from engine.scene.material import Material
 
 
@@ -31,7 +31,7 @@ def _stray_uniforms(level: Level) -> Iterator[Diagnostic]:
             yield Diagnostic("warning", level.material_file, uniform.line, _lacks(material, resolution, name))
 
 
-def _lacks(material: Material, resolution: Resolution, name: str) -> str:
+def _lacks(material: Material, resolution: MaterialProvenance, name: str) -> str:
     stages = material.shader.stages
     if not stages:
         advice = f"declare it in {resolution.name}.vs or {resolution.name}.fs, or name a shader"

@@ -5,9 +5,9 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
-from engine.diagnostics import InputError
-from engine.formats.settings import LodGroup, read_lod_groups
-from engine.formats.xml_document import shortened
+from engine.core.diagnostics import InputError
+from engine.formats.settings.groups import LodGroup, read_lod_groups
+from engine.formats.text.xml_document import shortened
 from engine.loading.context import Context
 
 

@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from engine.arrays import Floats, frozen, normalized
-from engine.diagnostics import Report, did_you_mean
-from engine.formats.model import Model, ModelObject, Primitive
-from engine.formats.xml_document import shortened
+from engine.core.arrays import Floats, frozen, normalized
+from engine.core.diagnostics import Report, did_you_mean
+from engine.formats.models.model import Model, ModelObject, Primitive
+from engine.formats.text.xml_document import shortened
+from engine.loading.assets.parse_cache import read_model_cached
 from engine.loading.context import Context
-from engine.loading.parse_cache import read_model_cached
 from engine.scene.mesh import Mesh
 from engine.scene.transforms import transform_points
 

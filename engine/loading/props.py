@@ -4,22 +4,22 @@ import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from engine.diagnostics import InputError, did_you_mean
-from engine.files import read_bytes
-from engine.formats.dat import MARKER, MAX_DAT_BYTES
+from engine.core.diagnostics import InputError, did_you_mean
+from engine.core.files import read_bytes
 from engine.formats.level_xml import FileName, ModelEntry
-from engine.formats.models import MODEL_SUFFIXES
-from engine.formats.settings import LodGroup
-from engine.formats.xml_document import shortened
+from engine.formats.models.reader import MODEL_SUFFIXES
+from engine.formats.settings.dat import MARKER, MAX_DAT_BYTES
+from engine.formats.settings.groups import LodGroup
+from engine.formats.text.xml_document import shortened
+from engine.loading.assets.folders import base_name
 from engine.loading.context import Context
-from engine.loading.folders import base_name
-from engine.loading.layout import Placed, Prop
 from engine.loading.lod import check_count, match_groups, matches_any, read_radii, sibling_levels
-from engine.loading.materials import Materials
+from engine.loading.materials.resolve import Materials
 from engine.loading.models import LoadedModel, Piece, load_model, shapes_of
+from engine.loading.placement.placer import Placed, Prop
 from engine.loading.records import LevelOptions
+from engine.scene.instances import Part
 from engine.scene.material import Material
-from engine.scene.objects import Part
 
 
 def named_file(file: FileName, level: Path, context: Context) -> Path:

@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from engine.diagnostics import Diagnostic
+from engine.core.diagnostics import Diagnostic
 from engine.formats.level_xml import UpAxis
 from engine.formats.material_xml import MaterialEntry
-from engine.formats.settings import AnimationGroup, LodGroup
-from engine.loading.resolution import Resolution
+from engine.formats.settings.groups import AnimationGroup, LodGroup
+from engine.loading.materials.provenance import MaterialProvenance
 from engine.scene.camera import Camera
 from engine.scene.material import Material
 from engine.scene.scene import Scene
@@ -66,6 +66,6 @@ class Level:
     viewpoints: tuple[Viewpoint, ...]
     warnings: tuple[Diagnostic, ...]
     errors: tuple[Diagnostic, ...]  # what a tolerant load stepped over
-    resolutions: Mapping[Material, Resolution]
+    resolutions: Mapping[Material, MaterialProvenance]
     object_names: tuple[str, ...]
     leftovers: Leftovers

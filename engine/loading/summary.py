@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.core.arrays import Floats
+from engine.loading.materials.provenance import MaterialProvenance
+from engine.loading.placement.surfaces import area_normals
 from engine.loading.records import Level
-from engine.loading.resolution import Resolution
-from engine.loading.surfaces import area_normals
 from engine.scene.material import Material
 from engine.scene.mesh import Mesh
 from engine.scene.transforms import transform_bounds
@@ -37,7 +37,7 @@ def summarise(level: Level) -> dict[str, Any]:
     }
 
 
-def _material(material: Material, resolution: Resolution) -> dict[str, Any]:
+def _material(material: Material, resolution: MaterialProvenance) -> dict[str, Any]:
     values = {name: uniform.value for name, uniform in resolution.uniforms.items()}
     return {
         "name": resolution.name,

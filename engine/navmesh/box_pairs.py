@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
+from engine.core.arrays import Floats, Ints
 
 _BATCH = 1 << 15  # pairs at once: bounds the memory, and keeps the work in the processor's cache
 

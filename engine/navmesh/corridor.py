@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
+from engine.core.arrays import Floats, Ints
 from engine.navmesh.funnel import LEFT, RIGHT, Funnel, Waypoint, turn, unwound
 
 Point = Sequence[float]

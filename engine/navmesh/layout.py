@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
+from engine.core.arrays import Floats, Ints
 from engine.navmesh.materials import KINDS, LIBRARY_NAME, UNKNOWN, guessed_kind
 from engine.navmesh.mesh import DECIMALS, Departure
 

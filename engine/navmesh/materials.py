@@ -2,7 +2,7 @@
 
 import re
 
-from engine.arrays import Vec3
+from engine.core.arrays import Vec3
 
 KINDS = ("ground", "ladder", "water", "deepwater")  # in the editor's order
 UNKNOWN = len(KINDS)

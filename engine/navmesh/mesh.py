@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from engine.arrays import Floats, Ints, concatenated_ranges
-from engine.formats.polygons import Polygons
+from engine.core.arrays import Floats, Ints, concatenated_ranges
+from engine.formats.models.geometry.polygons import Polygons
 from engine.navmesh.materials import UNKNOWN, exact_kind, guessed_kind
 from engine.navmesh.triangulation import triangulate
 

@@ -8,16 +8,16 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
-from engine.arrays import Floats, Vec3, normalized
-from engine.diagnostics import InputError
+from engine.core.arrays import Floats, Vec3, normalized
+from engine.core.diagnostics import InputError
+from engine.core.paths import SHADERS
 from engine.navmesh.materials import COLORS
 from engine.navmesh.reader import is_navmesh, read_navmesh
 from engine.navmesh.route import Route, Router
 from engine.navmesh.rules import Problem, check
-from engine.paths import SHADERS
+from engine.scene.instances import InstanceGroup, Part
 from engine.scene.material import Material
 from engine.scene.mesh import Mesh
-from engine.scene.objects import Objects, Part
 from engine.scene.scene import Scene
 from engine.scene.transforms import Z_UP_TO_Y_UP
 from engine.shading.features import Feature
@@ -48,7 +48,7 @@ class NavmeshOverlay:
         self.route_failure: str | None = None  # why the last `show_route` found none
         self._scene: Scene | None = None
         self._visible = True
-        self._route: list[Objects] = []
+        self._route: list[InstanceGroup] = []
 
         # Each triangle has corners of its own, so that the shader can tell from their UVs how near an edge is.
         corners = mesh.positions[mesh.triangles].reshape(-1, 3)
@@ -59,7 +59,7 @@ class NavmeshOverlay:
         material = _material("navmesh", "faces", 1)
         material.uniforms["fill"] = 1.0 if alone else OVERLAY_OPACITY
         material.alpha, material.depth_offset = ("opaque", 0) if alone else ("blend", 2)
-        self._fixed = [Objects([[Part(self._faces, material)]], name="navmesh"), *_problem_markers(self.problems)]
+        self._fixed = [InstanceGroup([[Part(self._faces, material)]], name="navmesh"), *_problem_markers(self.problems)]
 
     @property
     def visible(self) -> bool:
@@ -134,7 +134,7 @@ def _material(name: str, shader: str, sort_order: int) -> Material:
     return material
 
 
-def _problem_markers(problems: tuple[Problem, ...]) -> list[Objects]:
+def _problem_markers(problems: tuple[Problem, ...]) -> list[InstanceGroup]:
     marked: list[Problem] = []
     for rule, group in itertools.groupby(problems, lambda problem: problem.rule):
         if rule != "layout":  # that is about the text, and has no place
@@ -145,21 +145,23 @@ def _problem_markers(problems: tuple[Problem, ...]) -> list[Objects]:
     return [_markers("navmesh problems", [problem.position for problem in marked], colors)] if marked else []
 
 
-def _markers(name: str, points: list[Vec3], colors: list[Vec3]) -> Objects:
+def _markers(name: str, points: list[Vec3], colors: list[Vec3]) -> InstanceGroup:
     corners = np.repeat(points, 4, axis=0)
     return _squares(name, "marker", 3, corners, np.zeros_like(corners), np.repeat(colors, 4, axis=0))
 
 
-def _ribbon(points: Floats) -> Objects:
+def _ribbon(points: Floats) -> InstanceGroup:
     starts, ends = points[:-1], points[1:]
     corners = np.stack([starts, ends, ends, starts], axis=1).reshape(-1, 3)
     headings = normalized(ends - starts).repeat(4, axis=0)
     return _squares("navmesh route", "ribbon", 2, corners, headings, np.tile(ROUTE_COLOR, (len(corners), 1)))
 
 
-def _squares(name: str, shader: str, sort_order: int, corners: Floats, normals: Floats, colors: Floats) -> Objects:
+def _squares(
+    name: str, shader: str, sort_order: int, corners: Floats, normals: Floats, colors: Floats
+) -> InstanceGroup:
     """Squares with no area, which their vertex shader opens to a fixed size on screen."""
     count = len(corners) // 4
     triangles = (4 * np.arange(count)[:, None] + (0, 1, 2, 0, 2, 3)).ravel()
     mesh = Mesh(corners, triangles, normals, np.tile(_SQUARE, (count, 1)), colors)
-    return Objects([[Part(mesh, _material(name, shader, sort_order))]], name=name)
+    return InstanceGroup([[Part(mesh, _material(name, shader, sort_order))]], name=name)

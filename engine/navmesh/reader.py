@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from engine.diagnostics import InputError
-from engine.files import read_bytes
+from engine.core.diagnostics import InputError
+from engine.core.files import read_bytes
 from engine.formats.limits import MAX_FACE_CORNERS
-from engine.formats.text import decode_text, detect_encoding, parse_decimal
+from engine.formats.text.decoding import decode_text, detect_encoding, parse_decimal
 from engine.navmesh import layout
 from engine.navmesh.materials import KINDS
 from engine.navmesh.mesh import Departure, Navmesh, names_a_kind

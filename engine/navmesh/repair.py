@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Bools, Floats, Ints
-from engine.diagnostics import InputError
+from engine.core.arrays import Bools, Floats, Ints
+from engine.core.diagnostics import InputError
 from engine.navmesh.layout import editor_text
 from engine.navmesh.materials import KINDS, UNKNOWN
 from engine.navmesh.mesh import DECIMALS, Navmesh

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from engine.arrays import Floats, Ints, Vec3
-from engine.diagnostics import InputError
+from engine.core.arrays import Floats, Ints, Vec3
+from engine.core.diagnostics import InputError
 from engine.navmesh.corridor import Corridors, Spot
 from engine.navmesh.materials import KINDS, LADDER, UNKNOWN
 from engine.navmesh.mesh import DECIMALS, Navmesh

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Bools, Floats, Ints, Vec3, run_starts
-from engine.diagnostics import Severity
+from engine.core.arrays import Bools, Floats, Ints, Vec3, run_starts
+from engine.core.diagnostics import Severity
 from engine.navmesh.intersections import find_piercings
 from engine.navmesh.materials import KINDS, LADDER, UNKNOWN, guessed_kind
 from engine.navmesh.mesh import DECIMALS, Navmesh

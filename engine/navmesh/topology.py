@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.arrays import Floats, Ints, run_starts
+from engine.core.arrays import Floats, Ints, run_starts
 from engine.navmesh.mesh import DECIMALS
 
 

@@ -5,8 +5,8 @@ A corner on a straight side means nothing to a picture, but in a navmesh it is w
 
 import numpy as np
 
-from engine.arrays import Bools, Floats, Ints, concatenated_ranges, normalized
-from engine.formats.polygons import Polygons
+from engine.core.arrays import Bools, Floats, Ints, concatenated_ranges, normalized
+from engine.formats.models.geometry.polygons import Polygons
 
 LEAST_WIDTH = 2e-6  # three points on a line stay within this of it when they are rounded to six decimals
 _MOST_CORNERS_CLIPPED = 2_000

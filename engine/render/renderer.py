@@ -8,14 +8,14 @@ from weakref import WeakKeyDictionary
 import moderngl
 import numpy as np
 
-from engine.arrays import Pixels
-from engine.diagnostics import InputError
+from engine.core.arrays import Pixels
+from engine.core.diagnostics import InputError
 from engine.gpu.context import Device
 from engine.gpu.state import borrowed_state
 from engine.gpu.targets import Size, Target
-from engine.render.forward import Canvas, ForwardPasses
-from engine.render.looks import Pipeline
-from engine.render.resident import Progress, Resident
+from engine.render.materials.gpu_material import Pipeline
+from engine.render.passes.forward import ForwardPasses, RenderTargets
+from engine.render.render_scene import Progress, RenderScene
 from engine.render.resources import Resources
 from engine.render.settings import DebugView, Quality, Settings, Stats, Transparency
 from engine.render.submit import cpu_clock
@@ -25,7 +25,7 @@ from engine.scene import values
 from engine.scene.camera import Camera, framing
 from engine.scene.material import Material
 from engine.scene.scene import Scene
-from engine.shading.source import ProgramSource
+from engine.shading.assemble import ProgramSource
 from engine.shading.variant import Variant
 
 
@@ -61,8 +61,8 @@ class Renderer:
         self._resources = Resources(self._device)
         self.shaders = self._resources.shaders
         self._passes = ForwardPasses(self._device)
-        self._by_scene: WeakKeyDictionary[Scene, Resident] = WeakKeyDictionary()
-        self._residents: list[Resident] = []  # outlive their scenes until the next sweep
+        self._by_scene: WeakKeyDictionary[Scene, RenderScene] = WeakKeyDictionary()
+        self._residents: list[RenderScene] = []  # outlive their scenes until the next sweep
         self._picture: Target | None = None  # when headless
         self._last_drawn: moderngl.Framebuffer | None = None
         self._upside_down = np.empty((0, 0, 4), np.uint8)  # kept for `read`: fresh memory costs more than the copy
@@ -211,9 +211,9 @@ class Renderer:
             finally:
                 destination.use()
 
-    def _resident(self, scene: Scene) -> Resident:
+    def _resident(self, scene: Scene) -> RenderScene:
         if scene not in self._by_scene:
-            self._by_scene[scene] = Resident(self._resources)
+            self._by_scene[scene] = RenderScene(self._resources)
             self._residents.append(self._by_scene[scene])
         return self._by_scene[scene]
 
@@ -224,7 +224,7 @@ class Renderer:
         return self._resident(scene).looks[material].pipelines["color"]
 
     def _prepare(
-        self, scene: Scene, resident: Resident, destination: moderngl.Framebuffer, progress: Progress | None
+        self, scene: Scene, resident: RenderScene, destination: moderngl.Framebuffer, progress: Progress | None
     ) -> None:
         def stage(first: int, last: int) -> Progress | None:
             """Linking is the first fifth of the bar, and the driver's own compiling the rest."""
@@ -252,7 +252,7 @@ class Renderer:
             submitter.warming = False
         resident.prepared = True
 
-    def _present(self, canvas: Canvas, destination: moderngl.Framebuffer) -> moderngl.Framebuffer:
+    def _present(self, canvas: RenderTargets, destination: moderngl.Framebuffer) -> moderngl.Framebuffer:
         """Return the framebuffer that holds the finished picture."""
         if self._picture and destination is self._picture.framebuffer and not canvas.target.samples:
             return canvas.target.framebuffer

@@ -9,7 +9,7 @@ from engine.gpu.meshes import MeshCache
 from engine.gpu.shader_library import ShaderLibrary
 from engine.gpu.stream import DrawStream
 from engine.gpu.textures import TextureCache
-from engine.render.merge import MergeCache
+from engine.render.geometry.merge import MergeCache
 from engine.scene.mesh import Mesh
 from engine.scene.texture import Image, SamplerKind
 

@@ -15,11 +15,11 @@ from engine.gpu.program import Program
 from engine.gpu.raw import GL, Call, address
 from engine.gpu.state import DrawState, apply_state
 from engine.gpu.stream import COMMAND_BYTES, DrawStream
-from engine.render.debug import debug_values
-from engine.render.looks import Look, Pipeline
-from engine.render.queue import Draw
-from engine.render.resident import Drawable
-from engine.render.traits import Pass
+from engine.render.materials.debug import debug_values
+from engine.render.materials.flags import Pass
+from engine.render.materials.gpu_material import GpuMaterial, Pipeline
+from engine.render.render_list import Draw
+from engine.render.render_scene import Drawable
 from engine.render.view import View
 
 # This thread's own time, since a software driver's threads compete for its core. Windows counts that too coarsely.
@@ -40,7 +40,7 @@ _USERS_NAMES = {
 _Step = tuple[list[Call], Call]  # changes of state, and the draw that they are for
 
 
-class PassInputs:
+class ViewUniforms:
     """What every draw of one pass sees. Each pass has its own, so that a write never waits for another's draws."""
 
     def __init__(self, ctx: moderngl.Context) -> None:
@@ -70,7 +70,7 @@ class Submitter:
         self._uniforms: Mapping[str, bytes] = {}
         self._forget()
 
-    def begin(self, framebuffer: moderngl.Framebuffer, inputs: PassInputs, **uniforms: bytes) -> None:
+    def begin(self, framebuffer: moderngl.Framebuffer, inputs: ViewUniforms, **uniforms: bytes) -> None:
         framebuffer.use()
         inputs.block.bind()
         self._uniforms = inputs.uniforms | uniforms
@@ -162,7 +162,7 @@ class Submitter:
         self.driver_seconds += in_driver
         self.draw_calls += len(steps)
 
-    def hand_over(self) -> None:
+    def flush(self) -> None:
         """Set a software driver's other threads to work on what has been drawn, before Python takes its next turn."""
         if self._flushes:
             started = cpu_clock()
@@ -170,7 +170,7 @@ class Submitter:
             self._unflushed_seconds = 0.0
             self.driver_seconds += cpu_clock() - started
 
-    def have_fragments(self, draws: Sequence[Callable[[], None]]) -> list[bool]:
+    def occlusion_query(self, draws: Sequence[Callable[[], None]]) -> list[bool]:
         """Run the draws, and tell of each whether any fragment was kept. It waits for the GPU once."""
         gl, queries, passed = self._gl, np.zeros(len(draws), np.uint32), np.zeros(len(draws), np.uint32)
         gl.GenQueries(len(draws), address(queries))
@@ -185,7 +185,7 @@ class Submitter:
         gl.DeleteQueries(len(draws), address(queries))
         return [count > 0 for count in passed.tolist()]
 
-    def _switch_to(self, look: Look, pipeline: Pipeline) -> list[Call]:
+    def _switch_to(self, look: GpuMaterial, pipeline: Pipeline) -> list[Call]:
         gl, program = self._gl, pipeline.program
         if not pipeline.warm:
             self.note_use(pipeline.signature, program)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.core.arrays import Floats
 from engine.gpu.targets import Size
 from engine.scene.camera import Camera
 from engine.scene.transforms import inverse_projection, inverse_rigid, perspective

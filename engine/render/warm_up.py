@@ -5,13 +5,13 @@ from functools import partial
 import numpy as np
 
 from engine.gpu.targets import Target
-from engine.render.forward import Canvas, ForwardPasses
-from engine.render.occlusion import FEWEST_ITEMS
-from engine.render.queue import Draw
-from engine.render.resident import Drawable, Progress, Resident
+from engine.render.materials.flags import Pass
+from engine.render.passes.forward import ForwardPasses, RenderTargets
+from engine.render.render_list import Draw
+from engine.render.render_scene import Drawable, Progress, RenderScene
 from engine.render.resources import Resources
-from engine.render.traits import Pass
 from engine.render.view import View
+from engine.render.visibility.occlusion import FEWEST_ITEMS
 from engine.scene.scene import Scene
 
 _ONE_PIXEL = (0, 0, 1, 1)
@@ -20,9 +20,9 @@ _ONE_INSTANCE = Draw(batch=0, mirrored=False, commands=range(1))
 
 def warm_up(
     scene: Scene,
-    resident: Resident,
+    resident: RenderScene,
     passes: ForwardPasses,
-    canvas: Canvas,
+    canvas: RenderTargets,
     resources: Resources,
     progress: Progress | None,
 ) -> None:
@@ -49,7 +49,7 @@ def warm_up(
         submitter.begin(framebuffer, passes.inputs)
         draw = partial(submitter.draw, [Drawable(look, mesh, 0)], [_ONE_INSTANCE], resources.warm_up_stream, drawn_in)
         if drawn_in == "peel":
-            submitter.have_fragments([draw])  # a running query is compiled into the shader too
+            submitter.occlusion_query([draw])  # a running query is compiled into the shader too
         else:
             draw()
         framebuffer.viewport = viewport
@@ -73,7 +73,7 @@ def warm_up(
         canvas.culler.read_depths(canvas.target, passes.screen, submitter, passes.inputs)
 
 
-def _target_of(drawn_in: Pass, passes: ForwardPasses, canvas: Canvas) -> Target:
+def _target_of(drawn_in: Pass, passes: ForwardPasses, canvas: RenderTargets) -> Target:
     if drawn_in == "shadow":
         assert passes.shadow_map
         return passes.shadow_map.target

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from engine.arrays import Floats, Vec3, normalized
+from engine.core.arrays import Floats, Vec3, normalized
 from engine.scene import values
 from engine.scene.transforms import look_at
 

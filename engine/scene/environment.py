@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from engine.arrays import Vec3
+from engine.core.arrays import Vec3
 from engine.scene import values
 
 _NOT_NEGATIVE = partial(values.number, low=0)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
+from engine.core.arrays import Floats, Ints
 from engine.scene import values
 
 

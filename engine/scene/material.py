@@ -5,10 +5,10 @@ from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, fields
 from typing import Any, Generic, TypeVar, get_args
 
-from engine.arrays import Vec3
-from engine.formats.model import AlphaMode, Filter, Wrap
+from engine.core.arrays import Vec3
+from engine.formats.models.model import AlphaMode, Filter, Wrap
 from engine.scene import values
-from engine.scene.animation import Animation, AnimationMode, Playback
+from engine.scene.animation.flipbook import Animation, AnimationMode, Playback
 from engine.scene.shader import Shader, Uniforms, as_shader
 from engine.scene.texture import Texture, as_texture
 from engine.shading.features import CASTS_SHADOW, LIT, SHADOWED, TEXTURED, Feature

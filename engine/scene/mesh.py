@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from engine.arrays import Floats, Ints, frozen, normalized
+from engine.core.arrays import Floats, Ints, frozen, normalized
 
 _POINTS_A_ROW = 256
 

@@ -6,18 +6,18 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from engine.arrays import Floats, Vec3
-from engine.diagnostics import Diagnostic, did_you_mean
+from engine.core.arrays import Floats, Vec3
+from engine.core.diagnostics import Diagnostic, did_you_mean
 from engine.scene import values
 from engine.scene.camera import Camera
 from engine.scene.environment import Fog, PointLight, Sky, Sun
+from engine.scene.instances import ChangeLog, InstanceGroup, Part
 from engine.scene.material import Material
 from engine.scene.mesh import Mesh
-from engine.scene.objects import Journal, Objects, Part
 from engine.scene.transforms import box_corners, transform_bounds, transform_points
 
 if TYPE_CHECKING:
-    from engine.scene.collision import Collider, Hit
+    from engine.scene.collision.collider import Collider, Hit
 
 _MOST_OUTLINE_POINTS = 300_000
 
@@ -39,8 +39,8 @@ class Scene:
         self.lod_fade = 0.0
         self.camera: Camera | None = None  # where a level file starts the view
         self.warnings: list[Diagnostic] = []  # from loading
-        self.journal = Journal()
-        self._groups: dict[Objects, None] = {}
+        self.journal = ChangeLog()
+        self._groups: dict[InstanceGroup, None] = {}
         self._collider: Collider | None = None
 
     def __setattr__(self, name: str, value: Any) -> None:
@@ -58,7 +58,7 @@ class Scene:
         radii: Sequence[float] | None = None,
         *,
         name: str = "",
-    ) -> Objects:
+    ) -> InstanceGroup:
         """Place a mesh once for each matrix. A list of meshes is its levels of detail, with one radius each."""
         meshes = list(mesh) if isinstance(mesh, Sequence) else [mesh]
         materials = list(material) if isinstance(material, Sequence) else [material] * len(meshes)
@@ -67,9 +67,9 @@ class Scene:
         if len(materials) != len(meshes):
             raise ValueError(f"{len(meshes)} meshes need one material or {len(meshes)}, not {len(materials)}")
         levels = [[Part(*pair)] for pair in zip(meshes, materials, strict=True)]
-        return self.insert(Objects(levels, transforms, radii, name))
+        return self.insert(InstanceGroup(levels, transforms, radii, name))
 
-    def insert(self, objects: Objects) -> Objects:
+    def insert(self, objects: InstanceGroup) -> InstanceGroup:
         """Add a group that is in no scene, such as one that was removed."""
         if objects.journal is not None:
             raise ValueError(f"{objects!r} is in a scene already")
@@ -78,7 +78,7 @@ class Scene:
         self.journal.restructure()
         return objects
 
-    def remove(self, objects: Objects) -> None:
+    def remove(self, objects: InstanceGroup) -> None:
         if objects not in self._groups:
             raise ValueError(f"{objects!r} is not in this scene")
         del self._groups[objects]
@@ -86,7 +86,7 @@ class Scene:
         self.journal.restructure()
 
     @property
-    def objects(self) -> tuple[Objects, ...]:
+    def objects(self) -> tuple[InstanceGroup, ...]:
         return tuple(self._groups)
 
     @property
@@ -124,7 +124,7 @@ class Scene:
     @property
     def collider(self) -> "Collider":
         """The ray and contact queries, caught up with the scene."""
-        from engine.scene.collision import Collider
+        from engine.scene.collision.collider import Collider
 
         self._collider = self._collider or Collider()
         self._collider.update(self._groups, self.journal)

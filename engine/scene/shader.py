@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from engine.diagnostics import InputError
-from engine.paths import SHADERS
+from engine.core.diagnostics import InputError
+from engine.core.paths import SHADERS
 from engine.scene.texture import SamplerKind, Texture, as_texture
 from engine.shading.stage import UserStage, load_stage
 

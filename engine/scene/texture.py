@@ -8,9 +8,9 @@ from typing import Any, Literal
 
 import numpy as np
 
-from engine.arrays import Bools, Floats, Pixels, frozen
-from engine.formats.images import ImageData, from_pillow, read_image
-from engine.formats.model import NO_UV_TRANSFORM, AlphaMode, Filter, UvTransform, Wrap
+from engine.core.arrays import Bools, Floats, Pixels, frozen
+from engine.formats.images.reader import ImageData, from_pillow, read_image
+from engine.formats.models.model import NO_UV_TRANSFORM, AlphaMode, Filter, UvTransform, Wrap
 
 SamplerKind = Literal["sampler1D", "sampler2D", "sampler3D", "samplerCube", "sampler1DShadow", "sampler2DShadow"]
 

@@ -8,7 +8,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from engine.arrays import Floats, frozen
+from engine.core.arrays import Floats, frozen
 
 Z_UP_TO_Y_UP = frozen(np.array([[1, 0, 0, 0], [0, 0, -1, 0], [0, 1, 0, 0], [0, 0, 0, 1]], np.float32))
 _HIGH_SIDES = frozen(np.arange(8)[:, None] >> np.arange(3) & 1 > 0)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from engine.arrays import Vec3
+from engine.core.arrays import Vec3
 
 
 def number(name: str, value: Any, low: float = -math.inf, high: float = math.inf) -> float:

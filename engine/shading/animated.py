@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from engine.shading.draft import Draft
-from engine.shading.outline import Outline, Statement
+from engine.shading.glsl.outline import Outline, Statement
+from engine.shading.glsl.tokens import Token, Tokens, arguments, closing, respelled, text_at
 from engine.shading.renaming import TEXTURE
-from engine.shading.tokens import Token, Tokens, arguments, closing, respelled, text_at
 
 _LOOKUPS = frozenset(
     f"texture{projected}{level}{offset}"

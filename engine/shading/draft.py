@@ -3,9 +3,9 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
-from engine.shading.outline import Outline, Statement, Variable, outline
+from engine.shading.glsl.outline import Outline, Statement, Variable, outline
+from engine.shading.glsl.tokens import Line, Origin, Token, Tokens, written_at
 from engine.shading.stage import Kind, UserStage, is_legacy, read_variant
-from engine.shading.tokens import Line, Origin, Token, Tokens, written_at
 
 
 @dataclass

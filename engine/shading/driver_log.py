@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from engine.diagnostics import Diagnostic
-from engine.paths import PIECES
+from engine.core.diagnostics import Diagnostic
+from engine.core.paths import PIECES
+from engine.shading.assemble import ProgramSource, StageMap
 from engine.shading.renaming import with_users_names
-from engine.shading.source import ProgramSource, StageMap
 from engine.shading.stage import Kind
 
 MAX_MESSAGES = 12

@@ -4,12 +4,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from engine.diagnostics import did_you_mean
+from engine.core.diagnostics import did_you_mean
 from engine.shading.draft import Draft
-from engine.shading.outline import Statement, Variable
+from engine.shading.glsl.outline import Statement, Variable
+from engine.shading.glsl.tokens import Line, error_at, to_text
+from engine.shading.glsl.vocabulary import ATTRIBUTES, INTERPOLATION, VARYINGS
 from engine.shading.renaming import FUNCTION_PREFIX, LEGACY_PREFIX, VARIABLE_PREFIX, with_users_names
-from engine.shading.tokens import Line, error_at, to_text
-from engine.shading.vocabulary import ATTRIBUTES, INTERPOLATION, VARYINGS
 
 _VECTOR = re.compile(r"float|u?int|[iu]?vec([234])")
 _DECLARATION = re.compile(r"(?:in|out) \w+ (\w+);")

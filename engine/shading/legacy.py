@@ -7,11 +7,11 @@ list of what is supported. Each built-in varying becomes an ordinary one.
 import re
 
 from engine.shading.draft import Draft
+from engine.shading.glsl.tokens import Token, Tokens, closing, respelled, text_at
+from engine.shading.glsl.vocabulary import LEGACY_LOOKUPS, is_legacy_word
 from engine.shading.interface import Interface
 from engine.shading.pieces import piece_lines
 from engine.shading.renaming import LEGACY_PREFIX
-from engine.shading.tokens import Token, Tokens, closing, respelled, text_at
-from engine.shading.vocabulary import LEGACY_LOOKUPS, is_legacy_word
 
 TEXTURE_COORDINATES = 8
 _PIECES = {"vertex": ("color.glsl", "legacy_state.glsl", "legacy_attributes.vert"), "fragment": ("legacy_state.glsl",)}

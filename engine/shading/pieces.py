@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from functools import cache
 
-from engine.formats.text import read_text
-from engine.paths import PIECES
-from engine.shading.tokens import Line, Origin
+from engine.core.paths import PIECES
+from engine.formats.text.decoding import read_text
+from engine.shading.glsl.tokens import Line, Origin
 
 
 @dataclass(frozen=True)

@@ -3,10 +3,10 @@
 import re
 
 from engine.shading.draft import Draft
-from engine.shading.outline import declared_names
-from engine.shading.tokens import Tokens, arguments, closing, text_at
-from engine.shading.uniforms import ENGINE_UNIFORMS
-from engine.shading.vocabulary import BUILT_IN_FUNCTIONS, BUILT_IN_FUNCTIONS_110, LEGACY_LOOKUPS, NEW_KEYWORDS
+from engine.shading.glsl.outline import declared_names
+from engine.shading.glsl.tokens import Tokens, arguments, closing, text_at
+from engine.shading.glsl.uniforms import ENGINE_UNIFORMS
+from engine.shading.glsl.vocabulary import BUILT_IN_FUNCTIONS, BUILT_IN_FUNCTIONS_110, LEGACY_LOOKUPS, NEW_KEYWORDS
 
 # Apart, since a stage can have a sampler and a function that are both called `texture`.
 VARIABLE_PREFIX, FUNCTION_PREFIX, LEGACY_PREFIX = "sw_user_", "sw_own_", "sw_legacy_"

@@ -8,15 +8,15 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import Literal
 
-from engine.diagnostics import Diagnostic, InputError, did_you_mean
+from engine.core.diagnostics import Diagnostic, InputError, did_you_mean
 from engine.shading.features import Feature, Option
-from engine.shading.includes import SourceFile, read_files
-from engine.shading.macros import ExpansionError
-from engine.shading.outline import Outline, declared_names, outline
-from engine.shading.preprocessor import Preprocessed, preprocess
-from engine.shading.tokens import CLOSING, OPENING, Token, Tokens, error_at, text_at
-from engine.shading.uniforms import ENGINE_UNIFORMS, DeclaredUniform, declared_uniforms
-from engine.shading.vocabulary import ATTRIBUTES, is_legacy_word
+from engine.shading.glsl.includes import SourceFile, read_files
+from engine.shading.glsl.macros import ExpansionError
+from engine.shading.glsl.outline import Outline, declared_names, outline
+from engine.shading.glsl.preprocessor import Preprocessed, preprocess
+from engine.shading.glsl.tokens import CLOSING, OPENING, Token, Tokens, error_at, text_at
+from engine.shading.glsl.uniforms import ENGINE_UNIFORMS, DeclaredUniform, declared_uniforms
+from engine.shading.glsl.vocabulary import ATTRIBUTES, is_legacy_word
 
 __all__ = [
     "ENGINE_UNIFORMS",

@@ -5,7 +5,7 @@ import sys
 import time
 from pathlib import Path
 
-from engine.diagnostics import InputError
+from engine.core.diagnostics import InputError
 from engine.render.renderer import Renderer
 from engine.viewer.input import Input
 from engine.viewer.options import ViewerOptions

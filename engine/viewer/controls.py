@@ -6,12 +6,12 @@ from typing import Literal
 
 import numpy as np
 
-from engine.arrays import Floats, Vec3, normalized
+from engine.core.arrays import Floats, Vec3, normalized
 from engine.scene import values
 from engine.scene.camera import Camera
-from engine.scene.collision import Collider
+from engine.scene.collision.collider import Collider
+from engine.scene.collision.walker import STEP, WALK_SPEED, Walker, height_for
 from engine.scene.scene import Scene
-from engine.scene.walker import STEP, WALK_SPEED, Walker, height_for
 
 Mode = Literal["orbit", "fly", "walk"]
 

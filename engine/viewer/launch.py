@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from engine.diagnostics import InputError, did_you_mean, printable
+from engine.core.diagnostics import InputError, did_you_mean, printable
 from engine.viewer.options import NoDisplayError, ViewerOptions
 
 __all__ = ["NoDisplayError", "ViewerOptions", "open_level"]

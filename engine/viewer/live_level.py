@@ -9,12 +9,12 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from engine.diagnostics import Diagnostic, InputError, Report
-from engine.loading.lamps import lamps_for
+from engine.core.diagnostics import Diagnostic, InputError, Report
+from engine.editing.material_edits import Edits, Setting
+from engine.editing.material_writer import save_edits
+from engine.loading.assets.cache import AssetCache
 from engine.loading.level import Level, LevelLoader, Viewpoint
-from engine.loading.material_edits import Edits, Setting
-from engine.loading.material_writer import save_edits
-from engine.loading.store import Store
+from engine.loading.placement.lamps import lamps_for
 from engine.navmesh.overlay import is_navmesh
 from engine.render.renderer import Renderer
 from engine.scene.environment import Sun
@@ -138,10 +138,10 @@ class LiveLevel:
     def _relighting(self, glow_changes: bool) -> Iterator[None]:
         """A level with no lights of its own gets lamps from what glows, as it will when it is next loaded."""
         if glow_changes and self._has_own_lights is None:
-            self._has_own_lights = self.scene.lights != lamps_for(self.scene, Store())
+            self._has_own_lights = self.scene.lights != lamps_for(self.scene, AssetCache())
         yield
         if glow_changes and not self._has_own_lights:
-            self.scene.lights = lamps_for(self.scene, Store())
+            self.scene.lights = lamps_for(self.scene, AssetCache())
 
 
 def _moves(material: Material) -> bool:

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from engine.arrays import Floats
-from engine.diagnostics import Report
-from engine.loading.store import Store
+from engine.core.arrays import Floats
+from engine.core.diagnostics import Report
+from engine.loading.assets.cache import AssetCache
 from engine.navmesh.overlay import NavmeshOverlay
 from engine.scene.scene import Scene
 
@@ -18,7 +18,7 @@ class LiveNavmesh:
         self.ends: list[Floats] = []
         self.route_report = ""
         self._up = up
-        self._store = Store()
+        self._store = AssetCache()
 
     def load(self, path: Path | None, *, alone: bool) -> None:
         """Raises InputError, and keeps the overlay that it has, when the file is broken."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
 
-from engine.diagnostics import InputError
+from engine.core.diagnostics import InputError
 from engine.loading.records import LevelOptions, Viewpoint
 from engine.scene.camera import Camera, framing
 from engine.scene.scene import Scene

@@ -8,8 +8,8 @@ from pathlib import Path
 import moderngl
 from PIL import Image
 
-from engine.diagnostics import Diagnostic
-from engine.files import replacing
+from engine.core.diagnostics import Diagnostic
+from engine.core.files import replacing
 from engine.viewer.live_level import as_diagnostics
 from engine.viewer.session import Session
 

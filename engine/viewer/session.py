@@ -9,14 +9,14 @@ from typing import Any, Literal, get_args
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.diagnostics import Diagnostic, InputError, printable
+from engine.core.arrays import Floats
+from engine.core.diagnostics import Diagnostic, InputError, printable
 from engine.loading.level import Level, Viewpoint
 from engine.navmesh.overlay import Problem
 from engine.render.renderer import Renderer
 from engine.render.settings import DebugView, Stats
 from engine.scene.camera import Camera
-from engine.scene.collision import Pick
+from engine.scene.collision.collider import Pick
 from engine.scene.material import Material
 from engine.scene.transforms import box_corners, transform_points
 from engine.viewer.controls import Controls, Mode

@@ -7,7 +7,7 @@ import moderngl
 import numpy as np
 from slimgui import imgui
 
-from engine.arrays import Pixels
+from engine.core.arrays import Pixels
 
 _VERTEX = """#version 330 core
 uniform vec2 u_size;

@@ -9,7 +9,7 @@ import glfw
 import moderngl
 from slimgui import imgui
 
-from engine.diagnostics import InputError
+from engine.core.diagnostics import InputError
 from engine.viewer.options import NoDisplayError
 
 _SAME_NAME = (

@@ -8,8 +8,8 @@ from engine.bench.swatches import Swatches
 from engine.bench.variants import gallery
 from engine.gpu.shader_library import ShaderLibrary
 from engine.render import renderer as renderer_module
-from engine.shading.includes import read_files
-from engine.shading.preprocessor import preprocess
+from engine.shading.glsl.includes import read_files
+from engine.shading.glsl.preprocessor import preprocess
 from tests.support.gl import headless, quad, scene_of
 
 

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from engine.formats.ini import compile_ini
+from engine.formats.settings.ini import compile_ini
 
 MANUAL = Path(__file__).parents[2] / "docs" / "ini.md"
 TEXT = "[shed]\ni_doors=2\nf_width=4.1\ns_road=Mill Lane\n"

@@ -7,7 +7,7 @@ import sys
 import pytest
 from PIL import Image, ImageSequence
 
-from engine.paths import SHADERS
+from engine.core.paths import SHADERS
 from tests.support.levels import BLACK, BLUE, GREEN, RED, Folder, centre, floor, picture, wall
 
 FLAT = ("--size", "32x16", "--unlit", "--background", "0,0,0", "--quality", "fast")

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from engine.paths import ASSETS, DATA
+from engine.core.paths import ASSETS, DATA
 from tools.showcase.catalog import ROOT, catalog
 
 CATALOG = catalog()

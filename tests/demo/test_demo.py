@@ -8,9 +8,9 @@ import pytest
 from PIL import Image
 
 from engine import CASTS_SHADOW, LIT, SHADOWED, TEXTURED, Camera
+from engine.core.paths import BUNDLED
 from engine.demo import LEVEL, NAVMESH, main
 from engine.loading.level import LevelLoader, LevelOptions
-from engine.paths import BUNDLED
 from tests.support.gl import headless, shoot
 
 

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from engine.paths import BUNDLED, SHADERS
+from engine.core.paths import BUNDLED, SHADERS
 
 
 def contents(folder):

@@ -6,9 +6,9 @@ import pytest
 
 from engine import CASTS_SHADOW, LIT, SHADOWED, TEXTURED, Feature, Material, ShaderLibrary
 from engine.gpu.blocks import block_layout
-from engine.render.screen import screen_source
+from engine.render.post.screen import screen_source
+from engine.shading.assemble import assemble
 from engine.shading.features import Option
-from engine.shading.source import assemble
 from engine.shading.variant import Variant
 from tests.support.gl import quad, scene_of
 from tests.support.tools import require_tool

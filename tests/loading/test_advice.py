@@ -2,8 +2,8 @@
 
 import pytest
 
-from engine.diagnostics import InputError
-from engine.formats.ini import compile_ini
+from engine.core.diagnostics import InputError
+from engine.formats.settings.ini import compile_ini
 from tests.support.levels import only_material, places, wall
 
 POSITION = "in vec3 in_position;\nuniform mat4 camera{};\nvoid main() {{ gl_Position = {} * vec4(in_position, 1); }}"

@@ -5,8 +5,8 @@ import struct
 import numpy as np
 import pytest
 
-from engine.formats.images import read_image
-from engine.loading.search import BUNDLED_FALLBACK_IMAGE
+from engine.formats.images.reader import read_image
+from engine.loading.assets.search import BUNDLED_FALLBACK_IMAGE
 from engine.scene.camera import Camera
 from tests.support.levels import BLACK, BLUE, GREEN, RED, WHITE, centre, wall
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from engine.diagnostics import InputError
+from engine.core.diagnostics import InputError
 from tests.support.levels import GREEN, RED, places, wall
 
 HOOK = '#include "shared.glsl"\nuniform float glow;\nvoid surface(inout Surface s) { s.emissive.r = glow; }\n'

@@ -4,7 +4,7 @@ import math
 
 import pytest
 
-from engine.diagnostics import InputError
+from engine.core.diagnostics import InputError
 from tests.support.levels import GREEN, RED, only_material, places, wall
 
 AC3D = """AC3Db

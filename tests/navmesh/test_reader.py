@@ -1,6 +1,6 @@
 import pytest
 
-from engine.diagnostics import InputError
+from engine.core.diagnostics import InputError
 from engine.navmesh.materials import KINDS, UNKNOWN, guessed_kind
 from engine.navmesh.reader import is_navmesh, read_navmesh
 from tests.support.navmeshes import plan

@@ -1,6 +1,6 @@
 import pytest
 
-from engine.diagnostics import InputError
+from engine.core.diagnostics import InputError
 from tests.support.gl import headless
 
 

@@ -1,8 +1,8 @@
 import pytest
 
+from engine.shading.assemble import assemble
 from engine.shading.driver_log import explain
 from engine.shading.features import LIT, Option
-from engine.shading.source import assemble
 from engine.shading.variant import NO_OPTIONS, Variant
 from tests.support.glsl import glslang, stage_of, write
 

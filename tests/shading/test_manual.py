@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from engine import Sun, load_level
-from engine.diagnostics import InputError
+from engine.core.diagnostics import InputError
 from tests.support.gl import shoot
 from tests.support.glsl import SQUARE_ON, at, write
 

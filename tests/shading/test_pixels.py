@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from engine import CASTS_SHADOW, LIT, SHADOWED, TEXTURED, Camera, Feature, Material, Mesh, Scene, Sun
-from engine.diagnostics import InputError
-from engine.scene.animation import Animation
+from engine.core.diagnostics import InputError
+from engine.scene.animation.flipbook import Animation
 from engine.scene.environment import Fog
 from tests.support.gl import quad, shoot
 from tests.support.glsl import OLD_SHADERS, SQUARE_ON, at, write

@@ -5,13 +5,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engine.diagnostics import InputError
-from engine.paths import SHADERS
+from engine.core.diagnostics import InputError
+from engine.core.paths import SHADERS
+from engine.shading.assemble import assemble
 from engine.shading.features import LIT, Option
-from engine.shading.preprocessor import preprocess
-from engine.shading.source import assemble
+from engine.shading.glsl.preprocessor import preprocess
+from engine.shading.glsl.tokens import to_text
 from engine.shading.stage import load_stage
-from engine.shading.tokens import to_text
 from engine.shading.variant import Variant
 from tests.support.glsl import OLD_SHADERS, stage_of, write
 

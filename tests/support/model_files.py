@@ -6,8 +6,8 @@ import struct
 
 import numpy as np
 
-from engine.diagnostics import Report
-from engine.formats.models import read_model
+from engine.core.diagnostics import Report
+from engine.formats.models.reader import read_model
 
 SQUARE = "v 0 0 0\nv 3 0 0\nv 3 2 0\nv 0 2 0\n"
 TRIANGLE = np.array([[0, 0, 0], [1, 0, 0], [0, 1, 0]], "<f4")

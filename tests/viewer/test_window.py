@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from engine.formats.ini import compile_ini
+from engine.formats.settings.ini import compile_ini
 from engine.viewer.keys import KEYS
 from tests.support.levels import BLUE, GREEN, RED, WHITE, floor, wall
 from tests.support.navmeshes import plan

@@ -9,22 +9,25 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from engine.diagnostics import InputError, Report
-from engine.formats import ac3d, gltf, obj  # noqa: F401 (loaded now, so that the fuzzer instruments them)
-from engine.formats.dat_dump import dump_dat
-from engine.formats.images import read_image
-from engine.formats.ini import pack_ini, parse_ini, read_ini
+# Loaded now, so that the fuzzer instruments them.
+import engine.formats.models.ac3d.reader
+import engine.formats.models.gltf.reader
+import engine.formats.models.obj.reader  # noqa: F401
+from engine.core.diagnostics import InputError, Report
+from engine.formats.images.reader import read_image
 from engine.formats.level_xml import read_level_file
 from engine.formats.material_xml import read_material_table
-from engine.formats.models import read_model
-from engine.formats.mtl import read_mtl
-from engine.formats.mtl_shading import to_material
-from engine.formats.settings import read_animation_groups, read_lod_groups
+from engine.formats.models.obj.mtl import read_mtl
+from engine.formats.models.obj.mtl_shading import to_material
+from engine.formats.models.reader import read_model
+from engine.formats.settings.dump import dump_dat
+from engine.formats.settings.groups import read_animation_groups, read_lod_groups
+from engine.formats.settings.ini import pack_ini, parse_ini, read_ini
 from engine.navmesh.reader import read_navmesh
 from engine.navmesh.repair import repair
 from engine.navmesh.rules import check
+from engine.shading.assemble import assemble
 from engine.shading.features import LIT, TEXTURED
-from engine.shading.source import assemble
 from engine.shading.stage import load_stage
 from engine.shading.variant import Variant
 from tests.support.image_files import dds, saved, sgi

@@ -13,8 +13,8 @@ from engine.cli.groups import with_groups
 from engine.cli.options import DEFAULT_SIZE
 from engine.cli.output import json_text, print_diagnostics, progress_bar
 from engine.cli.pictures import check_writable
-from engine.diagnostics import Diagnostic, InputError, printable
-from engine.files import write_bytes
+from engine.core.diagnostics import Diagnostic, InputError, printable
+from engine.core.files import write_bytes
 from engine.loading.level import Level, LevelLoader, LevelOptions
 
 DEFAULT_OBJECTS, DEFAULT_TRIANGLES = 10_000, 1_000_000
@@ -23,7 +23,9 @@ OptionalLevel = Annotated[
     Path | None, typer.Argument(metavar="[LEVEL]", help="A model or a level XML file.", readable=False)
 ]
 JsonFile = Annotated[Path | None, typer.Option("--json", metavar="FILE", readable=False, help="Write the figures.")]
-Objects = Annotated[int | None, typer.Option(metavar="N", min=1, max=10_000_000, help="A generated grid of N objects.")]
+InstanceGroup = Annotated[
+    int | None, typer.Option(metavar="N", min=1, max=10_000_000, help="A generated grid of N objects.")
+]
 
 _SHADER_RUNS = {
     "no_cache": "no cache",
@@ -95,7 +97,7 @@ def shaders(
 def frames(
     level: OptionalLevel = None,
     json_file: JsonFile = None,
-    objects: Objects = None,
+    objects: InstanceGroup = None,
     count: Annotated[int, typer.Option("--frames", metavar="N", min=1, max=1_000_000, help="How many to time.")] = 100,
     size: flags.SizeOption = None,
     quality: flags.QualityOption = None,
@@ -127,7 +129,7 @@ def frames(
 def load(
     level: OptionalLevel = None,
     json_file: JsonFile = None,
-    objects: Objects = None,
+    objects: InstanceGroup = None,
     triangles: Annotated[
         int | None, typer.Option(metavar="N", min=1, max=10_000_000, help="A generated OBJ of about N triangles.")
     ] = None,

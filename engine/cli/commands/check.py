@@ -10,7 +10,7 @@ import typer
 from engine.cli import options as flags
 from engine.cli.groups import with_groups
 from engine.cli.output import json_text, print_diagnostics, progress_bar
-from engine.diagnostics import Diagnostic, InputError, Report, printable
+from engine.core.diagnostics import Diagnostic, InputError, Report, printable
 from engine.loading.level import LevelLoader, LevelOptions
 from engine.loading.lint import lint
 from engine.navmesh.reader import is_navmesh, read_navmesh

@@ -11,11 +11,11 @@ import typer
 from engine.cli import options as flags
 from engine.cli.groups import with_groups
 from engine.cli.output import json_text, print_diagnostics
-from engine.diagnostics import printable
+from engine.core.diagnostics import printable
+from engine.core.paths import BUNDLED
 from engine.loading.level import LevelLoader
 from engine.loading.summary import summarise
 from engine.navmesh.reader import is_navmesh
-from engine.paths import BUNDLED
 
 _NAMES_SHOWN = 12
 

@@ -9,10 +9,10 @@ from typing import Annotated
 import typer
 
 from engine.cli.output import print_diagnostics
-from engine.diagnostics import InputError, Report, printable
-from engine.files import write_bytes
-from engine.formats.dat_dump import dump_dat, is_layout
-from engine.formats.ini import lint_ini, pack_ini, read_ini
+from engine.core.diagnostics import InputError, Report, printable
+from engine.core.files import write_bytes
+from engine.formats.settings.dump import dump_dat, is_layout
+from engine.formats.settings.ini import lint_ini, pack_ini, read_ini
 
 _LAYOUT_HELP = "lod, animation, or a letter for each value (s string, i integer, f float), such as iffs"
 

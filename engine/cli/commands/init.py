@@ -9,8 +9,8 @@ from typing import Annotated
 
 import typer
 
-from engine.diagnostics import InputError, printable
-from engine.paths import ASSETS, SHADERS
+from engine.core.diagnostics import InputError, printable
+from engine.core.paths import ASSETS, SHADERS
 
 _OWN_FILES = ASSETS / "starter"
 # What it shares with the showcase: the folder in the new level, the bundled one, and the files.

@@ -10,9 +10,9 @@ import numpy as np
 import typer
 
 from engine.cli.output import json_text, print_diagnostics
-from engine.diagnostics import Diagnostic, did_you_mean, printable
-from engine.files import replacing, write_bytes
-from engine.formats.text import parse_numbers
+from engine.core.diagnostics import Diagnostic, did_you_mean, printable
+from engine.core.files import replacing, write_bytes
+from engine.formats.text.decoding import parse_numbers
 from engine.navmesh.materials import KINDS, LIBRARY_NAME, UNKNOWN, library_bytes
 from engine.navmesh.mesh import DECIMALS, Navmesh
 from engine.navmesh.reader import MAX_COORDINATE, read_navmesh

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from engine.arrays import Pixels
 from engine.cli import options as flags
 from engine.cli.groups import with_groups
 from engine.cli.options import DEFAULT_SIZE, Size, ViewOptions
 from engine.cli.output import json_text, print_diagnostics, progress_bar
 from engine.cli.pictures import FORMATS, MAX_RECORDED_PIXELS, MOVING, check_writable, write_frames
-from engine.diagnostics import InputError, printable
-from engine.files import write_bytes
+from engine.core.arrays import Pixels
+from engine.core.diagnostics import InputError, printable
+from engine.core.files import write_bytes
 from engine.loading.level import LevelLoader, LevelOptions, Viewpoint
 from engine.navmesh.reader import is_navmesh
 from engine.scene.scene import Scene

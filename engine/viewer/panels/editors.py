@@ -10,12 +10,12 @@ from typing import Any, get_args
 import numpy as np
 from slimgui import imgui
 
+from engine.editing.material_edits import Setting
 from engine.formats.material_xml import component_count
-from engine.formats.model import AlphaMode, Filter, Wrap
-from engine.loading.level import Resolution
-from engine.loading.material_edits import Setting
-from engine.loading.uniforms import declaration
-from engine.scene.animation import AnimationMode
+from engine.formats.models.model import AlphaMode, Filter, Wrap
+from engine.loading.level import MaterialProvenance
+from engine.loading.materials.uniforms import declaration
+from engine.scene.animation.flipbook import AnimationMode
 from engine.scene.material import Material
 from engine.shading.stage import ENGINE_UNIFORMS
 from engine.viewer import theme
@@ -35,7 +35,7 @@ _RARER_SWITCHES = ("point_lights", "two_sided_shadows")
 class MaterialEditor:
     """Rows carry the names that material.xml uses. A right click on an edited one takes the edit back."""
 
-    def __init__(self, live: LiveLevel, material: Material, resolution: Resolution) -> None:
+    def __init__(self, live: LiveLevel, material: Material, resolution: MaterialProvenance) -> None:
         self._live, self._material, self._resolution = live, material, resolution
         declared = (name for stage in material.shader.stages for name in stage.uniforms)
         names = dict.fromkeys((*declared, *resolution.uniforms))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from slimgui import imgui
 
-from engine.diagnostics import Diagnostic
+from engine.core.diagnostics import Diagnostic
 from engine.viewer import theme
 from engine.viewer.controls import Mode
 from engine.viewer.panels import overlays

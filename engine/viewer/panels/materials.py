@@ -2,8 +2,8 @@
 
 from slimgui import imgui
 
-from engine.diagnostics import InputError
-from engine.loading.folders import folded
+from engine.core.diagnostics import InputError
+from engine.loading.assets.folders import folded
 from engine.loading.level import Level
 from engine.scene.material import Material
 from engine.viewer import theme

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 from slimgui import imgui
 
-from engine.arrays import Floats
-from engine.diagnostics import Diagnostic, printable
+from engine.core.arrays import Floats
+from engine.core.diagnostics import Diagnostic, printable
 from engine.scene.camera import Camera
 from engine.viewer import theme
 from engine.viewer.keys import KEYS

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from slimgui import imgui
 
-from engine.diagnostics import InputError, printable
-from engine.shading.source import ProgramSource
+from engine.core.diagnostics import InputError, printable
+from engine.shading.assemble import ProgramSource
 from engine.viewer import theme
 from engine.viewer.panels.widgets import em, paragraph, rows_in_view, toggle_button
 from engine.viewer.session import Session

@@ -9,8 +9,8 @@ from typing import TypeVar
 from slimgui import imgui
 from slimgui.imgui import WindowFlags
 
-from engine.diagnostics import printable
-from engine.paths import BUNDLED
+from engine.core.diagnostics import printable
+from engine.core.paths import BUNDLED
 from engine.viewer import theme
 
 T = TypeVar("T")

@@ -1,0 +1,1 @@
+"""Image files to RGBA pixels."""

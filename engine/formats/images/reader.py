@@ -1,0 +1,126 @@
+"""Images of every kind as RGBA, recognised by their content and not by their name."""
+
+import dataclasses
+import importlib
+import io
+import warnings
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from engine.core.arrays import Pixels
+from engine.core.diagnostics import InputError
+from engine.core.files import read_bytes
+from engine.formats.images.dds import decode_dds
+from engine.formats.images.image_data import ImageData, from_channels
+from engine.formats.images.sgi import decode_sgi
+from engine.formats.limits import MAX_IMAGE_BYTES, MAX_IMAGE_TEXELS, check_image_size
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+__all__ = ["IMAGE_SUFFIXES", "ImageData", "decode_image", "from_pillow", "read_image"]
+
+IMAGE_SUFFIXES: tuple[str, ...] = (
+    *(".rgb", ".png", ".jpg", ".jpeg", ".tga", ".dds", ".bmp", ".webp", ".pcx"),
+    *(".rgba", ".sgi", ".bw", ".int", ".inta", ".tif", ".tiff", ".gif"),
+)
+
+# Pillow's name for each kind, by the first bytes of a file.
+_SIGNATURES = {
+    "Png": (b"\x89PNG",),
+    "Jpeg": (b"\xff\xd8\xff",),
+    "Bmp": (b"BM",),
+    "WebP": (b"RIFF",),
+    "Gif": (b"GIF8",),
+    "Tiff": (b"II*\0", b"MM\0*"),
+    "Pcx": tuple(bytes([10, version, 1]) for version in (0, 2, 3, 5)),
+}
+# The most that each kind's compression can pack into a byte. A header that claims more is not given its memory.
+_MOST_TEXELS_A_BYTE = {"Png": 8_256, "Jpeg": 1_024, "Gif": 4_096, "Tga": 1_024, "Pcx": 256}
+_CHUNK_TEXELS = 1 << 22
+
+
+def read_image(path: Path) -> ImageData:
+    return decode_image(read_bytes(path, MAX_IMAGE_BYTES), path)
+
+
+def decode_image(data: bytes, path: Path) -> ImageData:
+    """`path` only names the file in messages."""
+    try:
+        if data.startswith(b"\x01\xda"):
+            return decode_sgi(data, path)
+        if data.startswith(b"DDS "):
+            return decode_dds(data, path)
+        return _decode_with_pillow(data, path)
+    except MemoryError:
+        raise InputError(path, None, "there is not enough memory for this image; scale it down") from None
+
+
+def from_pillow(image: "Image") -> Pixels:
+    """(height, width, 4) RGBA, top row first, from an image of any mode."""
+    pixels: Pixels = _convert(image).pixels[0]
+    return pixels
+
+
+def _kind(data: bytes, path: Path) -> str:
+    for kind, signatures in _SIGNATURES.items():
+        if data.startswith(signatures):
+            return kind
+    # TGA has no signature, only a header that makes sense.
+    if len(data) >= 18 and data[1] in (0, 1) and data[2] in (1, 2, 3, 9, 10, 11) and data[16] in (1, 8, 15, 16, 24, 32):
+        return "Tga"
+    if not data:
+        raise InputError(path, None, "the image file is empty")
+    if data.startswith(b"version https://git-lfs"):
+        raise InputError(path, None, "this is a Git LFS pointer and not the image; run 'git lfs pull'")
+    known = "SGI, PNG, JPEG, TGA, BMP, PCX, WebP, DDS, TIFF or GIF"
+    raise InputError(path, None, f"this is not an image of a known kind; save it as {known}")
+
+
+def _decode_with_pillow(data: bytes, path: Path) -> ImageData:
+    kind = _kind(data, path)
+    # The plugin's own class, since `Image.open` has a lower size limit that only a global setting lifts.
+    reader = getattr(importlib.import_module(f"PIL.{kind}ImagePlugin"), f"{kind}ImageFile")
+    if kind == "Tga" and data[16] == 15:
+        data = data[:16] + bytes([16, data[17] & 0xF0]) + data[18:]
+    try:
+        with warnings.catch_warnings(action="ignore"), reader(io.BytesIO(data)) as image:
+            check_image_size(path, *image.size)
+            if image.width * image.height > len(data) * _MOST_TEXELS_A_BYTE.get(kind, MAX_IMAGE_TEXELS):
+                raise ValueError(f"{len(data):,} bytes cannot hold {image.width:,} x {image.height:,} texels")
+            image.load()
+            decoded = _convert(image)
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:  # on corrupt data Pillow raises almost anything
+        detail = "" if "unpack" in str(error) else f" ({error})"
+        cause = f"the {kind.upper()} image is cut short or corrupt{detail}; export it again"
+        raise InputError(path, None, cause) from None
+    if kind in ("Tga", "Bmp") and decoded.has_alpha:
+        alpha = decoded.pixels[..., 3]
+        if kind == "Tga" and data[2] in (2, 10) and data[16] == 16:
+            # The top bit is alpha only if the header says so. Set means opaque, which Pillow reads the other way.
+            alpha[...] = ~alpha if data[17] & 15 else 0
+        if not alpha.any():  # many writers pad a texel with zeros that are not alpha
+            alpha[...] = 255
+            return dataclasses.replace(decoded, has_alpha=False)
+    return decoded
+
+
+def _convert(image: "Image") -> ImageData:
+    if image.mode.startswith("I") or image.mode == "F":  # `convert` would clip these to white
+        values = np.nan_to_num(np.asarray(image)) * (65535 if image.mode == "F" else 1)
+        samples = np.clip(values, 0, 65535).astype(np.uint16)[..., None]
+        if isinstance(key := image.info.get("transparency"), int):
+            samples = np.dstack([samples, (samples != key) * np.uint16(65535)])
+        return from_channels(samples)
+    width, height = image.size
+    pixels = np.empty((1, height, width, 4), np.uint8)
+    # In strips, since each step from Pillow to numpy copies what it is given.
+    rows = max(1, _CHUNK_TEXELS // max(width, 1))
+    for top in range(0, height, rows):
+        strip = image.crop((0, top, width, min(top + rows, height))) if rows < height else image
+        pixels[0, top : top + rows] = np.asarray(strip.convert("RGBA"))
+    return ImageData(pixels, "flat", image.has_transparency_data)

@@ -1,0 +1,1 @@
+"""Model files. Every reader fills the same `Model`."""

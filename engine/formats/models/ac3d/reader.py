@@ -1,0 +1,101 @@
+"""AC3D models (.ac)."""
+
+from pathlib import Path
+
+import numpy as np
+
+from engine.core.arrays import Floats, Vec3
+from engine.core.diagnostics import InputError, Report
+from engine.formats.limits import MAX_COORDINATE, MAX_MODEL_BYTES, is_placeable
+from engine.formats.models.ac3d.records import MaterialRecord, ObjectRecord, Records
+from engine.formats.models.geometry.normals import creased_normals
+from engine.formats.models.geometry.polygons import Polygons
+from engine.formats.models.geometry.welding import Attribute, build_primitives, merge_equal
+from engine.formats.models.model import ImageReference, Model, ModelMaterial, ModelObject, Primitive
+from engine.formats.models.phong import emissive_of, roughness_of, with_highlights
+from engine.formats.text.decoding import read_text
+
+_SMOOTH, _TWO_SIDED = 0x10, 0x20
+_DEFAULT_CREASE = 61.0  # files from before the keyword: a hexagonal column is round, and a box is not
+
+
+def read_ac3d(path: Path, report: Report) -> Model:
+    records = Records(read_text(path, MAX_MODEL_BYTES), path, report)
+    if not records.surfaces:
+        return Model(path, (), ())
+    sizes, owners, palette, flags = np.array(records.surfaces).reshape(-1, 4).T
+    polygons = Polygons(np.array(records.positions).reshape(-1, 3), np.array(records.corners), sizes)
+    creases = np.array([record.values.get("crease", [_DEFAULT_CREASE])[0] for record in records.objects])
+    normals = creased_normals(polygons, np.where(flags & _SMOOTH, creases.clip(0, 180)[owners], 0))
+
+    # A part is the surfaces of one object with one entry of the palette and one sidedness.
+    firsts, parts = merge_equal(owners, [palette, flags & _TWO_SIDED])
+    materials: list[ModelMaterial] = []
+    numbers: dict[tuple[int, bool, str], int] = {}
+    part_materials = []
+    for face in firsts.tolist():
+        owner, entry, two_sided = records.objects[owners[face]], int(palette[face]), bool(flags[face] & _TWO_SIDED)
+        part_materials.append(numbers.setdefault((entry, two_sided, owner.texture), len(numbers)))
+        if len(numbers) > len(materials):
+            record = records.materials[entry] if entry >= 0 else MaterialRecord("")
+            texture = ImageReference(owner.texture, path, owner.texture_line) if owner.texture else None
+            number = entry if entry >= 0 else len(records.materials)
+            materials.append(_material(record, f"material_{number}", two_sided, texture))
+
+    uvs = _uvs(records, polygons, np.repeat(owners, sizes).tolist())
+    primitives = build_primitives(polygons, parts, part_materials, normals, uvs)
+    by_object: dict[int, list[Primitive]] = {}
+    for owner_number, primitive in zip(owners[firsts].tolist(), primitives, strict=True):
+        by_object.setdefault(owner_number, []).append(primitive)
+    return Model(path, _placed(path, records.objects, by_object), tuple(materials))
+
+
+def _uvs(records: Records, polygons: Polygons, owners: list[int]) -> Attribute:
+    repeats = np.array([record.values.get("texrep", (1, 1)) for record in records.objects], np.float32)
+    offsets = np.array([record.values.get("texoff", (0, 0)) for record in records.objects], np.float32)
+    repeats[~repeats.any(axis=1)] = 1  # some exporters write 0 0 for no repeat
+    uvs = np.array(records.uvs).reshape(-1, 2) * repeats[owners] + offsets[owners]
+    chosen, numbers = merge_equal(polygons.corners, list(np.ascontiguousarray(uvs.T).view(np.int32)))
+    return Attribute(uvs[chosen], numbers)
+
+
+def _material(record: MaterialRecord, unnamed: str, two_sided: bool, texture: ImageReference | None) -> ModelMaterial:
+    def color(keyword: str) -> Vec3:
+        red, green, blue = (min(max(value, 0.0), 1.0) for value in record.values.get(keyword, (0.0, 0.0, 0.0)))
+        return red, green, blue
+
+    transparency = min(record.values.get("trans", [0.0])[0], 1.0)
+    emissive = emissive_of(color("emis"))
+    material = ModelMaterial(
+        record.name or unnamed,
+        color=color("rgb") if "rgb" in record.values else None,
+        opacity=1 - transparency if transparency > 0 else None,
+        two_sided=two_sided,
+        emissive=emissive,
+        texture=texture,
+        emissive_map=texture if emissive else None,  # fixed-function OpenGL multiplies the glow by the texture too
+    )
+    # `shi` is OpenGL's exponent.
+    return with_highlights(material, color("spec"), roughness_of(record.values.get("shi", [0.0])[0]))
+
+
+def _placed(path: Path, records: list[ObjectRecord], primitives: dict[int, list[Primitive]]) -> tuple[ModelObject, ...]:
+    """An object with no name takes that of its group."""
+    objects: list[ModelObject] = []
+    names: list[str] = []
+    transforms: list[Floats | None] = []
+    for number, record in enumerate(records):
+        name, transform = ("", None) if record.parent is None else (names[record.parent], transforms[record.parent])
+        if "rot" in record.values or "loc" in record.values:
+            local = np.eye(4)
+            local[:3, :3] = np.reshape(record.values.get("rot", np.eye(3)), (3, 3))
+            local[3, :3] = record.values.get("loc", 0)
+            transform = local if transform is None else local @ transform
+            if not is_placeable(transform):
+                raise InputError(path, record.line, f"'loc' and 'rot' put the object beyond {MAX_COORDINATE:g}")
+        is_world = record.parent is None and number not in primitives
+        names.append("" if is_world else record.name or name)
+        transforms.append(transform)
+        if number in primitives:
+            objects.append(ModelObject(names[-1] or f"object_{len(objects)}", tuple(primitives[number]), transform))
+    return tuple(objects)

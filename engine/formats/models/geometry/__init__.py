@@ -1,0 +1,1 @@
+"""Triangulation, normals and welding, for the model readers."""

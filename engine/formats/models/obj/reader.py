@@ -1,0 +1,111 @@
+"""Wavefront OBJ models."""
+
+from pathlib import Path
+
+import numpy as np
+
+from engine.core.arrays import Floats, Ints
+from engine.core.diagnostics import InputError, Report
+from engine.formats.models.geometry.normals import grouped_normals, unit_normals
+from engine.formats.models.geometry.polygons import Polygons
+from engine.formats.models.geometry.welding import Attribute, build_primitives
+from engine.formats.models.model import Model, ModelObject, Primitive
+from engine.formats.models.obj.blocks import read_blocks
+from engine.formats.models.obj.mtl_libraries import load_materials
+from engine.formats.models.obj.statements import ABSENT, Statements
+
+_NOUNS = {"v": "vertex", "vt": "texture coordinate", "vn": "normal"}
+
+
+def read_obj(path: Path, report: Report) -> Model:
+    # Once it has freed one large array, glibc keeps the memory of each block's temporaries for the next block.
+    # Otherwise it hands the pages back each time, and faulting them in again takes a quarter of the parse.
+    np.empty(24 << 20, np.uint8)
+    statements = Statements(path, report)
+    for block in read_blocks(path):
+        statements.feed(block)
+    for keyword, line in statements.unknown.items():
+        if not any(statements.counts.values()):
+            raise InputError(path, line, f"'{keyword}' is no OBJ statement, and the file has no vertices or faces")
+        report.warn(path, line, f"'{keyword}' is no OBJ statement; such lines are skipped")
+    names = list(dict.fromkeys(material for _, material in statements.parts))
+    materials, files = load_materials(path, statements.libraries, names, statements.material_lines, report)
+    if not statements.counts["f"]:
+        return Model(path, (), (), files)
+
+    numbers = {name: number for number, name in enumerate(names)}
+    primitives = _primitives(path, statements, [numbers[material] for _, material in statements.parts], report)
+    by_object: dict[str, list[Primitive]] = {}
+    for (name, _), primitive in zip(statements.parts, primitives, strict=True):
+        by_object.setdefault(name, []).append(primitive)
+    return Model(path, tuple(ModelObject(name, tuple(parts)) for name, parts in by_object.items()), materials, files)
+
+
+def _primitives(path: Path, statements: Statements, materials: list[int], report: Report) -> list[Primitive]:
+    sizes, lines = statements.take("size"), statements.take("line")
+    corners = {keyword: _checked(path, statements, keyword, sizes, lines, report) for keyword in _NOUNS}
+    polygons = Polygons(statements.take("v"), corners["v"], sizes)
+    _warn_of_lost_precision(path, polygons.positions, report)
+    normals = _normals(polygons, statements.take("vn"), corners["vn"], statements.take("smoothing"))
+    uvs = Attribute(statements.take("vt"), corners["vt"]) if corners["vt"].max() > ABSENT else None
+    return build_primitives(polygons, statements.take("part"), materials, normals, uvs, _colors(statements))
+
+
+def _checked(path: Path, statements: Statements, keyword: str, sizes: Ints, lines: Ints, report: Report) -> Ints:
+    indices: Ints = statements.take(f"corner {keyword}")
+    count, lowest, noun = statements.counts[keyword], 0 if keyword == "v" else ABSENT, _NOUNS[keyword]
+    if lowest <= indices.min() and indices.max() < count:
+        return indices
+    corner = np.argmax((indices < lowest) | (indices >= count))
+    line, index = int(lines[np.searchsorted(np.cumsum(sizes), corner, side="right")]), int(indices[corner])
+    if not count and keyword != "v":  # some exporters write all three indices whatever they saved
+        report.warn(path, line, f"faces have {noun} indices, but the file has no '{keyword}' lines; they are ignored")
+        return np.full_like(indices, ABSENT)
+    if index >= count:
+        cause = f"{noun} index {index + 1} is out of range: the file has {count:,} '{keyword}' lines"
+    elif index == ABSENT:
+        cause = "vertex index 0 is out of range: indices count from 1"
+    else:
+        cause = f"a relative {noun} index is out of range: it counts back past the first '{keyword}' line"
+    raise InputError(path, line, cause)
+
+
+def _normals(polygons: Polygons, table: Floats, indices: Ints, smoothing: Ints) -> Attribute:
+    """The file's normals, and new ones for each face that lacks any."""
+    table, usable = unit_normals(table)
+    if indices.min() > ABSENT and usable.all():
+        return Attribute(table, indices)
+    lacking = ~np.append(usable, False)[indices]
+    faces = np.logical_or.reduceat(lacking, polygons.starts)
+    if not faces.any():
+        return Attribute(table, indices)
+    if faces.all():
+        return grouped_normals(polygons, smoothing)
+    made = grouped_normals(polygons.select(np.flatnonzero(faces)), smoothing[faces])
+    indices[np.repeat(faces, polygons.sizes)] = made.indices + len(table)
+    return Attribute(np.concatenate([table, made.table]), indices)
+
+
+def _colors(statements: Statements) -> Floats | None:
+    """RGBA for each vertex, NaN where the file gives none."""
+    if not statements.colors:
+        return None
+    colors = np.full((statements.counts["v"], 4), np.nan, np.float32)
+    for vertices, values in statements.colors:
+        colors[vertices] = values
+    statements.colors.clear()
+    for channels in (colors[:, :3], colors[:, 3]):
+        if (channels > 2).any():  # scanners write 0 to 255
+            channels /= 255
+    if not (colors[:, 3] > 0).any():
+        colors[:, 3] = np.nan
+    return np.clip(colors, 0, 1, out=colors)
+
+
+def _warn_of_lost_precision(path: Path, positions: Floats, report: Report) -> None:
+    """Survey and map data can lie so far from the origin that 32-bit floats visibly move its vertices."""
+    distance = max(float(positions.max()), -float(positions.min()))
+    step = float(np.spacing(np.float32(distance)))
+    if step > 0.01 and step * 5_000 > max(float(np.ptp(positions[:, axis])) for axis in range(3)):
+        cause = f"the model lies {distance:,.0f} units from the origin, where positions round to steps of {step:g}"
+        report.warn(path, None, f"{cause}; move it to the origin and export it again")

@@ -1,0 +1,1 @@
+"""INI source and its compiled `.dat` form."""

@@ -1,0 +1,111 @@
+"""The one way that every text format is decoded, and that its numbers and booleans are read."""
+
+import codecs
+import math
+import re
+from pathlib import Path
+
+from engine.core.diagnostics import InputError
+from engine.core.files import read_bytes
+
+MAX_TEXT_BYTES = 64 << 20
+
+# Windows reads the five bytes that its code page leaves undefined as control characters, where Python's codec fails.
+_WINDOWS_1252 = "".join(bytes([byte]).decode("cp1252", "ignore") or chr(byte) for byte in range(256))
+_BOOLEANS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0"), False)
+_NUMBER = re.compile(r"([+-]?(?:[0-9]+(?:[.,][0-9]*)?|[.,][0-9]+)(?:[eE][+-]?[0-9]+)?)[fF]?")
+_MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}")
+
+
+def detect_encoding(data: bytes) -> str:
+    """A codec name that decodes `data` and drops its byte-order mark."""
+    if declared := _unicode_encoding(data):
+        return declared
+    try:
+        data.isascii() or data.decode("utf-8")
+    except UnicodeDecodeError:
+        return "cp1252"
+    return "utf-8"
+
+
+def decode_text(data: bytes, path: Path) -> str:
+    """Text with `\\n` line ends. Split it with `split("\\n")`: `splitlines` also breaks at form feeds and the like."""
+    encoding = detect_encoding(data)
+    try:
+        text = decode_word(data) if encoding == "cp1252" else data.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InputError(path, line, f"byte {error.start} is not {encoding} text; save the file as UTF-8") from None
+    # DOS tools end a file with Ctrl-Z.
+    return text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
+
+
+def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
+    return decode_text(read_bytes(path, limit), path)
+
+
+def decode_word(data: bytes) -> str:
+    """A piece of text that has no byte-order mark: UTF-8 where that fits, else Windows-1252."""
+    try:
+        return data.decode("utf-8")
+    except UnicodeDecodeError:
+        return data.decode("latin-1").translate(_WINDOWS_1252)
+
+
+def parse_bool(text: str) -> bool | None:
+    """true/false, yes/no, on/off or 1/0, in any letter case."""
+    return _BOOLEANS.get(text.strip().casefold())
+
+
+def parse_number(text: str) -> float | None:
+    """One finite number, which may end in `f`. `0,5` is a half; `1,500` could be two things, and gives None."""
+    text = text.strip()
+    return None if _MAYBE_THOUSANDS.fullmatch(text) else parse_decimal(text)
+
+
+def parse_decimal(word: str) -> float | None:
+    """As `parse_number`, for what a program wrote: it groups no thousands, so a comma is a decimal comma."""
+    match = _NUMBER.fullmatch(word.replace("\N{MINUS SIGN}", "-"))
+    value = float(match[1].replace(",", ".")) if match else math.inf
+    return value if math.isfinite(value) else None
+
+
+def parse_numbers(text: str, count: int | None = None) -> tuple[float, ...] | None:
+    """Numbers separated by commas, semicolons or spaces; exactly `count` of them where it is given.
+
+    A comma between digits is a decimal comma when only that reading gives `count` numbers or, with no count, when
+    something else does the separating: `0,5 1` and `0,5, 1,5` are two numbers each, and so is `1,2`.
+    """
+    text = text.strip()
+    if count == 1:
+        number = parse_number(text)
+        return None if number is None else (number,)
+    readings = [re.split(r"\s*[,;]\s*|\s+", " ".join(text.split()))]
+    words = re.split(r" ?; ?| ?, | ", " ".join(text.split()))
+    if "." not in text and len(words) > 1:
+        commas_separate = bool(re.search(r",\s|\s,", text))
+        if not commas_separate or all("," in word for word in words):
+            readings.insert(0, words)
+        else:
+            readings.append(words)
+    for reading in readings:
+        numbers = tuple(number for word in reading if (number := parse_decimal(word)) is not None)
+        if len(numbers) == len(reading) and count in (None, len(numbers)):
+            return numbers
+    return None
+
+
+def _unicode_encoding(data: bytes) -> str | None:
+    """What a byte-order mark says, or the zero bytes of UTF-16 that was saved without one."""
+    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        return "utf-32"
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    if data.startswith(codecs.BOM_UTF8):
+        return "utf-8-sig"
+    even, odd = data[0:8:2], data[1:8:2]
+    if len(odd) == 4 and all(even) and not any(odd):
+        return "utf-16-le"
+    if len(odd) == 4 and all(odd) and not any(even):
+        return "utf-16-be"
+    return None

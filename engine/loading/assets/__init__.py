@@ -1,0 +1,1 @@
+"""Finding files, and caching what is read from them."""

@@ -1,0 +1,136 @@
+"""Keeps parsed text models in the user's cache folder. Any trouble with the cache only costs a parse."""
+
+import contextlib
+import hashlib
+import os
+import time
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+import engine.core.arrays
+import engine.formats
+from engine.core.diagnostics import Diagnostic, InputError, Report
+from engine.core.files import replacing
+from engine.formats.models.companions import find_companion
+from engine.formats.models.model import Model
+from engine.formats.models.reader import read_model
+from engine.loading.assets import model_archive
+
+MAX_CACHE_BYTES = 2 << 30
+MIN_CACHED_FILE_BYTES = 16 << 10
+_LARGE_FILE_BYTES = 512 << 10  # whose parse outlasts a wait for the clock, or a look at the whole folder
+
+_TEXT_SUFFIXES = (".obj", ".ac")  # glTF's arrays are binary already
+_SUFFIX = ".parsed"
+_SECOND = 10**9
+# Two saves within one tick of the file system's clock get the same time. FAT counts in steps of two seconds.
+_FINE_TICK, _COARSE_TICK = _SECOND // 50, 2 * _SECOND
+
+
+def cache_folder() -> Path:
+    if chosen := os.environ.get("SHADEWRIGHT_CACHE"):
+        return Path(chosen) / "models"
+    import platformdirs
+
+    return platformdirs.user_cache_path("shadewright", appauthor=False) / "models"
+
+
+def read_model_cached(path: Path, report: Report) -> Model:
+    """What `read_model` gives, warnings included."""
+    try:
+        status = path.stat()
+    except (OSError, ValueError):
+        return read_model(path, report)
+    if path.suffix.lower() not in _TEXT_SUFFIXES or status.st_size < MIN_CACHED_FILE_BYTES:
+        return read_model(path, report)
+    # The path as given is part of the key, because messages and image references repeat it.
+    key = hashlib.sha256(os.fsencode(f"{path.absolute()}\n{path}")).hexdigest()[:32]
+    entry = cache_folder() / f"{key}{_SUFFIX}"
+    if cached := _load(entry, path):
+        report.extend(cached[1])
+        return cached[0]
+
+    is_large = status.st_size >= _LARGE_FILE_BYTES
+    if is_large and abs(time.time_ns() - status.st_ctime_ns) < _SECOND:  # just exported: let the tick pass
+        time.sleep(_FINE_TICK / _SECOND)
+    began, warnings = time.time_ns(), Report()
+    try:
+        model = read_model(path, warnings)
+    finally:
+        report.extend(warnings)
+    with contextlib.suppress(OSError, InputError):
+        # A level may bring hundreds of small files at once. The first of them trims for all.
+        follows_another = entry.parent.is_dir() and abs(began - entry.parent.stat().st_mtime_ns) < _SECOND
+        _store(entry, model, list(warnings), began)
+        if is_large or not follows_another:
+            _trim(entry.parent)
+    return model
+
+
+def _load(entry: Path, path: Path) -> tuple[Model, list[Diagnostic]] | None:
+    try:
+        if not entry.is_file():
+            return None
+        with entry.open("rb") as file:
+            archive = model_archive.Archive(file, os.fstat(file.fileno()).st_size)
+            if archive.stamp != _stamp([path, *archive.files]):
+                return None
+            found = archive.read(path)
+    except (OSError, ValueError, MemoryError):
+        return None
+    with contextlib.suppress(OSError):
+        os.utime(entry)  # the least recently used entries go first
+    return found
+
+
+def _store(entry: Path, model: Model, warnings: list[Diagnostic], began: int) -> None:
+    files = [model.path, *model.files]
+    stamp = _stamp(files)
+    if any(_changed_since(file, began) for file in files):
+        return
+    entry.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with replacing(entry) as file:
+        model_archive.write_archive(file, model, warnings, stamp)
+
+
+@cache
+def _code_digest() -> str:
+    code = hashlib.sha256()
+    sources = [Path(engine.core.arrays.__file__), Path(model_archive.__file__)]
+    for source in sources + sorted(Path(engine.formats.__file__).parent.rglob("*.py")):
+        code.update(source.read_bytes())
+    return code.hexdigest()
+
+
+def _stamp(files: Sequence[Path]) -> list[object]:
+    """Differs whenever a parse could: when one of the files changes or appears, or the code that reads them does."""
+    stamp: list[object] = [_code_digest()]
+    for file in files:
+        try:
+            status = file.stat()
+            stamp.append([status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino])
+        except OSError:
+            stamp.append(str(find_companion(file.parent, file.name)[0]))  # it may appear in another letter case
+    return stamp
+
+
+def _changed_since(file: Path, began: int) -> bool:
+    """Whether the file's stamp might describe something newer than what was parsed."""
+    try:
+        status = file.stat()
+    except OSError:
+        return False
+    tick = _FINE_TICK if status.st_mtime_ns % _SECOND or status.st_ctime_ns % _SECOND else _COARSE_TICK
+    return any(began - tick < moment < time.time_ns() + tick for moment in (status.st_mtime_ns, status.st_ctime_ns))
+
+
+def _trim(folder: Path) -> None:
+    """Temporary files that a killed process left behind count as entries, and age out with them."""
+    entries = [(entry.stat(), entry) for entry in folder.iterdir() if _SUFFIX in entry.name]
+    kept = 0
+    for status, entry in sorted(entries, key=lambda pair: -pair[0].st_mtime_ns):
+        if kept + status.st_size > MAX_CACHE_BYTES:
+            entry.unlink(missing_ok=True)
+        else:
+            kept += status.st_size

@@ -1,0 +1,79 @@
+"""Where a level's files are looked for, and in which order."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+
+from engine.core.paths import ASSETS
+from engine.formats.images.reader import IMAGE_SUFFIXES
+from engine.loading.assets.folders import Folders, base_name, parent_of
+from engine.loading.records import LevelOptions
+
+BUNDLED_FALLBACK_IMAGE = ASSETS / "images" / "default.rgb"
+_IMAGE_FOLDERS = ("images", "textures", "assets/images", "assets/textures")
+
+
+def suffix_of(name: str) -> str:
+    return Path(base_name(name)).suffix.lower()
+
+
+def _first(candidates: Iterable[Path | None]) -> Path | None:
+    return next(filter(None, candidates), None)
+
+
+class Search:
+    def __init__(self, level: Path, options: LevelOptions, folders: Folders) -> None:
+        self.folders = folders
+        self._level_folder = level.parent
+        self._extra = options.search
+        self.material_file = options.materials or _first(self._tables_above(level.parent))
+        home = (self.material_file or level).parent
+        is_data = self.material_file and Path(os.path.abspath(home)).name.lower() == "data"  # noqa: PTH100
+        self.root = parent_of(home) if is_data else home
+        # A level kept in data/ beside its table may keep its other files there too.
+        self._roots = (self.root, home) if is_data and level.parent.is_relative_to(home) else (self.root,)
+
+    def _tables_above(self, folder: Path) -> Iterator[Path | None]:
+        for _ in Path(os.path.abspath(folder)).parts:  # noqa: PTH100
+            yield self.folders.find(folder, "data/material.xml")
+            yield self.folders.find(folder, "material.xml")
+            folder = parent_of(folder)
+
+    @property
+    def new_material_file(self) -> Path:
+        data = self.folders.subfolder(self.root, "data")
+        return (data if data.is_dir() else self.root) / "material.xml"
+
+    @cached_property
+    def shader_folders(self) -> tuple[Path, ...]:
+        return tuple(place for root in self._roots for place in (self.folders.subfolder(root, "shaders"), root))
+
+    @cached_property
+    def _image_folders(self) -> tuple[Path, ...]:
+        homes = dict.fromkeys((*self._roots, parent_of(self._level_folder), self._level_folder))
+        usual = (self.folders.subfolder(home, name) for home in homes for name in _IMAGE_FOLDERS)
+        return tuple(dict.fromkeys((*self._extra, *usual, self._level_folder)))
+
+    def file(self, name: str, named_in: Path) -> Path | None:
+        """A model or a settings file that a level file names."""
+        return _first(self.folders.find(folder, name) for folder in (named_in.parent, *self._roots))
+
+    def shader(self, name: str) -> Path | None:
+        return _first(self.folders.find(folder, name) for folder in self.shader_folders)
+
+    def image(self, name: str, named_in: Path) -> Path | None:
+        if suffix_of(name) in IMAGE_SUFFIXES:
+            return self._image(name, named_in, ("",))
+        return self.image_by_stem(name, named_in) or self._image(name, named_in, ("",))
+
+    def image_by_stem(self, stem: str, named_in: Path, preferred: str = "") -> Path | None:
+        """`.rgb` anywhere, and then the other formats, the suffix `preferred` first."""
+        others = sorted(IMAGE_SUFFIXES[1:], key=lambda suffix: suffix != preferred)
+        return self._image(stem, named_in, IMAGE_SUFFIXES[:1]) or self._image(stem, named_in, others)
+
+    def _image(self, name: str, named_in: Path, suffixes: Sequence[str]) -> Path | None:
+        beside, base = named_in.parent, base_name(name)
+        places = [(folder, name) for folder in (beside, *self._roots)]
+        places += [(folder, base) for folder in (beside, *self._image_folders)]
+        return _first(self.folders.find(folder, written, suffixes) for folder, written in places)

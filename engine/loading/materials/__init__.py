@@ -1,0 +1,1 @@
+"""From a model's materials and material.xml to scene materials."""

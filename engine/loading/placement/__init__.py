@@ -1,0 +1,1 @@
+"""Putting a level's models into the scene."""

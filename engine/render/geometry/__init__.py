@@ -1,0 +1,1 @@
+"""A scene's meshes and instances, batched for drawing. No GL."""

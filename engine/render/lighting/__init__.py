@@ -1,0 +1,1 @@
+"""Sun, sky, lamps and their shadows, as shader inputs."""

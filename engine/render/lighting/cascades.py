@@ -1,0 +1,95 @@
+"""Where the shadow cascades lie. No GL.
+
+Each is a square in the sun's view. Their sizes follow from the level's alone, and their centres move in whole
+texels, so no shadow's edge shifts when the camera moves or turns. The coarsest covers every caster.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from engine.core.arrays import Floats
+from engine.render.settings import Quality
+from engine.render.view import View
+from engine.scene.transforms import box_corners, look_at
+
+
+class CascadeLayout(NamedTuple):
+    cascades: int  # all three as in shadow_calculation.frag
+    texels: int
+    ratio: float  # of one cascade's width to the next finer one's
+
+
+LAYOUTS: dict[Quality, CascadeLayout] = {"fast": CascadeLayout(3, 1024, 4.5), "high": CascadeLayout(4, 2048, 3.2)}
+# Puts every point far outside every cascade.
+NO_SHADOWS = {
+    "shadow_from_world": np.array([[1e-12, 0, 0, 0], [0, 1e-12, 0, 0], [0, 0, 1e-12, 0], [9, 9, 0, 1]]),
+    "cascade_centres": 0,
+    "third_centre": 0,
+    "shadow_depth_scale": 0,
+}
+
+
+@dataclass(frozen=True)
+class Cascade:
+    x: float
+    y: float
+    half_width: float
+    z: float  # the middle of the depth range
+    half_depth: float
+
+    def projection(self) -> Floats:
+        matrix = np.diag([1 / self.half_width, 1 / self.half_width, -1 / self.half_depth, 1])
+        matrix[3, :3] = -np.diag(matrix)[:3] * (self.x, self.y, self.z)
+        return matrix
+
+
+def sun_rotation(direction: Floats) -> Floats:
+    """A view matrix whose +z points at the sun."""
+    return look_at((0, 0, 0), -direction, (0, 1, 0))
+
+
+def fit_cascades(layout: CascadeLayout, rotation: Floats, casters: Floats, view: View) -> list[Cascade]:
+    """Finest first."""
+    corners = box_corners(casters) @ rotation[:3, :3]
+    middle, halves = (corners.max(axis=0) + corners.min(axis=0)) / 2, np.ptp(corners, axis=0) / 2
+    # Sizes rise in steps, so that a moving caster seldom changes them. The margins cover snapping and the filter.
+    half_width = _stepped_up(1.06 * max(halves[0], halves[1], 1e-3 * halves[2], 1e-6))
+    half_depth = _stepped_up(1.2 * max(halves[2], half_width / 4))
+    z = _snapped(middle[2], half_depth / 16)
+    x, y = (_snapped(coordinate, half_width / 32) for coordinate in middle[:2])
+    cascades = [Cascade(x, y, half_width, z, half_depth)]
+
+    to_casters = float(np.linalg.norm(np.clip(view.eye, casters[0], casters[1]) - view.eye))
+    for _ in range(layout.cascades - 1):
+        half_width /= layout.ratio
+        centre = (view.eye + view.forward * (to_casters + 0.6 * half_width)) @ rotation[:3, :3]
+        # Steps of many texels let a still map serve while the camera drifts.
+        x, y = (_snapped(coordinate, half_width / 8) for coordinate in centre[:2])
+        cascades.insert(0, Cascade(x, y, half_width, z, half_depth))
+    return cascades
+
+
+def shadow_values(rotation: Floats, cascades: list[Cascade]) -> dict[str, Any]:
+    """What the colour pass needs to read the map."""
+    whole = cascades[-1]
+    from_world = rotation.copy()
+    from_world[3, :3] = -whole.x, -whole.y, -whole.z
+    from_world[:, :3] /= whole.half_width
+    centres = [((c.x - whole.x) / whole.half_width, (c.y - whole.y) / whole.half_width) for c in cascades]
+    return {
+        "shadow_from_world": from_world,
+        "cascade_centres": (*centres[0], *centres[1]),
+        "third_centre": centres[2],
+        "shadow_depth_scale": -0.5 * whole.half_width / whole.half_depth,
+    }
+
+
+def _stepped_up(size: float) -> float:
+    return float(2 ** (math.ceil(4 * math.log2(size)) / 4))
+
+
+def _snapped(value: float, step: float) -> float:
+    return round(value / step) * step

@@ -1,0 +1,75 @@
+"""Point lights, listed for each tile of the screen so that a pixel pays only for those that can reach it."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from engine.core.arrays import Bools, Floats, frozen, normalized, srgb_to_linear
+from engine.gpu.context import Device
+from engine.gpu.program import PASS_UNITS
+from engine.gpu.table_texture import TableTexture
+from engine.render.view import View
+from engine.scene.environment import PointLight
+
+GRID = (32, 18)  # as in lighting_uniforms.frag
+MOST_LIGHTS_A_TILE = 128
+_TILES = GRID[0] * GRID[1]
+
+
+class LightTiles:
+    def __init__(self, device: Device) -> None:
+        self._texture = TableTexture(device, _TILES, 2 * MOST_LIGHTS_A_TILE, PASS_UNITS["sw_light_tiles"])
+        self._held: bytes | None = None
+
+    def update(self, lights: Sequence[PointLight], view: View) -> None:
+        lamps = np.array(
+            [(*light.position, light.range, *light.color, light.intensity) for light in lights], np.float32
+        )
+        wanted = lamps.tobytes() + view.view_projection.tobytes() if len(lamps) else b""
+        if wanted != self._held:
+            self._texture.write(_tile_lists(lamps.reshape(-1, 8), view))
+            self._held = wanted
+        self._texture.bind()
+
+    def release(self) -> None:
+        self._texture.release()
+
+
+@lru_cache(maxsize=4)
+def _tile_cones(zoom_x: float, zoom_y: float) -> tuple[Floats, float]:
+    """The direction through each tile, (3, tiles) in the camera's space, and an angle round it that covers any tile."""
+    spread = 1 / np.array([zoom_x, zoom_y])
+    x, y = ((2 * np.arange(count) + 1 - count) / count * extent for count, extent in zip(GRID, spread, strict=True))
+    directions = normalized(np.stack([*np.meshgrid(x, y), np.full(GRID[::-1], -1)], axis=-1).reshape(-1, 3))
+    return frozen(directions.T.copy()), 2 * np.arctan(np.hypot(*spread / GRID) / 2)  # those in the middle look largest
+
+
+def _reaches(positions: Floats, ranges: Floats, view: View) -> Bools:
+    """(lamps, tiles): whether the cone from the eye round a lamp's sphere meets the cone round a tile."""
+    through_tiles, tile_angle = _tile_cones(view.projection[0, 0], view.projection[1, 1])
+    in_view = (positions - view.eye) @ view.view[:3, :3]
+    shares = ranges / np.maximum(np.linalg.norm(in_view, axis=1), 1e-30)
+    angles = np.where(shares < 1, np.arcsin(np.minimum(shares, 1)) + tile_angle, np.pi)
+    cosines = np.einsum("li,it->lt", normalized(in_view), through_tiles)
+    reaches: Bools = cosines >= np.where(angles < np.pi, np.cos(angles), -2)[:, None]
+    return reaches
+
+
+def _tile_lists(lamps: Floats, view: View) -> Floats:
+    """(2 x the longest list, tiles, 4), as the shader reads it."""
+    lamps = lamps[(lamps[:, 3] > 0) & (lamps[:, 7] > 0)]
+    # Nearest first, so that a tile with too many drops the farthest.
+    lamps = lamps[np.argsort(np.linalg.norm(lamps[:, :3] - view.eye, axis=1), kind="stable")]
+    reaches = _reaches(lamps[:, :3], lamps[:, 3], view)
+    places = np.cumsum(reaches, axis=0)
+    lamp, tile = np.nonzero(reaches & (places <= MOST_LIGHTS_A_TILE))
+    counts, place = np.bincount(tile, minlength=_TILES), places[lamp, tile] - 1
+
+    texels = np.zeros((len(lamps), 2, 4), np.float32)
+    texels[:, 0, :3], texels[:, 0, 3] = lamps[:, :3], 1 / np.maximum(lamps[:, 3], 1e-9) ** 2
+    texels[:, 1, :3] = srgb_to_linear(lamps[:, 4:7]) * lamps[:, 7:]
+    lists = np.zeros((max(counts.max(), 1), 2, _TILES, 4), np.float32)
+    lists[place, :, tile] = texels[lamp]
+    lists[place, 1, tile, 3] = place + 1 < counts[tile]
+    return lists.reshape(-1, _TILES, 4)

@@ -1,0 +1,1 @@
+"""Materials as GL programs, textures, uniforms and state."""

@@ -1,0 +1,35 @@
+"""The colours of the debug views, and of the error pattern."""
+
+import struct
+
+from engine.render.materials.flags import Pass
+from engine.render.materials.gpu_material import GpuMaterial
+
+LOD_COLORS = (
+    (0.25, 0.8, 0.3),
+    (0.95, 0.85, 0.2),
+    (0.95, 0.45, 0.15),
+    (0.85, 0.2, 0.3),
+    (0.55, 0.3, 0.9),
+    (0.2, 0.6, 0.95),
+)
+_GREY, _GREEN, _RED, _BLUE = (0.72, 0.72, 0.72), (0.3, 0.8, 0.35), (0.9, 0.3, 0.25), (0.15, 0.45, 1.0)
+_SHADED, _FLAT, _NORMALS, _ERROR = range(4)  # as main.frag reads them
+
+
+def debug_values(look: GpuMaterial, drawn_in: Pass, level: int) -> dict[str, bytes]:
+    material, view = look.material, look.surroundings.settings.debug
+    color, style = _GREY, _SHADED
+    if drawn_in == "lines":
+        color, style = (0.05, 0.07, 0.1), _FLAT
+    elif material.broken:
+        color, style = (1.0, 0.0, 1.0), _ERROR
+    elif view == "normals":
+        style = _NORMALS
+    elif view == "lod":
+        color = LOD_COLORS[level % len(LOD_COLORS)]
+    elif view == "collide":
+        color = _GREEN if material.collide else _RED
+    elif view == "water" and material.water_surface:
+        color = _BLUE
+    return {"sw_debug": struct.pack("4f", *color, style)}

@@ -1,0 +1,74 @@
+"""Exact transparency, by depth peeling.
+
+Cheap passes find, for every pixel, the depths of the nearest blended surfaces. The real passes then run from the
+back, each keeping only the fragments between two of those depths. Every fragment is drawn exactly once, into the
+same multisampled picture as everything else, and what lies behind the last layer is drawn with it in sorted order.
+"""
+
+import struct
+from collections.abc import Sequence
+from functools import partial
+from itertools import compress
+
+from engine.gpu.context import Device
+from engine.gpu.program import PASS_UNITS
+from engine.gpu.stream import DrawStream
+from engine.gpu.targets import Size, Target
+from engine.render.render_list import Draw
+from engine.render.render_scene import RenderScene
+from engine.render.submit import Submitter, ViewUniforms
+
+LAYERS = 8
+_NO_SURFACE = 1e30
+
+
+class Peeler:
+    def __init__(self, device: Device, size: Size) -> None:
+        self._device, self._size = device, size
+        self._layers: list[Target] = []
+
+    def layer(self, index: int) -> Target:
+        while len(self._layers) <= index:
+            self._layers.append(Target(self._device, self._size, color=("f4", 1), depth=False))
+        return self._layers[index]
+
+    def bind(self, nearer: int, this: int) -> None:
+        for name, index in (("sw_nearer_layer", nearer), ("sw_this_layer", this)):
+            texture = self.layer(index).color
+            assert texture
+            texture.use(PASS_UNITS[name])
+
+    def draw(
+        self,
+        resident: RenderScene,
+        draws: Sequence[Draw],
+        stream: DrawStream,
+        canvas: Target,
+        submitter: Submitter,
+        inputs: ViewUniforms,
+    ) -> None:
+        """`draws` are sorted back to front."""
+        reaching: list[Sequence[Draw]] = []  # for each layer, the draws with a fragment in it or behind it
+        remaining = draws
+        while remaining and len(reaching) < LAYERS:
+            index = len(reaching)
+            framebuffer = self.layer(index).framebuffer
+            unread = index - 1 if index else 1  # anything but the texture being drawn into
+            self.bind(unread, unread)
+            submitter.begin(framebuffer, inputs, sw_layer_is_open=struct.pack("2f", index == 0, 1))
+            framebuffer.clear(_NO_SURFACE)
+            peels = [partial(submitter.draw, resident.drawables, [draw], stream, "peel") for draw in remaining]
+            remaining = list(compress(remaining, submitter.occlusion_query(peels)))
+            # Even what covers no pixel's centre may cover some of its samples.
+            reaching.append(remaining if index else draws)
+        reaching = list(filter(None, reaching))
+
+        for index in reversed(range(len(reaching))):
+            self.bind(max(index - 1, 0), index)
+            is_open = struct.pack("2f", index == 0, index == len(reaching) - 1)
+            submitter.begin(canvas.framebuffer, inputs, sw_layer_is_open=is_open)
+            submitter.draw(resident.drawables, reaching[index], stream, "color")
+
+    def release(self) -> None:
+        for layer in self._layers:
+            layer.release()

@@ -1,0 +1,124 @@
+"""Cutting sorted items into draws."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.core.arrays import Floats, Ints, concatenated_ranges, run_starts
+from engine.gpu.context import Device
+from engine.gpu.stream import DrawStream
+from engine.render.geometry.batch_table import BatchTable
+from engine.render.visibility.cull import Items
+from engine.render.visibility.order import draw_keys
+
+
+class Ranges(NamedTuple):
+    """As glMultiDrawElements takes them."""
+
+    index_counts: bytes
+    byte_offsets: bytes
+    length: int
+
+
+class Draw(NamedTuple):
+    """Either some of the stream's `commands`, or one instance of `ranges` of a mesh."""
+
+    batch: int  # the first of those that it covers, which share a mesh and a material
+    mirrored: bool
+    commands: range
+    instance: int = 0
+    ranges: Ranges | None = None
+
+
+class RenderList:
+    """The draws of one pass and their instances, which are sent only when they differ from the last ones."""
+
+    def __init__(self, device: Device) -> None:
+        self.stream = DrawStream(device)
+        self._held: tuple[BatchTable, int, Items] | None = None
+        self.draws: list[Draw] = []
+        self.triangles = 0
+        self.items_by_level: Ints | int = 0
+        self.uploads = 0
+
+    def fill(self, plan: BatchTable, items: Items) -> bool:
+        """Take sorted items. False when the queue held the very same already."""
+        if self._held and self._held[:2] == (plan, plan.clock) and self._held[2].same_as(items):
+            return False
+        self._held = plan, plan.clock, items
+        keys = draw_keys(plan, items) if plan.table.any_mirrored else items.batches
+        starts = run_starts(keys)
+        counts, batches = _lengths(starts, len(items)), items.batches.take(starts)
+        self.triangles = int(counts @ plan.batch_triangles.take(batches))
+        self.items_by_level = counts @ plan.batch_levels.take(batches, axis=0)
+
+        ranges: dict[int, Ranges] = {}
+        if len(plan.chunk_rows) and (ranged := items.boxes.take(starts) >= plan.table.count).any():
+            chunks = items.boxes.take(concatenated_ranges(starts[ranged], counts[ranged])) - plan.table.count
+            self.triangles += int(plan.chunk_counts.take(chunks).sum())
+            ranges = dict(zip(ranged.nonzero()[0].tolist(), _joined_ranges(plan, chunks, counts[ranged]), strict=True))
+            items, counts = items.where(items.boxes < plan.table.count), counts * ~ranged
+        if len(items) or len(plan.faceted_rows):
+            self._send(plan, items)
+            # The stream holds the identity, the objects of ranged draws, each always in its place, and then the rest.
+            commands = plan.batch_commands.take(batches, axis=0)
+            commands[:, 1], commands[:, 4] = counts, counts.cumsum() - counts + (1 + len(plan.faceted_rows))
+            self.stream.send_commands(commands)
+
+        kinds = 2 * plan.batch_families.take(batches)
+        if plan.table.any_mirrored:
+            kinds += keys.take(starts) & 1
+        heads = run_starts(kinds)
+        self.draws = [
+            Draw(batch, kind % 2 == 1, range(head, end), plan.batch_instances[batch], ranges.get(head))
+            for batch, kind, (head, end) in zip(
+                batches.take(heads).tolist(),
+                kinds.take(heads).tolist(),
+                pairwise([*heads.tolist(), len(starts)]),
+                strict=True,
+            )
+        ]
+        return True
+
+    def _send(self, plan: BatchTable, items: Items) -> None:
+        fixed = len(plan.faceted_rows)
+        with self.stream.writing_instances(fixed + len(items)) as data:
+            if fixed:
+                data[:fixed] = plan.table.instances[plan.faceted_rows]
+            plan.table.instances.take(items.boxes, axis=0, out=data[fixed:], mode="clip")  # "raise" makes a copy
+            if items.fades is not None:
+                data[fixed:, -1] = items.fades
+        self.uploads += 1
+
+    def placements(self) -> Floats:
+        """The matrices of the objects that are drawn."""
+        assert self._held
+        plan, _, items = self._held
+        return plan.table.instances.take(plan.rows_of(items.boxes), axis=0)
+
+    def forget(self) -> None:
+        self._held, self.draws, self.triangles, self.items_by_level = None, [], 0, 0
+
+    def release(self) -> None:
+        self.stream.release()
+
+
+def _lengths(starts: Ints, total: int) -> Ints:
+    ends = np.empty_like(starts)
+    ends[:-1], ends[-1:] = starts[1:], total
+    return ends - starts
+
+
+def _joined_ranges(plan: BatchTable, chunks: Ints, per_draw: Ints) -> list[Ranges]:
+    """For each draw, its chunks with those that follow one another in the mesh joined."""
+    starts, counts = plan.chunk_starts.take(chunks), plan.chunk_counts.take(chunks)
+    draw_starts = np.cumsum(per_draw) - per_draw
+    begins = np.ones(len(chunks), bool)
+    begins[1:] = starts[1:] != (starts + counts)[:-1]
+    begins[draw_starts] = True
+    heads = np.flatnonzero(begins)
+    index_counts = (3 * np.add.reduceat(counts, heads)).astype(np.int32)
+    byte_offsets = (12 * starts.take(heads)).astype(np.intp)
+    edges = [*np.searchsorted(heads, draw_starts).tolist(), len(heads)]
+    return [Ranges(index_counts[a:b].tobytes(), byte_offsets[a:b].tobytes(), b - a) for a, b in pairwise(edges)]

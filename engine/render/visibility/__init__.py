@@ -1,0 +1,1 @@
+"""Culling, choice of LOD and draw order."""

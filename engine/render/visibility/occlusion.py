@@ -1,0 +1,112 @@
+"""Skipping what is hidden behind large, near things.
+
+Their depth alone is drawn first. That spares the shading of every pixel behind them, and tells which objects need no
+draw at all. The test reads this frame's own depth and errs towards drawing, so it never changes a pixel.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.core.arrays import Floats, Ints
+from engine.gpu.context import Device
+from engine.gpu.targets import Size, Target
+from engine.render.geometry.batch_table import BatchTable
+from engine.render.post.screen import ScreenPasses
+from engine.render.submit import Submitter, ViewUniforms, cpu_clock
+from engine.render.view import View
+from engine.render.visibility.cull import Items, Selection
+from engine.render.visibility.order import front_to_back
+from engine.render.visibility.screen_bounds import footprints
+
+FEWEST_ITEMS = 64  # with fewer in view, nothing is tested
+_OCCLUDER_SIZE = 0.15  # radius over distance
+_CELL = 8  # pixels, as in farthest.frag
+_WINDOW_LEVELS = 5  # boxes up to 2 ** 5 cells across are tested
+_WORTHWHILE_SHARE = 0.2
+_RESTING_FRAMES = 15
+
+
+class Probes(NamedTuple):
+    """One column for each item."""
+
+    windows: Ints  # four that cover it on the screen, as flat indices into `_farthest_in_windows`
+    nearest: Floats  # 0 for what may never be skipped
+    triangles: Ints
+
+
+def occluders(plan: BatchTable, selection: Selection) -> Items:
+    items, distances = selection.items, selection.distances_squared
+    large = (plan.radii_squared.take(items.boxes) > _OCCLUDER_SIZE**2 * distances).nonzero()[0]
+    solid = plan.batch_occludes.take(items.batches.take(large))
+    chosen = large[solid if items.fades is None else solid & (items.fades.take(large) == 1)]
+    return front_to_back(plan, items.take(chosen), distances.take(chosen))
+
+
+class OcclusionCuller:
+    def __init__(self, device: Device, size: Size) -> None:
+        cells = -(-size[0] // _CELL), -(-size[1] // _CELL)
+        self._target = Target(device, cells, color=("f4", 1), depth=False)
+        # Reading the depth back costs about as much as drawing this many triangles.
+        self._fewest_triangles = 4_000 if device.is_software else 1_000_000
+        self._rest = 0
+        self.is_warm = False
+
+    def is_due(self, plan: BatchTable, items: Items) -> bool:
+        self._rest -= 1
+        if self._rest >= 0 or len(items) < FEWEST_ITEMS:
+            return False
+        return int(plan.triangles_in(items.boxes, items.batches).sum()) >= self._fewest_triangles
+
+    def read_depths(self, canvas: Target, screen: ScreenPasses, submitter: Submitter, inputs: ViewUniforms) -> Floats:
+        submitter.begin(self._target.framebuffer, inputs)
+        screen.farthest_depths(canvas)
+        self.is_warm = True
+        started = cpu_clock()
+        data = self._target.framebuffer.read(components=1, dtype="f4")
+        submitter.driver_seconds += cpu_clock() - started
+        return np.frombuffer(data, np.float32).reshape(self._target.size[::-1])
+
+    def probes(self, plan: BatchTable, items: Items, view: View) -> Probes:
+        """The part of the test that needs no depths, and so can run while they are drawn."""
+        boxes, (width, height) = plan.boxes.take(items.boxes, axis=1), self._target.size
+        low, high, nearest = footprints(boxes, view, (_CELL, _CELL), padding=1)
+        spans = high - low + 1
+        levels = np.minimum(np.frexp(spans.astype(np.float32))[1] - 1, _WINDOW_LEVELS - 1)
+        last = high - (1 << levels) + 1
+        base = (levels[1] * _WINDOW_LEVELS + levels[0]) * (height * width)
+        windows = np.array([base + y * width + x for y in (low[1], last[1]) for x in (low[0], last[0])], np.intp)
+        testable = (spans.max(axis=0) <= 2**_WINDOW_LEVELS) & plan.batch_stays_in_box.take(items.batches)
+        return Probes(windows, np.where(testable, nearest, 0), plan.triangles_in(items.boxes, items.batches))
+
+    def unhidden(self, items: Items, probes: Probes, view: View, depths: Floats) -> Items:
+        hidden = probes.nearest > _farthest_in_windows(depths, view).take(probes.windows).max(axis=0)
+        if probes.triangles @ hidden < max(_WORTHWHILE_SHARE * probes.triangles.sum(), self._fewest_triangles):
+            self._rest = _RESTING_FRAMES
+        return items.where(~hidden)
+
+    def release(self) -> None:
+        self._target.release()
+
+
+def _farthest_in_windows(depths: Floats, view: View) -> Floats:
+    """[j, i, y, x] is the farthest distance in the 2 ** i by 2 ** j cells from (x, y).
+
+    `depths` holds the farthest depth-buffer value in each cell of the screen.
+    """
+    # As distances, pushed back by more than the depth buffer's rounding. Where nothing was drawn, nothing is hidden.
+    scale, offset = view.projection[2, 2], view.projection[3, 2]
+    divisor = np.minimum(2 * (depths.astype(np.float64) + 2**-21) - 1 + scale, -1e-30)
+    distances = np.where(depths < 1, offset / divisor * 1.001, np.inf).astype(np.float32)
+
+    windows = np.empty((_WINDOW_LEVELS, _WINDOW_LEVELS, *distances.shape), np.float32)
+    windows[0, 0] = distances
+    for level in range(1, _WINDOW_LEVELS):
+        step, narrower = 2 ** (level - 1), windows[0, level - 1]
+        windows[0, level] = narrower
+        np.maximum(narrower[:, :-step], narrower[:, step:], out=windows[0, level, :, :-step])
+    for level in range(1, _WINDOW_LEVELS):
+        step, shorter = 2 ** (level - 1), windows[level - 1]
+        windows[level, :, -step:] = shorter[:, -step:]
+        np.maximum(shorter[:, :-step], shorter[:, step:], out=windows[level, :, :-step])
+    return windows

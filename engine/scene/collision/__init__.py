@@ -1,0 +1,1 @@
+"""Ray and box queries, and a walker that uses them."""

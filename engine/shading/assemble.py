@@ -1,0 +1,112 @@
+"""From a variant to the text of its two stages, with a map back to the files that each line came from."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from engine.core.diagnostics import Diagnostic, InputError
+from engine.shading.animated import animate
+from engine.shading.draft import Draft
+from engine.shading.features import Option
+from engine.shading.glsl.tokens import Origin, to_lines
+from engine.shading.interface import Interface, connect
+from engine.shading.legacy import connect_legacy, translate
+from engine.shading.pieces import RECIPES, piece_lines
+from engine.shading.renaming import FUNCTION_PREFIX, declare_missing_uniforms, rename_collisions
+from engine.shading.stage import Kind
+from engine.shading.variant import Variant
+
+_WRAPPED_MAIN = FUNCTION_PREFIX + "main"
+_Lines = list[tuple[str, Origin | None]]  # a line that the engine writes comes from no file
+
+
+@dataclass(frozen=True)
+class StageMap:
+    """What is needed to put a driver's words about one stage into the user's terms."""
+
+    origins: tuple[Origin | None, ...] = ()  # for each line of the text
+    user_path: Path | None = None
+    user_lines: range = range(0)  # the indices in `origins` that hold the user's code
+    declared: Mapping[str, Origin] = field(default_factory=dict)  # the user's globals, by their names in the text
+    old_lookups: Mapping[tuple[Origin, str], str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class ProgramSource:
+    vertex: str
+    fragment: str
+    glsl_names: Mapping[str, str] = field(default_factory=dict, compare=False)  # from a user's name, where it changed
+    maps: Mapping[Kind, StageMap] = field(default_factory=dict, compare=False, repr=False)
+    # What was found wrong before any driver saw it. The text is then an `#error`, and `explain` returns these.
+    faults: tuple[Diagnostic, ...] = field(default=(), compare=False)
+
+
+def assemble(variant: Variant) -> ProgramSource:
+    try:
+        return _assembled(variant)
+    except InputError as error:
+        refused = "#version 330 core\n#error the material's shader has a fault in this variant\n"
+        return ProgramSource(refused, refused, faults=error.diagnostics)
+
+
+def _assembled(variant: Variant) -> ProgramSource:
+    vertex = Draft.of("vertex", variant.vertex, variant.defines)
+    fragment = Draft.of("fragment", variant.fragment, variant.defines)
+    for draft in (vertex, fragment):
+        rename_collisions(draft)
+        translate(draft)
+        declare_missing_uniforms(draft)
+        if Option.ANIMATED in variant.options:
+            animate(draft)
+    interface = connect(vertex, fragment)
+    connect_legacy(vertex, fragment, interface)
+
+    vertex_text, vertex_map = _written(vertex, variant, interface)
+    fragment_text, fragment_map = _written(fragment, variant, interface)
+    return ProgramSource(
+        vertex_text,
+        fragment_text,
+        vertex.glsl_names | fragment.glsl_names,
+        {"vertex": vertex_map, "fragment": fragment_map},
+    )
+
+
+def _written(draft: Draft, variant: Variant, interface: Interface) -> tuple[str, StageMap]:
+    recipe = RECIPES[draft.kind]
+    version, version_origin = draft.newer_version or (330, None)
+    is_hook = draft.user is not None and not draft.is_whole
+    defines = (*variant.defines, *([recipe.hook_define] if is_hook else ()), *draft.defines)
+
+    lines: _Lines = [(f"#version {version} core", version_origin), *draft.extensions]
+    lines += _generated(*(f"#define {name}" for name in defines))
+    for piece in recipe.common:
+        lines += piece_lines(piece)
+    lines += interface.applied(piece_lines(recipe.interface))
+    for piece in (*(() if draft.is_whole else recipe.built_in), *draft.pieces):
+        lines += piece_lines(piece)
+    lines += _generated(*draft.declarations)
+
+    start = len(lines)
+    lines += to_lines(draft.tokens)
+    user_lines = range(start, len(lines))
+
+    additions = bool(draft.before_main or draft.after_main)
+    if not draft.is_whole:
+        lines += _generated(f"#define main {_WRAPPED_MAIN}") if additions else ()
+        lines += piece_lines(recipe.main)
+        lines += _generated("#undef main") if additions else ()
+    if additions:
+        body = (*draft.before_main, f"{_WRAPPED_MAIN}();", *draft.after_main)
+        lines += _generated("void main() {", *(f"    {statement}" for statement in body), "}")
+
+    top = draft.outline()
+    declared = {name: functions[0].tokens[0].origin for name, functions in top.functions.items()}
+    declared |= {name: variable.name.origin for name, variable in top.variables.items()}
+    origins = tuple(origin for _, origin in lines)
+    user_path = draft.user.path if draft.user else None
+    text = "".join(f"{line}\n" for line, _ in lines)
+    return text, StageMap(origins, user_path, user_lines, declared, draft.old_lookups)
+
+
+def _generated(*lines: str) -> _Lines:
+    return [(line, None) for line in lines]

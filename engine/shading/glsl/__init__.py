@@ -1,0 +1,1 @@
+"""A GLSL front end: tokens, the preprocessor and top-level declarations."""

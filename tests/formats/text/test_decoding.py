@@ -1,0 +1,69 @@
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from engine.core.diagnostics import InputError
+from engine.formats.text.decoding import decode_text, parse_bool, parse_number, parse_numbers
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
+def test_encodings_and_line_ends_give_one_text(encoding, line_end):
+    text = "name café\nprice 3 €\n"
+    assert decode_text(text.replace("\n", line_end).encode(encoding), Path("a")) == text
+
+
+def test_bytes_that_windows_1252_leaves_undefined_do_not_refuse_the_file():
+    assert decode_text("# 壁、\nv 1".encode("shift_jis"), Path("a")).endswith("\nv 1")
+
+
+def test_a_file_that_contradicts_its_byte_order_mark_is_refused():
+    with pytest.raises(InputError, match=r"a:2: error: .*save the file as UTF-8"):
+        decode_text(b"\xef\xbb\xbfone\ncaf\xe9 noir", Path("a"))
+
+
+@pytest.mark.parametrize(
+    ("text", "value"), [("TRUE", True), (" yes ", True), ("Off", False), ("0", False), ("2", None)]
+)
+def test_booleans(text, value):
+    assert parse_bool(text) is value
+
+
+@pytest.mark.parametrize(
+    ("text", "value"), [(" 1.5f ", 1.5), ("-.5", -0.5), ("2e-1", 0.2), ("0,125", 0.125), ("12,5", 12.5), ("+3.", 3)]
+)
+def test_numbers(text, value):
+    assert parse_number(text) == value
+
+
+@pytest.mark.parametrize("text", ["", "f", "nan", "inf", "1e999", "1,500", "1_000", "1,2,3", "1.2,3", "0x10", "١"])  # noqa: RUF001
+def test_what_is_no_number_or_could_be_two(text):
+    assert parse_number(text) is None
+
+
+@pytest.mark.parametrize(
+    ("text", "count", "values"),
+    [
+        ("1,2", None, (1, 2)),
+        ("1,2", 1, (1.2,)),
+        ("1.0f, 2\t3", None, (1, 2, 3)),
+        ("0,5 0,25 1", None, (0.5, 0.25, 1)),
+        ("0,5; 1", None, (0.5, 1)),
+        ("0,5, 0,25", None, (0.5, 0.25)),
+        ("0,5, 1, 0", 3, (0.5, 1, 0)),
+        ("1,0, 0", 3, (1, 0, 0)),
+        ("1,2 3", 3, (1, 2, 3)),
+        ("1,0,0,1", 2, None),
+        ("1,,2", None, None),
+        ("", None, None),
+    ],
+)
+def test_lists_of_numbers(text, count, values):
+    assert parse_numbers(text, count) == values
+
+
+@given(st.lists(st.floats(allow_nan=False, allow_infinity=False), min_size=2, max_size=4), st.sampled_from(".,"))
+def test_printed_numbers_come_back(values, point):
+    assert parse_numbers(" ".join(map(repr, values)).replace(".", point), len(values)) == tuple(values)
