@@ -5,11 +5,40 @@ import os
 import secrets
 import shutil
 import stat
+import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 from engine.core.diagnostics import InputError
+
+_SECOND_NS = 10**9
+
+
+class FileStamp(NamedTuple):
+    """What `stat` says of a file. It changes with each save, unless two saves fall within one clock tick."""
+
+    modified_ns: int
+    changed_ns: int
+    size: int
+    inode: int
+
+    @property
+    def tick_ns(self) -> int:
+        """An upper bound on the file system's clock tick. FAT counts in steps of two seconds."""
+        return _SECOND_NS // 50 if self.modified_ns % _SECOND_NS or self.changed_ns % _SECOND_NS else 2 * _SECOND_NS
+
+    def may_be_newer_than(self, moment_ns: int) -> bool:
+        """Whether the file may have been saved between `moment_ns` and now."""
+        return any(moment_ns - self.tick_ns < saved < time.time_ns() + self.tick_ns for saved in self[:2])
+
+
+def file_stamp(path: Path) -> FileStamp | None:
+    try:
+        status = path.stat()
+    except (OSError, ValueError):
+        return None
+    return FileStamp(status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino)
 
 
 def read_bytes(path: Path, limit: int) -> bytes:

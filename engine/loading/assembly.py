@@ -4,10 +4,10 @@ import os
 from pathlib import Path
 
 from engine.core.diagnostics import InputError
+from engine.core.folders import Folders
 from engine.formats.level_xml import FileName, LevelFile, ModelEntry, read_level_file
 from engine.formats.material_xml import MaterialEntry, read_material_table
 from engine.loading.assets.cache import AssetCache
-from engine.loading.assets.folders import Folders
 from engine.loading.assets.images import Images
 from engine.loading.assets.search import Search
 from engine.loading.context import Context
@@ -22,8 +22,8 @@ from engine.scene.environment import Fog, PointLight, Sky, Sun
 from engine.scene.scene import Scene
 
 
-def assemble(path: Path, options: LevelOptions, store: AssetCache, *, tolerant: bool, apply_table: bool) -> Level:
-    context = Context(store, Search(path, options, Folders(store)), tolerant)
+def assemble(path: Path, options: LevelOptions, cache: AssetCache, *, tolerant: bool, apply_table: bool) -> Level:
+    context = Context(cache, Search(path, options, Folders(cache.watch_name)), tolerant)
     for folder in options.search:
         if not folder.is_dir():
             context.report.warn(folder, None, "this folder to search for images does not exist")
@@ -36,7 +36,7 @@ def assemble(path: Path, options: LevelOptions, store: AssetCache, *, tolerant: 
 
     scene = _surroundings(file)
     Placer(models, path, context).fill(scene)
-    scene.lights = scene.lights or lamps_for(scene, store)
+    scene.lights = scene.lights or lamps_for(scene, cache)
     navmesh = None
     with context.tolerating():
         navmesh = named_file(file.navmesh, path, context) if file.navmesh else None
@@ -57,14 +57,14 @@ def assemble(path: Path, options: LevelOptions, store: AssetCache, *, tolerant: 
 
 
 def _level_file(path: Path, context: Context) -> LevelFile:
-    """A bare model is a level of one model that no line names."""
+    """A bare model becomes a level with one model entry, whose `file.line` is None."""
     if os.path.isdir(path):  # noqa: PTH112
         inside = context.search.folders.find(path, "level.xml")
         example = f", such as '{inside}'" if inside else ""
         raise InputError(path, None, f"this is a folder; name a model or a level file{example}")
     if path.suffix.lower() != ".xml":
         return LevelFile(path, (ModelEntry(path.stem, FileName(path.name)),), {})
-    file = context.store.read("level", path, context.report, lambda report, _: read_level_file(path, report))
+    file = context.cache.read("level", path, context.report, lambda report, _: read_level_file(path, report))
     if not file.models:
         context.report.warn(path, None, 'the level has nothing to draw; add <model file="..."/>')
     return file
@@ -74,7 +74,7 @@ def _table(context: Context) -> dict[str, MaterialEntry]:
     table: dict[str, MaterialEntry] = {}
     if path := context.search.material_file:
         with context.tolerating():
-            table = context.store.read("table", path, context.report, lambda r, _: read_material_table(path, r))
+            table = context.cache.read("table", path, context.report, lambda r, _: read_material_table(path, r))
     if errors := [error for entry in table.values() for error in entry.errors]:
         context.fail(InputError.of(errors))
     return table

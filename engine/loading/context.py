@@ -13,11 +13,17 @@ from engine.loading.assets.search import Search
 
 @dataclass
 class Context:
-    store: AssetCache
+    """The cache, search paths and diagnostics of one load."""
+
+    cache: AssetCache
     search: Search
     tolerant: bool
     report: Report = field(default_factory=Report)
     errors: Report = field(default_factory=Report)
+
+    @property
+    def store(self) -> AssetCache:
+        return self.cache
 
     def fail(self, error: InputError) -> None:
         """Raise it, unless the load is tolerant."""
@@ -44,5 +50,5 @@ class Context:
                         cause = f"it differs from {source.name}, which is used instead"
                         report.warn(compiled, None, f"{cause}; run 'shadewright inicomp {source}'")
 
-            self.store.read(("compiled as", compiled), source, self.report, compare)
+            self.cache.read(("compiled as", compiled), source, self.report, compare)
         return source or compiled

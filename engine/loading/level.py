@@ -42,7 +42,7 @@ class LevelLoader:
         self.path = Path(path)
         self.options = options or LevelOptions()
         self._apply_table = apply_table
-        self._store = AssetCache()
+        self._cache = AssetCache()
 
     @property
     def watched(self) -> frozenset[Path]:
@@ -50,11 +50,11 @@ class LevelLoader:
 
         A name is also found in another letter case, so compare these with `casefold`.
         """
-        return self._store.watched
+        return self._cache.watched
 
     def watched_named(self, names: set[str]) -> set[Path]:
         """Those of `watched` with one of these file names, without the cost of listing all."""
-        return self._store.watched_named(names)
+        return self._cache.watched_named(names)
 
     def load(self, *, tolerant: bool = False) -> Level:
         """With `tolerant`, a faulty material is marked `broken` and a faulty table or settings file is left out.
@@ -63,5 +63,5 @@ class LevelLoader:
         """
         from engine.loading.assembly import assemble
 
-        with self._store.loading():
-            return assemble(self.path, self.options, self._store, tolerant=tolerant, apply_table=self._apply_table)
+        with self._cache.loading():
+            return assemble(self.path, self.options, self._cache, tolerant=tolerant, apply_table=self._apply_table)

@@ -1,14 +1,14 @@
-"""What loads and draws, but is likely a slip."""
+"""Finds likely mistakes in a level that loads and draws."""
 
 import dataclasses
 from collections.abc import Iterator
 from pathlib import Path
 
 from engine.core.diagnostics import Diagnostic, did_you_mean
+from engine.core.folders import base_name
 from engine.formats.material_xml import MaterialEntry
 from engine.formats.settings.groups import AnimationGroup, LodGroup
 from engine.formats.text.xml_document import shortened
-from engine.loading.assets.folders import base_name
 from engine.loading.materials.provenance import MaterialProvenance
 from engine.loading.records import Level
 from engine.scene.material import Material
@@ -16,25 +16,25 @@ from engine.scene.material import Material
 
 def lint(level: Level) -> list[Diagnostic]:
     """The level's errors and warnings, and more. A uniform of another type than its shader's is an error here."""
-    conflicts = {u.conflict for resolution in level.resolutions.values() for u in resolution.uniforms.values()}
+    conflicts = {u.conflict for provenance in level.provenance.values() for u in provenance.uniforms.values()}
     loaded = [dataclasses.replace(w, severity="error") if w in conflicts else w for w in level.warnings]
     return list(dict.fromkeys((*level.errors, *loaded, *_stray_uniforms(level), *_leftovers(level))))
 
 
 def _stray_uniforms(level: Level) -> Iterator[Diagnostic]:
-    """One of the `default` entry is stray only when no material's shader has it."""
-    noted = [(m, r, name, u) for m, r in level.resolutions.items() for name, u in r.uniforms.items()]
+    """Uniforms that no shader declares. One in the `default` entry counts only if every shader lacks it."""
+    noted = [(m, r, name, u) for m, r in level.provenance.items() for name, u in r.uniforms.items()]
     taken = {(uniform.line, name) for material, _, name, uniform in noted if uniform.declared or material.broken}
-    for material, resolution, name, uniform in noted:
+    for material, provenance, name, uniform in noted:
         if (uniform.line, name) not in taken:
             taken.add((uniform.line, name))
-            yield Diagnostic("warning", level.material_file, uniform.line, _lacks(material, resolution, name))
+            yield Diagnostic("warning", level.material_file, uniform.line, _lacks(material, provenance, name))
 
 
-def _lacks(material: Material, resolution: MaterialProvenance, name: str) -> str:
+def _lacks(material: Material, provenance: MaterialProvenance, name: str) -> str:
     stages = material.shader.stages
     if not stages:
-        advice = f"declare it in {resolution.name}.vs or {resolution.name}.fs, or name a shader"
+        advice = f"declare it in {provenance.name}.vs or {provenance.name}.fs, or name a shader"
         return f"'{name}' has no effect, since the default shader has no such uniform; {advice}"
     hint = did_you_mean(name, (declared for stage in stages for declared in stage.uniforms))
     files = " or ".join(stage.path.name for stage in stages)
@@ -42,7 +42,7 @@ def _lacks(material: Material, resolution: MaterialProvenance, name: str) -> str
 
 
 def _leftovers(level: Level) -> Iterator[Diagnostic]:
-    names = [resolution.name for resolution in level.resolutions.values()]
+    names = [provenance.name for provenance in level.provenance.values()]
     for entry in level.leftovers.entries:
         message = f"no face uses the material '{shortened(entry.name)}'{_entry_hint(entry, level, names)}"
         yield Diagnostic("warning", entry.path, entry.line, message)
@@ -55,9 +55,9 @@ def _leftovers(level: Level) -> Iterator[Diagnostic]:
 
 
 def _entry_hint(entry: MaterialEntry, level: Level, names: list[str]) -> str:
-    for resolution in level.resolutions.values():
-        if resolution.model_name.casefold() == entry.name.casefold():
-            return f"; a textured face goes by its texture's name, so write '{resolution.name}'"
+    for provenance in level.provenance.values():
+        if provenance.model_name.casefold() == entry.name.casefold():
+            return f"; a textured face goes by its texture's name, so write '{provenance.name}'"
     return did_you_mean(Path(base_name(entry.name)).stem, names) or did_you_mean(entry.name, names)
 
 

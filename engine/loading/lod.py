@@ -11,7 +11,7 @@ from engine.formats.text.xml_document import shortened
 from engine.loading.context import Context
 
 
-def sibling_levels(model: Path, context: Context) -> list[Path]:
+def sibling_lods(model: Path, context: Context) -> list[Path]:
     """`town_lod1.obj`, `town_lod2.obj` and so on, for `town.obj`."""
 
     def sibling(number: int) -> Path | None:
@@ -25,7 +25,7 @@ def sibling_levels(model: Path, context: Context) -> list[Path]:
 
 
 def read_radii(path: Path, context: Context) -> tuple[LodGroup, ...]:
-    return context.store.read("radii", path, context.report, lambda report, _: read_lod_groups(path, report))
+    return context.cache.read("radii", path, context.report, lambda report, _: read_lod_groups(path, report))
 
 
 def match_groups(groups: Sequence[LodGroup], names: Sequence[str]) -> Mapping[str, LodGroup]:
@@ -40,16 +40,16 @@ def matches_any(group: LodGroup, names: Sequence[str]) -> bool:
     return any(map(_matcher(group), names))
 
 
-def check_count(group: LodGroup, model: Path, level_count: int) -> None:
+def check_count(group: LodGroup, model: Path, lod_count: int) -> None:
     count = len(group.radii)
-    if count != level_count:
+    if count != lod_count:
         subject = f"[{shortened(group.pattern)}]" if group.pattern else "the list"
         place = "" if group.offset is None else f"byte {group.offset}: "
-        cause = f"{subject} has {count} radi{'us' if count == 1 else 'i'}, but {model.name} has {level_count} level"
+        cause = f"{subject} has {count} radi{'us' if count == 1 else 'i'}, but {model.name} has {lod_count} level"
         advice = "give one radius for each level, with a last 0 to never vanish"
-        if count > level_count:
-            advice += f", or add the missing levels (by name, the next is {model.stem}_lod{level_count}{model.suffix})"
-        raise InputError(group.path, group.line, f"{place}{cause}{'s' * (level_count != 1)} of detail; {advice}")
+        if count > lod_count:
+            advice += f", or add the missing levels (by name, the next is {model.stem}_lod{lod_count}{model.suffix})"
+        raise InputError(group.path, group.line, f"{place}{cause}{'s' * (lod_count != 1)} of detail; {advice}")
 
 
 def _wildcards(group: LodGroup) -> int:

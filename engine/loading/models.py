@@ -21,7 +21,7 @@ from engine.scene.transforms import transform_points
 _ARRAYS = ("positions", "triangles", "normals", "uvs", "colors", "tangents")
 _IDENTITY = frozen(np.eye(4))
 _UNNAMED = re.compile(r"default|object_\d+")  # what the readers call an object with no name
-_LEVEL_MARK = re.compile(r"(?:[ _.-]?lod[ _]?\d{0,2}|[ _.-](?:high|hi|medium|mid|low|lo)|\.\d{3})$")
+_LOD_MARK = re.compile(r"(?:[ _.-]?lod[ _]?\d{0,2}|[ _.-](?:high|hi|medium|mid|low|lo)|\.\d{3})$")
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +42,7 @@ class Shape:
     """The objects of one model that have the same name and the same meshes."""
 
     name: str
-    levels: tuple[tuple[Piece, ...], ...]
+    lods: tuple[tuple[Piece, ...], ...]
     transforms: Floats  # (N, 4, 4) to the model's space
 
 
@@ -52,9 +52,9 @@ def load_model(path: Path, context: Context) -> LoadedModel:
         others.update(model.files)
         if not model.objects:
             report.warn(path, None, "the model has no faces, so there is nothing to draw")
-        return _with_meshes(model, context.store.previous("model", path))
+        return _with_meshes(model, context.cache.previous("model", path))
 
-    return context.store.read("model", path, context.report, read)
+    return context.cache.read("model", path, context.report, read)
 
 
 def _with_meshes(model: Model, before: LoadedModel | None) -> LoadedModel:
@@ -78,7 +78,7 @@ def _fingerprint(mesh: Mesh | Primitive) -> Hashable:
 
 def shapes_of(files: Sequence[LoadedModel], context: Context) -> tuple[Shape, ...]:
     """`files` are the levels of detail. An object that a file lacks keeps the meshes of the level before."""
-    shapes, warnings = context.store.derive(("shapes", *files), lambda: _shapes(files))
+    shapes, warnings = context.cache.derive(("shapes", *files), lambda: _shapes(files))
     context.report.extend(warnings)
     return shapes
 
@@ -97,14 +97,14 @@ def _shapes(files: Sequence[LoadedModel]) -> tuple[tuple[Shape, ...], Report]:
     moved: dict[Hashable, Mesh] = {}
     for name, namesakes in first.items():
         for index, item in enumerate(namesakes):
-            levels: list[tuple[Piece, ...]] = []
-            for level, (file, objects) in enumerate(zip(files, named, strict=True)):
+            lods: list[tuple[Piece, ...]] = []
+            for lod, (file, objects) in enumerate(zip(files, named, strict=True)):
                 found = objects.get(name, [])
                 matches = found[index:] if index == len(namesakes) - 1 else found[index : index + 1]
-                pieces = tuple(piece for match in matches for piece in _pieces(match, item, file, level, moved))
-                levels.append(pieces if matches else levels[-1])
-            grouped[name, tuple(levels)].append(_matrix(item))
-    return tuple(Shape(name, levels, frozen(np.array(rows))) for (name, levels), rows in grouped.items()), report
+                pieces = tuple(piece for match in matches for piece in _pieces(match, item, file, lod, moved))
+                lods.append(pieces if matches else lods[-1])
+            grouped[name, tuple(lods)].append(_matrix(item))
+    return tuple(Shape(name, lods, frozen(np.array(rows))) for (name, lods), rows in grouped.items()), report
 
 
 def _by_name(model: Model) -> dict[str, list[ModelObject]]:
@@ -118,7 +118,7 @@ def _paired(objects: dict[str, list[ModelObject]], first: Mapping[str, object]) 
     """Two files of one object each are a pair if one has no name, or the names differ as `Oak` and `Oak_LOD1` do."""
     if len(first) == len(objects) == 1:
         (name,), (other,) = first, objects
-        plain = {_LEVEL_MARK.sub("", written.casefold()) for written in (name, other)}
+        plain = {_LOD_MARK.sub("", written.casefold()) for written in (name, other)}
         if len(plain) == 1 or any(map(_UNNAMED.fullmatch, plain)):
             return {name: objects[other]}
     return objects
@@ -129,7 +129,7 @@ def _matrix(item: ModelObject) -> Floats:
 
 
 def _pieces(
-    item: ModelObject, first: ModelObject, file: LoadedModel, level: int, moved: dict[Hashable, Mesh]
+    item: ModelObject, first: ModelObject, file: LoadedModel, lod: int, moved: dict[Hashable, Mesh]
 ) -> Iterator[Piece]:
     """The meshes of `item` in the space of `first`, since all levels of one object share a matrix."""
     own, shared = _matrix(item), _matrix(first)
@@ -139,7 +139,7 @@ def _pieces(
         if relative is not None:
             key = (mesh, (relative.round(6) + 0.0).tobytes())
             mesh = moved[key] = moved.get(key) or _transformed(mesh, relative)
-        yield Piece(mesh, level, primitive.material)
+        yield Piece(mesh, lod, primitive.material)
 
 
 def _transformed(mesh: Mesh, matrix: Floats) -> Mesh:

@@ -6,14 +6,14 @@ from pathlib import Path
 
 from engine.core.diagnostics import InputError, did_you_mean
 from engine.core.files import read_bytes
+from engine.core.folders import base_name
 from engine.formats.level_xml import FileName, ModelEntry
 from engine.formats.models.reader import MODEL_SUFFIXES
 from engine.formats.settings.dat import MARKER, MAX_DAT_BYTES
 from engine.formats.settings.groups import LodGroup
 from engine.formats.text.xml_document import shortened
-from engine.loading.assets.folders import base_name
 from engine.loading.context import Context
-from engine.loading.lod import check_count, match_groups, matches_any, read_radii, sibling_levels
+from engine.loading.lod import check_count, match_groups, matches_any, read_radii, sibling_lods
 from engine.loading.materials.resolve import Materials
 from engine.loading.models import LoadedModel, Piece, load_model, shapes_of
 from engine.loading.placement.placer import Placed, Prop
@@ -60,7 +60,7 @@ class Props:
         path = self._level if is_bare else self._model_file(entry.file)
         files = [load_model(path, context)]
         lods = list(self._options.lod) if is_first else []
-        lods = lods or [self._model_file(file) for file in entry.lods] or sibling_levels(path, context)
+        lods = lods or [self._model_file(file) for file in entry.lods] or sibling_lods(path, context)
         files += [load_model(lod, context) for lod in lods]
         shapes = shapes_of(files, context)
         names = tuple(dict.fromkeys(shape.name for shape in shapes))
@@ -79,8 +79,8 @@ class Props:
         props = []
         for shape in shapes:
             group = groups.get(shape.name)
-            levels = [[part(piece) for piece in level] for level in (shape.levels if group else shape.levels[:1])]
-            props.append(Prop(shape.name, levels, group.radii if group else None, shape.transforms))
+            parts = [[part(piece) for piece in lod] for lod in (shape.lods if group else shape.lods[:1])]
+            props.append(Prop(shape.name, parts, group.radii if group else None, shape.transforms))
         return Placed(entry, props, (entry.up or self._options.up) == "z")
 
     def _model_file(self, file: FileName) -> Path:
@@ -134,7 +134,7 @@ class Props:
         """A file that several models share has groups of other lengths, which are no fault of this model."""
         groups = read_radii(file, self._context)
         self._groups.update(dict.fromkeys(groups))
-        matched = self._context.store.derive(("matched", groups, names), lambda: match_groups(groups, names))
+        matched = self._context.cache.derive(("matched", groups, names), lambda: match_groups(groups, names))
         for group in groups if is_for_one_model else dict.fromkeys(matched.values()):
             check_count(group, model, count)
         return matched

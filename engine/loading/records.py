@@ -49,7 +49,7 @@ class Viewpoint:
 
 @dataclass
 class Leftovers:
-    """What the level's files offer and nothing uses. It changes no picture, so only `check` speaks of it."""
+    """Entries, groups and animations that nothing uses. Only `check` reports them."""
 
     entries: list[MaterialEntry] = field(default_factory=list)
     lod_groups: list[LodGroup] = field(default_factory=list)
@@ -58,6 +58,8 @@ class Leftovers:
 
 @dataclass(frozen=True, eq=False)
 class Level:
+    """A loaded level: its scene, and what the tools need to know about the files behind it."""
+
     scene: Scene
     path: Path
     root: Path
@@ -66,6 +68,10 @@ class Level:
     viewpoints: tuple[Viewpoint, ...]
     warnings: tuple[Diagnostic, ...]
     errors: tuple[Diagnostic, ...]  # what a tolerant load stepped over
-    resolutions: Mapping[Material, MaterialProvenance]
+    provenance: Mapping[Material, MaterialProvenance]
     object_names: tuple[str, ...]
     leftovers: Leftovers
+
+    @property
+    def resolutions(self) -> Mapping[Material, MaterialProvenance]:
+        return self.provenance

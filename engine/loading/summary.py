@@ -32,26 +32,26 @@ def summarise(level: Level) -> dict[str, Any]:
         "root": _absolute(level.root),
         "material_file": _absolute(level.material_file) if level.material_file.exists() else None,
         "viewpoints": [viewpoint.name for viewpoint in level.viewpoints],
-        "materials": [_material(material, resolution) for material, resolution in level.resolutions.items()],
+        "materials": [_material(material, provenance) for material, provenance in level.provenance.items()],
         "warnings": [str(warning) for warning in level.warnings],
     }
 
 
-def _material(material: Material, resolution: MaterialProvenance) -> dict[str, Any]:
-    values = {name: uniform.value for name, uniform in resolution.uniforms.items()}
+def _material(material: Material, provenance: MaterialProvenance) -> dict[str, Any]:
+    values = {name: uniform.value for name, uniform in provenance.uniforms.items()}
     return {
-        "name": resolution.name,
-        "listed": resolution.listed,
-        "texture": resolution.texture and _absolute(resolution.texture),
-        "shader": [_absolute(path) for path in resolution.shader],
+        "name": provenance.name,
+        "listed": provenance.listed,
+        "texture": provenance.texture and _absolute(provenance.texture),
+        "shader": [_absolute(path) for path in provenance.shader],
         "features": [feature.name for feature in material.features],
         "alpha": material.alpha_mode,
         "opacity": material.opacity,
         "collide": material.collide,
         "water_surface": material.water_surface,
         "uniforms": {name: _absolute(value) if isinstance(value, Path) else value for name, value in values.items()},
-        "animation": resolution.animation,
-        "why": list(resolution.sentences),
+        "animation": provenance.animation,
+        "why": list(provenance.sentences),
     }
 
 

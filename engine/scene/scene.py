@@ -66,8 +66,8 @@ class Scene:
             raise TypeError("scene.add takes a Mesh or a list of them, and then a Material")
         if len(materials) != len(meshes):
             raise ValueError(f"{len(meshes)} meshes need one material or {len(meshes)}, not {len(materials)}")
-        levels = [[Part(*pair)] for pair in zip(meshes, materials, strict=True)]
-        return self.insert(InstanceGroup(levels, transforms, radii, name))
+        lods = [[Part(*pair)] for pair in zip(meshes, materials, strict=True)]
+        return self.insert(InstanceGroup(lods, transforms, radii, name))
 
     def insert(self, objects: InstanceGroup) -> InstanceGroup:
         """Add a group that is in no scene, such as one that was removed."""
@@ -91,7 +91,7 @@ class Scene:
 
     @property
     def materials(self) -> tuple[Material, ...]:
-        parts = (part for group in self._groups for level in group.levels for part in level)
+        parts = (part for group in self._groups for lod in group.levels for part in lod)
         return tuple(dict.fromkeys(part.material for part in parts))
 
     def material(self, name: str) -> Material:

@@ -85,8 +85,8 @@ def test_a_new_file_is_watched_before_it_exists_and_then_wins(folder, loader):
     assert loader.watched >= {folder / name for name in read + wanted}
     stage = folder.write("shaders/moss.vs", "void vertex(inout Vertex v) { v.uv *= 2.0; }")
     image = folder.image("images/moss.rgb")
-    resolution = next(iter(loader.load().resolutions.values()))
-    assert (resolution.shader[0], resolution.texture) == (stage, image)
+    provenance = next(iter(loader.load().provenance.values()))
+    assert (provenance.shader[0], provenance.texture) == (stage, image)
 
 
 def test_warnings_come_again_from_files_that_were_not_read_again(folder):

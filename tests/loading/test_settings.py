@@ -128,8 +128,8 @@ def test_a_material_plays_the_animation_that_it_names_or_its_own(folder, entry, 
     folder.write("data/animations.ini", "[torch]\ns_a=hot\ni_a=10\n[ember]\ns_a=hot\ni_a=20\n")
     folder.table("" if entry is None else f'<material name="torch" {entry}/>')
     level = folder.load()
-    material, resolution = only_material(level)
-    assert (material.animation and material.animation.name, resolution.animation) == (played, played)
+    material, provenance = only_material(level)
+    assert (material.animation and material.animation.name, provenance.animation) == (played, played)
     assert bool(level.warnings) == (played is None)  # torch.png is missed only when it would show
 
 

@@ -73,8 +73,8 @@ class Folder:
 
 
 def only_material(level):
-    """The level's one material, and its resolution."""
-    [pair] = level.resolutions.items()
+    """The level's one material, and its provenance."""
+    [pair] = level.provenance.items()
     return pair
 
 

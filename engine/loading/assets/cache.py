@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from engine.core.diagnostics import InputError, Report
-from engine.core.files import read_bytes
+from engine.core.files import file_stamp, read_bytes
 
 T = TypeVar("T")
 _COARSEST_CLOCK_NS = 2_000_000_000  # FAT's
@@ -25,29 +25,22 @@ class _Stamp:
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._signature = self._stat()
+        self._signature = file_stamp(self._path)
         self._checksum = self._sum() if self._is_fresh() else None
 
     def holds(self) -> bool:
         is_fresh = self._is_fresh()
-        if self._stat() != self._signature or (self._checksum is not None and self._sum() != self._checksum):
+        if file_stamp(self._path) != self._signature or (self._checksum is not None and self._sum() != self._checksum):
             return False
         self._checksum = self._checksum if is_fresh else None
         return True
 
     def expire_if_saved_since(self, start_ns: int) -> None:
-        if self._signature and start_ns <= self._signature[0] <= time.time_ns():
-            self._signature = ()
+        if self._signature and start_ns <= self._signature.modified_ns <= time.time_ns():
+            self._signature = self._signature._replace(size=-1)
 
     def _is_fresh(self) -> bool:
-        return bool(self._signature and abs(time.time_ns() - self._signature[0]) < _COARSEST_CLOCK_NS)
-
-    def _stat(self) -> tuple[int, ...] | None:
-        try:
-            status = self._path.stat()
-        except (OSError, ValueError):
-            return None
-        return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
+        return bool(self._signature and abs(time.time_ns() - self._signature.modified_ns) < _COARSEST_CLOCK_NS)
 
     def _sum(self) -> int | None:
         try:
@@ -64,7 +57,7 @@ class _Reading:
 
 
 class AssetCache:
-    """Whatever a load does not ask for is dropped when it ends well."""
+    """Keeps parsed files and derived data between loads. A successful load drops whatever it did not use."""
 
     def __init__(self) -> None:
         self._kept: dict[Hashable, Any] = {}

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import TypeVar
 
-from engine.loading.assets.folders import folded
+from engine.core.folders import folded
 
 T = TypeVar("T")
 

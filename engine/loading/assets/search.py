@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 
+from engine.core.folders import Folders, base_name, parent_of
 from engine.core.paths import ASSETS
 from engine.formats.images.reader import IMAGE_SUFFIXES
-from engine.loading.assets.folders import Folders, base_name, parent_of
 from engine.loading.records import LevelOptions
 
 BUNDLED_FALLBACK_IMAGE = ASSETS / "images" / "default.rgb"

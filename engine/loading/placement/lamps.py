@@ -25,7 +25,7 @@ class _Glow(NamedTuple):
     area: float  # as seen from where it shines
 
 
-def lamps_for(scene: Scene, store: AssetCache) -> list[PointLight]:
+def lamps_for(scene: Scene, cache: AssetCache) -> list[PointLight]:
     radiances = {
         material: srgb_to_linear(material.emissive)
         for material in scene.materials
@@ -40,7 +40,7 @@ def lamps_for(scene: Scene, store: AssetCache) -> list[PointLight]:
     for material, radiance in radiances.items():
         parts = ((group, part) for group in scene.objects for part in group.levels[0] if part.material is material)
         patches = tuple(Patch(part.mesh, group.transforms.tobytes()) for group, part in parts)
-        for glow in _cached_glows(patches, size, store):
+        for glow in _cached_glows(patches, size, cache):
             # An exporter's brightness has no unit, so it is held to what lights the far wall fully.
             intensity = min(float(radiance.max()) * glow.area / math.pi, size * size)
             red, green, blue = linear_to_srgb(radiance / radiance.max())
@@ -50,10 +50,10 @@ def lamps_for(scene: Scene, store: AssetCache) -> list[PointLight]:
     return sorted(lamps, key=lambda lamp: -lamp.intensity)[:MAX_LAMPS]
 
 
-def _cached_glows(patches: tuple[Patch, ...], size: float, store: AssetCache) -> list[_Glow]:
+def _cached_glows(patches: tuple[Patch, ...], size: float, cache: AssetCache) -> list[_Glow]:
     if sum(patch.triangle_count for patch in patches) > _MAX_TRIANGLES:
         return []
-    return store.derive(("glows", patches, size), lambda: list(_glows(world_triangles(patches), size)))
+    return cache.derive(("glows", patches, size), lambda: list(_glows(world_triangles(patches), size)))
 
 
 def _glows(triangles: Floats, size: float) -> Iterator[_Glow]:

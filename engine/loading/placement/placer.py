@@ -9,9 +9,9 @@ import numpy as np
 
 from engine.core.arrays import Bools, Floats, frozen
 from engine.core.diagnostics import InputError, did_you_mean
+from engine.core.folders import folded
 from engine.formats.level_xml import Instance, ModelEntry, Scatter
 from engine.formats.limits import MAX_COORDINATE
-from engine.loading.assets.folders import folded
 from engine.loading.context import Context
 from engine.loading.placement.scatter import scatter
 from engine.loading.placement.surfaces import Patch, nearest_heights, world_triangles
@@ -28,13 +28,15 @@ class Prop:
     """A shape of a model, with its materials and radii."""
 
     name: str
-    levels: Sequence[Sequence[Part]]
+    lods: Sequence[Sequence[Part]]
     radii: Sequence[float] | None
     transforms: Floats  # (N, 4, 4) to the model's space
 
 
 @dataclass(frozen=True, eq=False)
 class Placed:
+    """A `<model>` entry with its props."""
+
     entry: ModelEntry
     props: Sequence[Prop]
     z_up: bool
@@ -74,7 +76,7 @@ class Placer:
         if max(np.abs(own).max(), 1) * max(np.abs(matrices[:, :3]).max(), 1) > MAX_COORDINATE:
             raise InputError(self._path, model.entry.file.line, "this model's scale is too large to draw; reduce it")
         for prop in model.props:
-            scene.insert(InstanceGroup(prop.levels, model.in_world(prop, matrices), prop.radii, prop.name, floating))
+            scene.insert(InstanceGroup(prop.lods, model.in_world(prop, matrices), prop.radii, prop.name, floating))
 
     def _listed_rows(self, entry: ModelEntry) -> _Rows:
         def rows(instances: Sequence[Instance]) -> _Rows:
@@ -82,7 +84,7 @@ class Placer:
             floating = np.array([instance.floating for instance in instances], bool)
             return _Rows(frozen(placements(*parts.swapaxes(0, 1))), floating, [i.line for i in instances])
 
-        return self._context.store.derive(("listed", entry), lambda: rows(entry.instances))
+        return self._context.cache.derive(("listed", entry), lambda: rows(entry.instances))
 
     def _scattered(self, entry: ModelEntry, rule: Scatter) -> _Rows:
         patches = self._ground(rule)
@@ -92,7 +94,7 @@ class Placer:
             rows = scatter(placeless, self._triangles(patches, rule.line))
             return frozen(placements(rows[:, :3], rows[:, 3:4] * (0, 1, 0) + base.rotation, rows[:, 4:] * base.scale))
 
-        found = self._context.store.derive(("scatter", placeless, base, patches), matrices)
+        found = self._context.cache.derive(("scatter", placeless, base, patches), matrices)
         if len(found) < rule.count:
             cause = f"there is room for {len(found):,} of the {rule.count:,} instances of '{entry.name}'"
             self._context.report.warn(self._path, rule.line, f"{cause}; lower count or spacing, or widen the limits")
@@ -114,7 +116,7 @@ class Placer:
         patches = tuple(self._patch(*found) for found in self._parts(self._models) if found[0].material.water_surface)
         which = np.flatnonzero(rows.floating)
         points = rows.matrices[which, 3, :3].astype(np.float64)
-        heights = self._context.store.derive(
+        heights = self._context.cache.derive(
             ("afloat", patches, points.tobytes()),
             lambda: nearest_heights(self._triangles(patches, rows.lines[which[0]]), points),
         )
@@ -130,10 +132,10 @@ class Placer:
 
     @staticmethod
     def _parts(models: Sequence[Placed]) -> Iterator[tuple[Part, Placed, Prop]]:
-        return ((part, model, prop) for model in models for prop in model.props for part in prop.levels[0])
+        return ((part, model, prop) for model in models for prop in model.props for part in prop.lods[0])
 
     def _patch(self, part: Part, model: Placed, prop: Prop) -> Patch:
-        """Only what is listed and fixed bears other things."""
+        """Only listed instances that do not float count as ground or water."""
         rows = self._listed[model]
         return Patch(part.mesh, model.in_world(prop, rows.matrices[~rows.floating]).tobytes())
 
