@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from engine.loading.assets.folders import folded
+from engine.core.folders import folded
 from engine.loading.materials.provenance import MaterialProvenance
 from engine.loading.materials.uniforms import declaration
 from engine.loading.records import Level
@@ -19,21 +19,21 @@ class Setting(NamedTuple):
     is_uniform: bool = False
 
     @classmethod
-    def of(cls, resolution: MaterialProvenance, name: str, is_uniform: bool = False) -> "Setting":
-        return cls(resolution.entry.name if resolution.entry else resolution.name, name, is_uniform)
+    def of(cls, provenance: MaterialProvenance, name: str, is_uniform: bool = False) -> "Setting":
+        return cls(provenance.entry.name if provenance.entry else provenance.name, name, is_uniform)
 
-    def belongs_to(self, resolution: MaterialProvenance) -> bool:
-        if resolution.entry:
-            return resolution.entry.name == self.entry
-        return folded(resolution.name) == folded(self.entry)
+    def belongs_to(self, provenance: MaterialProvenance) -> bool:
+        if provenance.entry:
+            return provenance.entry.name == self.entry
+        return folded(provenance.name) == folded(self.entry)
 
-    def written(self, resolution: MaterialProvenance) -> Any:
+    def written(self, provenance: MaterialProvenance) -> Any:
         """What the file said when the level was loaded, or None."""
-        if resolution.entry is None:
+        if provenance.entry is None:
             return None
         if self.is_uniform:
-            return (uniform := resolution.entry.uniforms.get(self.name)) and uniform.value
-        return resolution.entry.attributes.get(self.name)
+            return (uniform := provenance.entry.uniforms.get(self.name)) and uniform.value
+        return provenance.entry.attributes.get(self.name)
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class Edits:
         self._level, self._loaded = level, {}
         dropped = []
         for setting, edit in list(self.pending.items()):
-            owner = next(filter(setting.belongs_to, level.resolutions.values()), None)
+            owner = next(filter(setting.belongs_to, level.provenance.values()), None)
             if owner is None or setting.written(owner) != edit.replaces or not self._still_fits(setting, edit):
                 del self.pending[setting]
                 dropped.append(setting)
@@ -66,16 +66,16 @@ class Edits:
 
     def change(
         self,
-        resolution: MaterialProvenance,
+        provenance: MaterialProvenance,
         name: str,
         value: Any,
         *,
         glsl_type: str | None = None,
         is_uniform: bool = False,
     ) -> None:
-        setting = Setting.of(resolution, name, is_uniform)
+        setting = Setting.of(provenance, name, is_uniform)
         self._apply(setting, value)
-        self.pending[setting] = Edit(value, setting.written(resolution), glsl_type)
+        self.pending[setting] = Edit(value, setting.written(provenance), glsl_type)
 
     def loaded_value(self, material: Material, name: str, is_uniform: bool) -> Any:
         """The value without the edits. None is a uniform that was not set."""
@@ -103,17 +103,17 @@ class Edits:
 
     def _affected(self, setting: Setting) -> Iterator[Material]:
         """An entry serves every material of its name, and `default` serves the rest too."""
-        for material, resolution in self._level.resolutions.items() if self._level else ():
-            if setting.belongs_to(resolution):
+        for material, provenance in self._level.provenance.items() if self._level else ():
+            if setting.belongs_to(provenance):
                 yield material
             elif folded(setting.entry) == "default":
-                own = Setting.of(resolution, setting.name, setting.is_uniform)
-                if own in self.pending or own.written(resolution) is not None:
+                own = Setting.of(provenance, setting.name, setting.is_uniform)
+                if own in self.pending or own.written(provenance) is not None:
                     continue
                 if (
                     declaration(material.shader, own.name)
                     if own.is_uniform
-                    else resolution.sources[own.name] != "model"
+                    else provenance.sources[own.name] != "model"
                 ):
                     yield material
 

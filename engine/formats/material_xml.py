@@ -1,16 +1,15 @@
 """material.xml: the table that gives a model's surfaces their shaders, textures and behaviour."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Any, get_args
 
 from engine.core.diagnostics import Diagnostic, InputError, Report, did_you_mean
-from engine.formats.models.model import AlphaMode, Filter, Wrap
+from engine.core.material_schema import ATTRIBUTES, Filter, Wrap
 from engine.formats.text.decoding import parse_bool, parse_number, parse_numbers
-from engine.formats.text.xml_document import Element, read_xml, shortened
+from engine.formats.text.xml_document import MAX_NUMBER, Element, read_xml, shortened
 
 UniformValue = float | int | bool | tuple[float, ...] | tuple[int, ...] | tuple[bool, ...]
 
@@ -36,27 +35,7 @@ _TYPES = {name.lower(): glsl for name, glsl in _TYPE_NAMES.items()}
 _RANGES = {"float": (-3.4e38, 3.4e38), "int": (-(2**31), 2**31 - 1), "uint": (0, 2**32 - 1)}
 _KIND_WORDS = {"float": "number", "int": "whole 32-bit number", "uint": "whole number from 0", "bool": "true or false"}
 _IDENTIFIER = re.compile(r"[A-Za-z_]\w*(\[\d+\])?(\.[A-Za-z_]\w*(\[\d+\])?)*", re.ASCII)
-
-
-def _velocity(element: Element, name: str) -> tuple[float, ...]:
-    return (element.numbers(name, 2, 3) or ())[:2]
-
-
-_FRACTION = partial(Element.number, low=0, high=1)
-ATTRIBUTES: dict[str, Callable[[Element, str], Any]] = {
-    **dict.fromkeys(("shader", "normal_map", "animation"), Element.text),
-    **dict.fromkeys(("collide", "water_surface", "lit", "shadowed", "cast_shadows", "two_sided"), Element.boolean),
-    **dict.fromkeys(("point_lights", "two_sided_shadows"), Element.boolean),
-    **dict.fromkeys(("opacity", "roughness", "metallic", "alpha_cutoff"), _FRACTION),
-    **dict.fromkeys(("depth_offset", "sort_order"), Element.number),
-    **dict.fromkeys(("color", "emissive"), partial(Element.color, may_glow=True)),
-    "alpha": partial(Element.choice, choices=get_args(AlphaMode)),
-    "animation_mode": partial(Element.choice, choices=("loop", "once", "pingpong")),
-    "filter": partial(Element.choice, choices=get_args(Filter)),
-    "wrap": partial(Element.choice, choices=get_args(Wrap)),
-    "texture_velocity": _velocity,
-    "bounds_padding": partial(Element.number, low=0),
-}
+ATTRIBUTE_NAMES = ("shader", "animation", *ATTRIBUTES)
 
 
 @dataclass(frozen=True)
@@ -147,12 +126,12 @@ def _truth(word: str) -> bool | None:
 
 def _entry(element: Element, report: Report) -> MaterialEntry:
     element.require("name")
-    element.expect(("name", *ATTRIBUTES), ("uniform",), report)
+    element.expect(("name", *ATTRIBUTE_NAMES), ("uniform",), report)
     errors: list[Diagnostic] = []
     attributes: dict[str, Any] = {}
-    for name in filter(ATTRIBUTES.__contains__, element.attributes):
+    for name in filter(ATTRIBUTE_NAMES.__contains__, element.attributes):
         try:
-            attributes[name] = ATTRIBUTES[name](element, name)
+            attributes[name] = _attribute(element, name)
         except InputError as error:
             errors += error.diagnostics
     if max(attributes.get("color", (0,))) > 8:
@@ -171,6 +150,23 @@ def _entry(element: Element, report: Report) -> MaterialEntry:
     return MaterialEntry(
         element.attributes["name"], attributes, lines, uniforms, element.path, element.line, tuple(errors)
     )
+
+
+def _attribute(element: Element, name: str) -> Any:
+    if (row := ATTRIBUTES.get(name)) is None:
+        return element.text(name)
+    match row.kind:
+        case "switch":
+            return element.boolean(name)
+        case "number":
+            return element.number(name, max(row.range[0], -MAX_NUMBER), min(row.range[1], MAX_NUMBER))
+        case "color" | "light":
+            return element.color(name, may_glow=True)
+        case "choice":
+            return element.choice(name, row.choices)
+        case "velocity":
+            return (element.numbers(name, 2, 3) or ())[:2]
+    return element.text(name)
 
 
 def _uniform(element: Element, report: Report) -> UniformEntry:

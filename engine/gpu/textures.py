@@ -10,11 +10,12 @@ from numpy.typing import NDArray
 
 from engine.core.arrays import Pixels
 from engine.core.diagnostics import InputError
+from engine.core.material_schema import AnimationMode
 from engine.formats.models.model import Filter, Wrap
 from engine.gpu.context import Device
 from engine.gpu.mipmaps import mipmap_chain, plain_chain
 from engine.gpu.raw import GL, RawGL, address
-from engine.scene.animation.flipbook import Animation, AnimationMode
+from engine.scene.animation.flipbook import Animation
 from engine.scene.texture import Image
 
 # The sampler's GL target, and the driver's limit on its side.

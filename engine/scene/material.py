@@ -1,81 +1,48 @@
 """How a surface looks and behaves."""
 
-import math
+# ruff: noqa: RUF009  (the defaults are descriptors)
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, fields
-from typing import Any, Generic, TypeVar, get_args
+from typing import Any
 
-from engine.core.arrays import Vec3
-from engine.formats.models.model import AlphaMode, Filter, Wrap
+from engine.core.material_schema import ATTRIBUTES, AlphaMode, Attribute, MaterialSchema
 from engine.scene import values
-from engine.scene.animation.flipbook import Animation, AnimationMode, Playback
+from engine.scene.animation.flipbook import Animation, Playback
 from engine.scene.shader import Shader, Uniforms, as_shader
 from engine.scene.texture import Texture, as_texture
 from engine.shading.features import CASTS_SHADOW, LIT, SHADOWED, TEXTURED, Feature
 
-T = TypeVar("T")
-Check = Callable[["Material", str, Any], Any]
 
-
-class _Attribute(Generic[T]):
-    """Checks what is assigned and counts the change, so that a frame can skip the materials that stayed the same."""
-
-    def __init__(self, default: Any, check: Check) -> None:
-        self._default, self._check = default, check
-
-    def __set_name__(self, owner: type, name: str) -> None:
-        self._name = name
-
-    def __get__(self, material: "Material | None", owner: type) -> T:
-        value: T = self._default if material is None else material.__dict__[self._name]
-        return value
-
-    def __set__(self, material: "Material", value: Any) -> None:
-        material.__dict__[self._name] = self._check(material, self._name, value)
-        material.changes.count()
-
-
-class _FeatureSwitch:
+class _FeatureSwitch(Attribute[bool | None]):
     """One feature as a boolean attribute. None leaves it as it is."""
 
     def __init__(self, feature: Feature) -> None:
         self._feature = feature
 
-    def __get__(self, material: "Material | None", owner: type) -> bool | None:
+    def __get__(self, material: Any, owner: type) -> bool | None:
         return None if material is None else self._feature in material.features
 
-    def __set__(self, material: "Material", on: bool | None) -> None:
+    def __set__(self, material: Any, on: bool | None) -> None:
         if on is not None:
             material.features = material.features | self._feature if on else material.features & ~self._feature
 
 
-def _number(low: float = -math.inf, high: float = math.inf) -> Check:
-    return lambda _, name, value: values.number(name, value, low, high)
-
-
-def _choice(literal: Any) -> Check:
-    return lambda _, name, value: values.choice(name, value, get_args(literal))
-
-
-def _optional(check: Check) -> Check:
-    return lambda material, name, value: None if value is None else check(material, name, value)
-
-
-def _converted(convert: Callable[[Any], Any]) -> Check:
-    return lambda _, __, value: convert(value)
-
-
-def _color(_: "Material", name: str, value: Any) -> Vec3:
-    return values.color(name, value, may_glow=name == "emissive")
-
-
-def _needs_textured(convert: Callable[[Any], Any]) -> Check:
-    def check(material: "Material", name: str, value: Any) -> Any:
-        if TEXTURED not in material.features:
-            raise ValueError(f"{name}= needs the TEXTURED feature, as in Material(LIT | TEXTURED, {name}=...)")
-        return convert(value)
-
-    return _optional(check)
+def _checked(row: Attribute[Any], value: Any) -> Any:
+    """The value as the row's kind stores it. Raises ValueError when it does not fit."""
+    if value is None and row.default is None:
+        return None
+    match row.kind:
+        case "switch":
+            return bool(value)
+        case "number":
+            return values.number(row.name, value, *row.range)
+        case "color" | "light":
+            return values.color(row.name, value, may_glow=row.kind == "light")
+        case "choice":
+            return values.choice(row.name, value, row.choices)
+        case "velocity":
+            return values.vector(row.name, value[:2] if len(value) == 3 else value, 2)
+    return as_texture(value)
 
 
 def _animation(value: Any) -> Animation:
@@ -84,12 +51,8 @@ def _animation(value: Any) -> Animation:
     return value
 
 
-def _velocity(_: "Material", name: str, value: Any) -> tuple[float, ...]:
-    return values.vector(name, value[:2] if len(value) == 3 else value, 2)
-
-
-def _uniforms(material: "Material", _: str, value: Any) -> Uniforms:
-    return Uniforms(value or {}, material.changes.count)
+_NEED_TEXTURED: dict[str, Callable[[Any], Any]] = {"texture": as_texture, "animation": _animation}
+_CONVERSIONS: dict[str, Callable[[Any], Any]] = {"features": Feature, "shader": as_shader, "broken": bool}
 
 
 class _Counter:
@@ -100,66 +63,46 @@ class _Counter:
         self.value += 1
 
 
-_MAP = _optional(_converted(as_texture))
-_BOOLEAN = _converted(bool)
-
-
 @dataclass(eq=False, repr=False)
-class Material:
+class Material(MaterialSchema[Texture]):
     """A surface's features, colours, textures and shader. Every attribute can be assigned between frames.
 
     Colours are sRGB. Textures and maps are paths, PIL images or arrays with the top row first. `shader` is the path of
     a `.vs` and `.fs` pair without the suffix. With `alpha` None, the texture and `opacity` decide how it blends.
+    The attributes that material.xml can set are listed in `MaterialSchema`.
     """
 
-    features: _Attribute[Feature] = _Attribute(LIT | SHADOWED | CASTS_SHADOW, _converted(Feature))
+    features: Feature = LIT | SHADOWED | CASTS_SHADOW
     _: KW_ONLY
     name: str = ""
     lit: _FeatureSwitch = _FeatureSwitch(LIT)
     shadowed: _FeatureSwitch = _FeatureSwitch(SHADOWED)
     cast_shadows: _FeatureSwitch = _FeatureSwitch(CASTS_SHADOW)
-    point_lights: _Attribute[bool] = _Attribute(True, _BOOLEAN)
-
-    color: _Attribute[Vec3] = _Attribute((1, 1, 1), _color)
-    texture: _Attribute[Texture | None] = _Attribute(None, _needs_textured(as_texture))
-    filter: _Attribute[Filter | None] = _Attribute(None, _optional(_choice(Filter)))
-    wrap: _Attribute[Wrap | None] = _Attribute(None, _optional(_choice(Wrap)))
-    shader: _Attribute[Shader] = _Attribute(None, _converted(as_shader))
-    uniforms: _Attribute[Uniforms] = _Attribute(None, _uniforms)
-
-    opacity: _Attribute[float] = _Attribute(1, _number(0, 1))
-    alpha: _Attribute[AlphaMode | None] = _Attribute(None, _optional(_choice(AlphaMode)))
-    alpha_cutoff: _Attribute[float] = _Attribute(0.5, _number(0))
-    two_sided: _Attribute[bool] = _Attribute(False, _BOOLEAN)
-    two_sided_shadows: _Attribute[bool] = _Attribute(True, _BOOLEAN)
-    depth_offset: _Attribute[float] = _Attribute(0, _number())
-    sort_order: _Attribute[float] = _Attribute(0, _number())
-    bounds_padding: _Attribute[float | None] = _Attribute(None, _optional(_number(0)))
-
-    roughness: _Attribute[float] = _Attribute(1, _number(0, 1))
-    metallic: _Attribute[float] = _Attribute(0, _number(0, 1))
-    specular: _Attribute[float] = _Attribute(1, _number(0, 1))
-    sky_reflection: _Attribute[float] = _Attribute(1, _number(0, 1))
-    emissive: _Attribute[Vec3] = _Attribute((0, 0, 0), _color)
-    normal_map: _Attribute[Texture | None] = _Attribute(None, _MAP)
-    normal_scale: _Attribute[float] = _Attribute(1, _number())
-    metallic_roughness_map: _Attribute[Texture | None] = _Attribute(None, _MAP)
-    occlusion_map: _Attribute[Texture | None] = _Attribute(None, _MAP)
-    occlusion_strength: _Attribute[float] = _Attribute(1, _number(0, 1))
-    emissive_map: _Attribute[Texture | None] = _Attribute(None, _MAP)
-
-    animation: _Attribute[Animation | None] = _Attribute(None, _needs_textured(_animation))
-    animation_mode: _Attribute[AnimationMode] = _Attribute("loop", _choice(AnimationMode))
-    texture_velocity: _Attribute[tuple[float, float]] = _Attribute((0, 0), _velocity)
-
-    collide: _Attribute[bool] = _Attribute(True, _BOOLEAN)
-    water_surface: _Attribute[bool] = _Attribute(False, _BOOLEAN)
-    broken: _Attribute[bool] = _Attribute(False, _BOOLEAN)  # drawn in the error pattern, without its shader
+    texture: Attribute[Texture | None] = Attribute("object", None)
+    animation: Attribute[Animation | None] = Attribute("object", None)
+    shader: Attribute[Shader] = Attribute("object", None)
+    uniforms: Attribute[Uniforms] = Attribute("object", None)
+    broken: bool = False  # drawn in the error pattern, without its shader
 
     def __new__(cls, *_: Any, **__: Any) -> "Material":
         material = super().__new__(cls)
         material.changes = _Counter()
         return material
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        """Checks the value and counts the change, so that a frame can skip the materials that stayed the same."""
+        if name in ATTRIBUTES:
+            value = _checked(ATTRIBUTES[name], value)
+        elif name in _CONVERSIONS:
+            value = _CONVERSIONS[name](value)
+        elif name in _NEED_TEXTURED and value is not None:
+            if TEXTURED not in self.features:
+                raise ValueError(f"{name}= needs the TEXTURED feature, as in Material(LIT | TEXTURED, {name}=...)")
+            value = _NEED_TEXTURED[name](value)
+        elif name == "uniforms":
+            value = Uniforms(value or {}, self.changes.count)
+        super().__setattr__(name, value)
+        self.changes.count()
 
     def __post_init__(self) -> None:
         self.changes: _Counter

@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from engine.core.diagnostics import InputError
+from engine.core.folders import base_name
 from engine.formats.images.reader import IMAGE_SUFFIXES, ImageData, decode_image, read_image
 from engine.formats.models.model import ImageReference
 from engine.formats.text.xml_document import shortened
-from engine.loading.assets.folders import base_name
 from engine.loading.assets.search import BUNDLED_FALLBACK_IMAGE, suffix_of
 from engine.loading.context import Context
 from engine.scene.texture import Image, SamplerKind, Texture
@@ -42,7 +42,7 @@ class Images:
             return None
         if (data := reference.data) is not None:
             path = reference.named_in
-            return self._context.store.derive(
+            return self._context.cache.derive(
                 ("embedded", path, data), lambda: self._decoded(lambda: decode_image(data, path), path, reference)
             )
         if found := self.find(reference):
@@ -57,7 +57,7 @@ class Images:
             cause = "is a device or a pipe; only regular files are read" if path.exists() else "is a link to nothing"
             context.report.warn(reference.named_in, reference.line, f"the image '{path}' {cause}")
             return None
-        return context.store.read(
+        return context.cache.read(
             "image", path, context.report, lambda *_: self._decoded(lambda: read_image(path), path, reference)
         )
 
@@ -87,7 +87,7 @@ class Images:
                 size = "{2}x{1}".format(*face.pixels.shape)
                 cause = f"a cube map's six faces must all be {side}x{side}, but '{face.path}' is {size}"
                 raise InputError(reference.named_in, reference.line, cause)
-        return self._context.store.derive(
+        return self._context.cache.derive(
             ("cube", faces), lambda: Image(np.concatenate([face.pixels for face in faces]), faces[0].path)
         )
 

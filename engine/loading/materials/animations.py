@@ -49,7 +49,7 @@ class Animations:
 
     def _read(self, path: Path) -> tuple[AnimationGroup, ...]:
         context = self._context
-        return context.store.read("animations", path, context.report, lambda r, _: read_animation_groups(path, r))
+        return context.cache.read("animations", path, context.report, lambda r, _: read_animation_groups(path, r))
 
     def _load(self, group: AnimationGroup) -> Animation | None:
         frames = tuple(filter(None, [self._frame(group, frame) for frame in group.frames]))
@@ -57,7 +57,7 @@ class Animations:
             return None
         delays = tuple(frame.delay_ms for frame in group.frames)
         try:
-            return self._context.store.derive(
+            return self._context.cache.derive(
                 ("animation", group.name, frames, delays), lambda: Animation(frames, delays, group.name)
             )
         except ValueError as error:

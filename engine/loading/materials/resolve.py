@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from engine.core.diagnostics import InputError
-from engine.formats.material_xml import ATTRIBUTES, MaterialEntry
+from engine.core.material_schema import ATTRIBUTES, MAPS
+from engine.formats.material_xml import ATTRIBUTE_NAMES, MaterialEntry
 from engine.formats.models.model import ImageReference, ModelMaterial
 from engine.loading.assets.images import Images, root_name
 from engine.loading.assets.names import by_name
@@ -20,19 +21,8 @@ from engine.scene.material import Material
 from engine.scene.shader import Shader
 from engine.shading.features import CASTS_SHADOW, LIT, SHADOWED, TEXTURED
 
-_NAMES_OF_FILES = ("shader", "normal_map", "animation")
-_MODEL_ATTRIBUTES = (
-    "color",
-    "opacity",
-    "alpha",
-    "alpha_cutoff",
-    "two_sided",
-    "lit",
-    "roughness",
-    "metallic",
-    "emissive",
-)
-_MODEL_ONLY = ("specular", "sky_reflection", "normal_scale", "occlusion_strength")
+_NAMES_OF_FILES = ("shader", "animation", *MAPS)
+_UNSAID = vars(ModelMaterial(""))
 
 
 class Materials:
@@ -44,11 +34,12 @@ class Materials:
         self._default = self._entry("default")
         self._shaders = Shaders(context)
         self._made: dict[Hashable, Material] = {}
-        self.resolutions: dict[Material, MaterialProvenance] = {}
+        self.provenance: dict[Material, MaterialProvenance] = {}
+        self.resolutions = self.provenance
 
     @property
     def unused_entries(self) -> list[MaterialEntry]:
-        used = {self._default, *(resolution.entry for resolution in self.resolutions.values())}
+        used = {self._default, *(provenance.entry for provenance in self.provenance.values())}
         return [entry for entry in self._table.values() if entry not in used]
 
     def get(self, model: ModelMaterial, path: Path, number: int, has_vertex_alpha: bool) -> Material:
@@ -59,13 +50,13 @@ class Materials:
             texture_name = root_name(model.texture) if model.texture else ""
             entry = self._entry(texture_name or model_name)
             choice = self._shaders.choose(entry, self._default)
-            resolution = MaterialProvenance(
+            provenance = MaterialProvenance(
                 texture_name or model_name, model_name, path, bool(texture_name), entry, self._default, *choice
             )
-            self._made[key] = material = self._make(model, resolution, choice)
+            self._made[key] = material = self._make(model, provenance, choice)
             if has_vertex_alpha and material.alpha is None:
-                material.alpha, resolution.sources["alpha"] = "blend", "model"
-            self.resolutions[material] = resolution
+                material.alpha, provenance.sources["alpha"] = "blend", "model"
+            self.provenance[material] = provenance
         return self._made[key]
 
     def _identity(self, value: Any) -> Hashable:
@@ -74,65 +65,64 @@ class Materials:
         image = value.data or self._images.find(value) or (value.name, value.named_in)
         return image, root_name(value), value.filter, value.wrap, value.transform
 
-    def _make(self, model: ModelMaterial, resolution: MaterialProvenance, choice: ShaderChoice) -> Material:
-        attributes = _attributes(model, resolution)
+    def _make(self, model: ModelMaterial, provenance: MaterialProvenance, choice: ShaderChoice) -> Material:
+        attributes = _attributes(model, provenance)
         plain = {name: value for name, value in attributes.items() if name not in _NAMES_OF_FILES}
-        plain |= {name: value for name in _MODEL_ONLY if (value := getattr(model, name)) is not None}
-        plain.setdefault("two_sided", resolution.model.suffix.lower() == ".obj")  # the format has no word for it
+        plain.setdefault("two_sided", provenance.model.suffix.lower() == ".obj")  # the format has no word for it
         try:
-            material = Material(LIT | SHADOWED | CASTS_SHADOW, name=resolution.name, **plain)
+            material = Material(LIT | SHADOWED | CASTS_SHADOW, name=provenance.name, **plain)
         except ValueError as error:
-            raise InputError(resolution.model, None, f"the material '{resolution.model_name}': {error}") from None
-        entry, sources = resolution.entry, resolution.sources
+            raise InputError(provenance.model, None, f"the material '{provenance.model_name}': {error}") from None
+        entry, sources = provenance.entry, provenance.sources
         is_overruled = (sources["opacity"], sources["alpha"], material.alpha) == ("entry", "model", "opaque")
         if entry and is_overruled and material.opacity < 1:
-            cause = f"opacity has no effect, since {resolution.model.name} makes this material opaque"
+            cause = f"opacity has no effect, since {provenance.model.name} makes this material opaque"
             self._context.report.warn(entry.path, entry.lines["opacity"], f'{cause}; add alpha="blend"')
-        textures = Textures(model, resolution, self._images, self._context)
+        textures = Textures(model, provenance, self._images, self._context)
 
         def set_shader() -> None:
             material.shader = self._shaders.load(choice)
 
         def set_texture() -> None:
-            animation = self._animation(attributes.get("animation"), resolution)
+            animation = self._animation(attributes.get("animation"), provenance)
             if texture := textures.main(material.shader, animation):
                 material.features |= TEXTURED
                 material.texture, material.animation = texture, animation
 
         def set_maps() -> None:
-            for name, texture in textures.others(_normal_map(attributes, resolution)).items():
+            for name, texture in textures.others(_listed_maps(attributes, provenance)).items():
                 setattr(material, name, texture)
 
         # One fault does not hide the next, and what is sound still shows in the inspector.
-        for step in (set_shader, set_texture, set_maps, lambda: self._set_uniforms(material, resolution)):
+        for step in (set_shader, set_texture, set_maps, lambda: self._set_uniforms(material, provenance)):
             try:
                 step()
             except InputError as error:
                 self._context.fail(error)
                 material.broken = True
-        if any(entry.errors for entry in (resolution.entry, self._default) if entry):
+        if any(entry.errors for entry in (provenance.entry, self._default) if entry):
             material.broken = True
         return material
 
-    def _animation(self, named: str | None, resolution: MaterialProvenance) -> Animation | None:
-        if named and (entry := _entry_of("animation", resolution)):
+    def _animation(self, named: str | None, provenance: MaterialProvenance) -> Animation | None:
+        if named and (entry := _entry_of("animation", provenance)):
             self._animations.warn_if_unknown(named, entry.path, entry.lines["animation"])
-        animation = self._animations.get(resolution.name if named is None else named)
-        resolution.animation = animation.name if animation else None
+        animation = self._animations.get(provenance.name if named is None else named)
+        provenance.animation = animation.name if animation else None
         return animation
 
-    def _set_uniforms(self, material: Material, resolution: MaterialProvenance) -> None:
+    def _set_uniforms(self, material: Material, provenance: MaterialProvenance) -> None:
         shader: Shader = material.shader
-        own = resolution.entry.uniforms if resolution.entry else {}
+        own = provenance.entry.uniforms if provenance.entry else {}
         inherited = self._default.uniforms if self._default else {}
         warn_of_unset_camera(shader, {*own, *inherited}, self._context)
-        follows_default = self._default and resolution.entry is None
+        follows_default = self._default and provenance.entry is None
         for name, uniform in {**inherited, **own}.items():
             if name == "texture" or not (name in own or follows_default or declaration(shader, name)):
                 continue
             source: Source = "entry" if name in own else "default"
             try:
-                value, resolution.uniforms[name] = resolve_uniform(uniform, source, shader, self._images, self._context)
+                value, provenance.uniforms[name] = resolve_uniform(uniform, source, shader, self._images, self._context)
             except InputError as error:
                 self._context.fail(error)
                 material.broken = True
@@ -141,9 +131,10 @@ class Materials:
                 material.uniforms[name] = value
 
 
-def _attributes(model: ModelMaterial, resolution: MaterialProvenance) -> dict[str, Any]:
-    """What some file says. It notes in `resolution.sources` which one, for every attribute."""
-    from_model = {name: value for name in _MODEL_ATTRIBUTES if (value := getattr(model, name)) is not None}
+def _attributes(model: ModelMaterial, provenance: MaterialProvenance) -> dict[str, Any]:
+    """What some file says. It notes in `provenance.sources` which one, for every attribute."""
+    said = {name: value for name, value in vars(model).items() if value != _UNSAID[name]}
+    from_model = {name: value for name, value in said.items() if name in ATTRIBUTES}
     if model.lit is False:  # a model's unlit colour is final
         from_model["shadowed"] = False
     if model.emissive_map:
@@ -151,27 +142,29 @@ def _attributes(model: ModelMaterial, resolution: MaterialProvenance) -> dict[st
     if model.metallic_map:
         from_model.setdefault("metallic", 1)
     # These reach the material through its textures.
-    in_textures = {"normal_map": model.normal_map or model.bump_map}
+    in_textures = {name: said.get(name) for name in MAPS} | {"normal_map": model.normal_map or model.bump_map}
     in_textures |= {name: getattr(model.texture, name, None) for name in ("filter", "wrap")}
     layers: dict[Source, Mapping[str, Any]] = {
-        "entry": resolution.entry.attributes if resolution.entry else {},
+        "entry": provenance.entry.attributes if provenance.entry else {},
         "model": from_model | {name: None for name, value in in_textures.items() if value},
-        "default": resolution.default_entry.attributes if resolution.default_entry else {},
+        "default": provenance.default_entry.attributes if provenance.default_entry else {},
     }
     attributes = {}
-    for name in ATTRIBUTES:
-        source = resolution.sources[name] = next((key for key, layer in layers.items() if name in layer), "built-in")
+    for name in ATTRIBUTE_NAMES:
+        source = provenance.sources[name] = next((key for key, layer in layers.items() if name in layer), "built-in")
         if source != "built-in" and layers[source][name] is not None:
             attributes[name] = layers[source][name]
     return attributes
 
 
-def _entry_of(attribute: str, resolution: MaterialProvenance) -> MaterialEntry | None:
-    return {"entry": resolution.entry, "default": resolution.default_entry}.get(resolution.sources[attribute])
+def _entry_of(attribute: str, provenance: MaterialProvenance) -> MaterialEntry | None:
+    return {"entry": provenance.entry, "default": provenance.default_entry}.get(provenance.sources[attribute])
 
 
-def _normal_map(attributes: Mapping[str, Any], resolution: MaterialProvenance) -> ImageReference | None:
-    entry = _entry_of("normal_map", resolution)
-    if entry is None or not attributes["normal_map"]:
-        return None
-    return ImageReference(attributes["normal_map"], entry.path, entry.lines["normal_map"])
+def _listed_maps(attributes: Mapping[str, Any], provenance: MaterialProvenance) -> dict[str, ImageReference]:
+    """The maps that material.xml names."""
+    return {
+        name: ImageReference(attributes[name], entry.path, entry.lines[name])
+        for name in MAPS
+        if (entry := _entry_of(name, provenance)) and attributes[name]
+    }

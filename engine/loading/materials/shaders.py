@@ -76,7 +76,7 @@ class Shaders:
         if path in BUNDLED_DEFAULT:  # they do nothing, and are there to be copied
             return None
         context, folders = self._context, self._context.search.shader_folders
-        stage = context.store.read(
+        stage = context.cache.read(
             ("stage", folders), path, context.report, lambda _, others: load_stage(path, kind, folders, others)
         )
         context.report.extend(stage.warnings)

@@ -3,6 +3,7 @@
 import dataclasses
 from typing import Any, cast
 
+from engine.core.material_schema import MAPS
 from engine.formats.material_xml import SAMPLER_TYPES, MaterialEntry, UniformEntry
 from engine.formats.models.model import ImageReference, ModelMaterial
 from engine.loading.assets.images import Images, texture_of_kind
@@ -19,24 +20,24 @@ _SOLID_KINDS = ("sampler3D", "samplerCube")
 
 
 class Textures:
-    """For one material. It notes in `resolution` what it chose."""
+    """For one material. It notes in `provenance` what it chose."""
 
-    def __init__(self, model: ModelMaterial, resolution: MaterialProvenance, images: Images, context: Context) -> None:
-        self._model, self._resolution, self._images, self._context = model, resolution, images, context
-        self._entry, self._default = resolution.entry, resolution.default_entry
+    def __init__(self, model: ModelMaterial, provenance: MaterialProvenance, images: Images, context: Context) -> None:
+        self._model, self._provenance, self._images, self._context = model, provenance, images, context
+        self._entry, self._default = provenance.entry, provenance.default_entry
 
     def main(self, shader: Shader, animation: Animation | None) -> Texture | None:
         uniform = self._texture_uniform(self._entry)
         uniform = uniform or (None if self._model.texture else self._texture_uniform(self._default))
         kind, uniform = self._kind(uniform, shader)
         image, source = (animation.frames[0], "animation") if animation else self._main_image(uniform, kind, shader)
-        self._resolution.texture, self._resolution.texture_source = image.path if image else None, source
+        self._provenance.texture, self._provenance.texture_source = image.path if image else None, source
         if kind == "sampler2D" and not animation:
             image = self._with_opacity(image)
         if image is None:
             return None
         texture = self._sampled(image, self._model.texture or self._model.opacity_map)
-        place = self._model.texture or ImageReference("", self._resolution.model)
+        place = self._model.texture or ImageReference("", self._provenance.model)
         if self._entry:
             place = ImageReference("", self._entry.path, self._entry.line)
         if uniform:
@@ -44,21 +45,17 @@ class Textures:
             texture = dataclasses.replace(
                 texture, filter=place.filter or texture.filter, wrap=place.wrap or texture.wrap
             )
-            noted = self._resolution.uniforms["texture"]
-            self._resolution.uniforms["texture"] = dataclasses.replace(noted, value=self._resolution.texture)
+            noted = self._provenance.uniforms["texture"]
+            self._provenance.uniforms["texture"] = dataclasses.replace(noted, value=self._provenance.texture)
         return texture if animation else texture_of_kind(texture, kind, place)
 
-    def others(self, normal_map: ImageReference | None) -> dict[str, Any]:
-        """`Material`'s keywords. `normal_map` is the one that material.xml names."""
-        model, load, derive = self._model, self._images.load, self._context.store.derive
-        found = {
-            "normal_map": self._map(normal_map or model.normal_map),
-            "metallic_roughness_map": self._map(model.metallic_roughness_map),
-            "occlusion_map": self._map(model.occlusion_map),
-            "emissive_map": self._map(model.emissive_map),
-        }
-        if normal_map and found["normal_map"] and model.texture:  # it lies on the surface as the picture does
-            found["normal_map"] = self._sampled(found["normal_map"].image, model.texture)
+    def others(self, listed: dict[str, ImageReference]) -> dict[str, Any]:
+        """`Material`'s keywords. `listed` holds the maps that material.xml names."""
+        model, load, derive = self._model, self._images.load, self._context.cache.derive
+        found = {name: self._map(listed.get(name) or getattr(model, name)) for name in MAPS}
+        for name in listed:
+            if (texture := found[name]) and model.texture:  # it lies on the surface as the main texture does
+                found[name] = self._sampled(texture.image, model.texture)
         if not found["normal_map"] and (bump := load(model.bump_map)):
             found["normal_map"] = self._sampled(
                 derive(("bump", bump), lambda: maps.as_normal_map(bump)), model.bump_map
@@ -80,7 +77,7 @@ class Textures:
         typing = choose_type(uniform, declared, self._context)
         source: Any = "entry" if uniform is self._texture_uniform(self._entry) else "default"
         noted = UniformResolution(typing.type or kind, None, uniform.line, source, True, typing.conflict)
-        self._resolution.uniforms["texture"] = noted
+        self._provenance.uniforms["texture"] = noted
         if typing.type in SAMPLER_TYPES:
             return cast(SamplerKind, kind), uniform
         if not typing.conflict:
@@ -130,7 +127,7 @@ class Textures:
             return image
         if (opacity := self._images.load(reference)) is None:
             return image
-        return self._context.store.derive(("opacity", image, opacity), lambda: maps.with_opacity(image, opacity))
+        return self._context.cache.derive(("opacity", image, opacity), lambda: maps.with_opacity(image, opacity))
 
     def _map(self, reference: ImageReference | None) -> Texture | None:
         image = self._images.load(reference)

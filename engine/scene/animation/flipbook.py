@@ -3,16 +3,15 @@
 import math
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
 from engine.core.arrays import Ints
-from engine.formats.models.model import AlphaMode
+from engine.core.material_schema import AlphaMode, AnimationMode
 from engine.scene import values
 from engine.scene.texture import Image, as_texture
 
-AnimationMode = Literal["loop", "once", "pingpong"]
 MAX_DURATION_MS = 2**30 - 1  # there and back again must fit the shader's int
 
 

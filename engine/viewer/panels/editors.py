@@ -5,17 +5,16 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 import numpy as np
 from slimgui import imgui
 
+from engine.core.material_schema import ATTRIBUTES, MAPS, Attribute, Section
 from engine.editing.material_edits import Setting
 from engine.formats.material_xml import component_count
-from engine.formats.models.model import AlphaMode, Filter, Wrap
 from engine.loading.level import MaterialProvenance
 from engine.loading.materials.uniforms import declaration
-from engine.scene.animation.flipbook import AnimationMode
 from engine.scene.material import Material
 from engine.shading.stage import ENGINE_UNIFORMS
 from engine.viewer import theme
@@ -28,64 +27,45 @@ _MOST_COMPONENTS = 64
 _KINDS = {"i": "int", "u": "uint", "b": "bool"}  # by a GLSL type's first letter
 _LARGEST = 1e9
 _CLAMP = imgui.SliderFlags.ALWAYS_CLAMP
-_SWITCHES = ("lit", "two_sided", "shadowed", "cast_shadows", "collide", "water_surface")
-_RARER_SWITCHES = ("point_lights", "two_sided_shadows")
 
 
 class MaterialEditor:
     """Rows carry the names that material.xml uses. A right click on an edited one takes the edit back."""
 
-    def __init__(self, live: LiveLevel, material: Material, resolution: MaterialProvenance) -> None:
-        self._live, self._material, self._resolution = live, material, resolution
+    def __init__(self, live: LiveLevel, material: Material, provenance: MaterialProvenance) -> None:
+        self._live, self._material, self._provenance = live, material, provenance
         declared = (name for stage in material.shader.stages for name in stage.uniforms)
-        names = dict.fromkeys((*declared, *resolution.uniforms))
+        names = dict.fromkeys((*declared, *provenance.uniforms))
         self.uniform_names = [name for name in names if name != "texture" and name not in ENGINE_UNIFORMS]
 
     def surface(self) -> None:
-        self._color("color")
-        self._color("emissive")
-        for name in ("roughness", "metallic", "opacity"):
-            self._fraction(name)
-        self._choice("alpha", get_args(AlphaMode), self._material.alpha_mode)
-        if self._material.alpha_mode == "mask":
-            self._fraction("alpha_cutoff")
-        for number, name in enumerate(_SWITCHES):
-            if number % 2:
-                imgui.same_line(em(8))
-            self._switch(name)
+        self.section("surface")
 
     def rarer_attributes(self) -> None:
-        material = self._material
-        with self._row("texture_velocity"):
-            changed, velocity = imgui.drag_float2(
-                "##", material.texture_velocity, 0.002, -_LARGEST, _LARGEST, flags=_CLAMP
-            )
-            self._set("texture_velocity", changed, tuple(map(_tidy, velocity)))
-        for name, low in (("depth_offset", -_LARGEST), ("sort_order", -_LARGEST), ("bounds_padding", 0)):
-            with self._row(name):
-                changed, number = imgui.drag_float(
-                    "##", getattr(material, name) or 0, 0.02, low, _LARGEST, "%.2f", _CLAMP
-                )
-                self._set(name, changed, _tidy(number))
-        for name in _RARER_SWITCHES:
-            self._switch(name)
-        if material.animation:
-            self._choice("animation_mode", get_args(AnimationMode), material.animation_mode)
-        maps = (
-            material.texture,
-            material.normal_map,
-            material.metallic_roughness_map,
-            material.occlusion_map,
-            material.emissive_map,
-        )
-        for name, options in (("filter", get_args(Filter)), ("wrap", get_args(Wrap))):
-            # A texture that has its own setting would not follow until the next load.
-            if any(maps) and not any(texture and getattr(texture, name) for texture in maps):
-                self._choice(name, options, getattr(material, name) or options[0])
+        self.section("more")
 
-    def _switch(self, name: str) -> None:
-        with self._row(name, labelled=False):
-            self._set(name, *imgui.checkbox(name, getattr(self._material, name)))
+    def section(self, section: Section) -> None:
+        switches = 0
+        for name, row in ATTRIBUTES.items():
+            if row.section != section or not self._applies(name):
+                continue
+            switches = switches + 1 if row.kind == "switch" else 0
+            if switches and switches % 2 == 0:  # two to a line
+                imgui.same_line(em(8))
+            with self._row(name, labelled=row.kind != "switch"):
+                current = self._material.alpha_mode if name == "alpha" else getattr(self._material, name)
+                changed, value = _control(row, current)
+                if changed:
+                    self._live.edit(self._material, name, value)
+
+    def _applies(self, name: str) -> bool:
+        material = self._material
+        if name in ("filter", "wrap"):  # a texture that has its own setting would not follow until the next load
+            textures = [texture for map_name in ("texture", *MAPS) if (texture := getattr(material, map_name))]
+            return bool(textures) and not any(getattr(texture, name) for texture in textures)
+        return {"alpha_cutoff": material.alpha_mode == "mask", "animation_mode": bool(material.animation)}.get(
+            name, True
+        )
 
     def uniforms(self) -> None:
         for name in self.uniform_names:
@@ -93,7 +73,7 @@ class MaterialEditor:
                 self._uniform(name)
 
     def _uniform(self, name: str) -> None:
-        declared, listed = declaration(self._material.shader, name), self._resolution.uniforms.get(name)
+        declared, listed = declaration(self._material.shader, name), self._provenance.uniforms.get(name)
         if declared is None:
             paragraph("not in the shader", theme.WARNING)
             return
@@ -119,7 +99,7 @@ class MaterialEditor:
 
     @contextlib.contextmanager
     def _row(self, name: str, *, is_uniform: bool = False, labelled: bool = True) -> Iterator[None]:
-        setting = Setting.of(self._resolution, name, is_uniform)
+        setting = Setting.of(self._provenance, name, is_uniform)
         is_edited = setting in self._live.edits.pending
         imgui.push_id(f"{is_uniform}{name}")
         if labelled:
@@ -135,24 +115,26 @@ class MaterialEditor:
                 self._live.revert(setting)
         imgui.pop_id()
 
-    def _set(self, name: str, changed: bool, value: Any) -> None:
-        if changed:
-            self._live.edit(self._material, name, value)
 
-    def _color(self, name: str) -> None:
-        with self._row(name):
-            color = _color_picker(getattr(self._material, name))
-            self._set(name, bool(color), color)
-
-    def _fraction(self, name: str) -> None:
-        with self._row(name):
-            changed, value = imgui.slider_float("##", getattr(self._material, name), 0, 1, "%.2f", _CLAMP)
-            self._set(name, changed, _tidy(value))
-
-    def _choice(self, name: str, options: Sequence[str], current: str) -> None:
-        with self._row(name):
-            chosen = choice(name, current, options)
-            self._set(name, chosen != current, chosen)
+def _control(row: Attribute[Any], current: Any) -> tuple[bool, Any]:
+    """Draws the widget for an attribute. Returns whether the user changed it, and to what."""
+    low, high = max(row.range[0], -_LARGEST), min(row.range[1], _LARGEST)
+    match row.kind:
+        case "switch":
+            return imgui.checkbox(row.name, current)
+        case "color" | "light":
+            return bool(color := _color_picker(current)), color
+        case "choice":
+            chosen = choice(row.name, current := current or row.choices[0], row.choices)
+            return chosen != current, chosen
+        case "velocity":
+            changed, velocity = imgui.drag_float2("##", current, 0.002, low, high, flags=_CLAMP)
+            return changed, tuple(map(_tidy, velocity))
+    if row.slider:
+        changed, number = imgui.slider_float("##", current, *row.slider, "%.2f", _CLAMP)
+    else:
+        changed, number = imgui.drag_float("##", current or 0, 0.02, low, high, "%.2f", _CLAMP)
+    return changed, _tidy(number)
 
 
 def _tidy(number: float) -> float:

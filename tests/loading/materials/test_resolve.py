@@ -34,8 +34,8 @@ def test_an_unlisted_material_is_plain_and_keeps_its_texture(folder):
     image = folder.image("art/moss.png")
     folder.image("images/moss.rgb")
     folder.write("moss.fs", FRAGMENT.format(""))
-    material, resolution = only_material(folder.load())
-    assert (material.name, resolution.listed, resolution.texture, material.shader.stages) == ("moss", False, image, ())
+    material, provenance = only_material(folder.load())
+    assert (material.name, provenance.listed, provenance.texture, material.shader.stages) == ("moss", False, image, ())
     assert material.features == LIT | TEXTURED | SHADOWED | CASTS_SHADOW
     assert (material.collide, material.water_surface, material.two_sided) == (True, False, True)
 
@@ -46,12 +46,12 @@ def test_each_property_comes_from_the_entry_the_model_or_the_default(folder):
         <material name="default" color="1 0 0" opacity="0.9" collide="false" shadowed="false"/>
         <material name="Paint" opacity="0.5" shadowed="true" cast_shadows="false" texture_velocity="1 2 3"/>
     """)
-    material, resolution = only_material(folder.load())
+    material, provenance = only_material(folder.load())
     assert (material.opacity, material.color, material.collide) == (0.5, (0, 1, 0), False)
     assert (material.features, material.texture_velocity) == (LIT | SHADOWED, (1, 2))
-    sources = [resolution.sources[name] for name in ("opacity", "color", "collide", "water_surface")]
-    assert (sources, resolution.entry_line) == (["entry", "model", "default", "built-in"], 3)
-    assert "From the model: color." in resolution.sentences
+    sources = [provenance.sources[name] for name in ("opacity", "color", "collide", "water_surface")]
+    assert (sources, provenance.entry_line) == (["entry", "model", "default", "built-in"], 3)
+    assert "From the model: color." in provenance.sentences
 
 
 def test_two_materials_on_one_image_stay_distinct_and_share_it(folder):
@@ -74,8 +74,8 @@ def test_a_listed_texture_falls_back_in_order(folder):
     for path, source in zip(
         [folder.image(name) for name in names], ("uniform", "name", "model", "root default"), strict=True
     ):
-        _, resolution = only_material(folder.load())
-        assert (resolution.texture, resolution.texture_source) == (path, source)
+        _, provenance = only_material(folder.load())
+        assert (provenance.texture, provenance.texture_source) == (path, source)
         path.unlink()
     level = folder.load()
     assert only_material(level)[0].texture.image.path == BUNDLED_FALLBACK_IMAGE

@@ -1,0 +1,97 @@
+"""The table of material attributes. It drives material.xml, `Material`, the inspector and the uniform block.
+
+To add an attribute, add a row. Shaders get its value when shaders/pieces/material.glsl has a member of the same name,
+and model files set it when `ModelMaterial` has a field of the same name.
+"""
+
+# ruff: noqa: RUF009  (the defaults are descriptors)
+import math
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, Generic, Literal, TypeVar, get_args
+
+from engine.core.arrays import Vec3
+
+AlphaMode = Literal["opaque", "mask", "blend", "add"]
+AnimationMode = Literal["loop", "once", "pingpong"]
+Filter = Literal["linear", "nearest"]
+Wrap = Literal["repeat", "clamp", "mirror"]
+
+# `color` and `light` are sRGB, and `light` is expected to pass 1. A `map` is an image. An `object` is for Python alone.
+Kind = Literal["switch", "number", "color", "light", "choice", "velocity", "map", "object"]
+Section = Literal["surface", "more"]
+
+T = TypeVar("T")
+Map = TypeVar("Map")
+
+
+@dataclass(eq=False)
+class Attribute(Generic[T]):
+    """One row. With a `default` of None, the attribute may be unset. `section` places it in the inspector."""
+
+    kind: Kind
+    default: Any
+    section: Section | None = None
+    _: KW_ONLY
+    range: tuple[float, float] = (-math.inf, math.inf)
+    slider: tuple[float, float] | None = None  # the usual values; without it, the inspector has a field to drag
+    choices: tuple[str, ...] = ()
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = name
+
+    def __get__(self, material: object, owner: type) -> T:
+        value: T = self.default if material is None else vars(material)[self.name]
+        return value
+
+    def __set__(self, material: object, value: Any) -> None:
+        vars(material)[self.name] = value
+
+
+def _fraction(default: float, section: Section) -> Attribute[float]:
+    return Attribute("number", default, section, range=(0, 1), slider=(0, 1))
+
+
+@dataclass(eq=False, repr=False)
+class MaterialSchema(Generic[Map]):
+    """The rows, in the inspector's order. `Material` inherits them as its attributes."""
+
+    features: Any = None  # `Material` defines it. It comes first because `lit`, `shadowed` and `cast_shadows` change it
+    _: KW_ONLY
+    color: Attribute[Vec3] = Attribute("color", (1, 1, 1), "surface")
+    emissive: Attribute[Vec3] = Attribute("light", (0, 0, 0), "surface")
+    roughness: Attribute[float] = _fraction(1, "surface")
+    metallic: Attribute[float] = _fraction(0, "surface")
+    opacity: Attribute[float] = _fraction(1, "surface")
+    alpha: Attribute[AlphaMode | None] = Attribute("choice", None, "surface", choices=get_args(AlphaMode))
+    alpha_cutoff: Attribute[float] = Attribute("number", 0.5, "surface", range=(0, math.inf), slider=(0, 1))
+    lit: Attribute[bool | None] = Attribute("switch", None, "surface")
+    two_sided: Attribute[bool] = Attribute("switch", False, "surface")
+    shadowed: Attribute[bool | None] = Attribute("switch", None, "surface")
+    cast_shadows: Attribute[bool | None] = Attribute("switch", None, "surface")
+    collide: Attribute[bool] = Attribute("switch", True, "surface")
+    water_surface: Attribute[bool] = Attribute("switch", False, "surface")
+
+    specular: Attribute[float] = _fraction(1, "more")
+    sky_reflection: Attribute[float] = _fraction(1, "more")
+    normal_scale: Attribute[float] = Attribute("number", 1, "more")
+    occlusion_strength: Attribute[float] = _fraction(1, "more")
+    texture_velocity: Attribute[tuple[float, float]] = Attribute("velocity", (0, 0), "more")
+    depth_offset: Attribute[float] = Attribute("number", 0, "more")
+    sort_order: Attribute[float] = Attribute("number", 0, "more")
+    bounds_padding: Attribute[float | None] = Attribute("number", None, "more", range=(0, math.inf))
+    point_lights: Attribute[bool] = Attribute("switch", True, "more")
+    two_sided_shadows: Attribute[bool] = Attribute("switch", True, "more")
+    animation_mode: Attribute[AnimationMode] = Attribute("choice", "loop", "more", choices=get_args(AnimationMode))
+    filter: Attribute[Filter | None] = Attribute("choice", None, "more", choices=get_args(Filter))
+    wrap: Attribute[Wrap | None] = Attribute("choice", None, "more", choices=get_args(Wrap))
+
+    normal_map: Attribute[Map | None] = Attribute("map", None)
+    metallic_roughness_map: Attribute[Map | None] = Attribute("map", None)
+    occlusion_map: Attribute[Map | None] = Attribute("map", None)
+    emissive_map: Attribute[Map | None] = Attribute("map", None)
+
+
+ATTRIBUTES: dict[str, Attribute[Any]] = {
+    name: row for name, row in vars(MaterialSchema).items() if isinstance(row, Attribute)
+}
+MAPS = tuple(name for name, row in ATTRIBUTES.items() if row.kind == "map")
