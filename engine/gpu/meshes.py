@@ -4,23 +4,16 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from engine.core.vertex_attributes import VERTEX_ATTRIBUTES
 from engine.gpu.context import Device
 from engine.gpu.program import Program
 from engine.gpu.stream import INSTANCE_BYTES, DrawStream
 from engine.scene.mesh import Mesh
 
 # One layout for every mesh, because drivers compile a shader again for each layout that they meet.
-_VERTEX = np.dtype(
-    [
-        ("in_position", "f4", 3),
-        ("in_normal", "f4", 3),
-        ("in_uv", "f4", 2),
-        ("in_color", "f2", 4),
-        ("in_tangent", "f2", 4),
-    ]
-)
-_PLAIN_VERTEX = np.array([(0, 0, 0, 1, 0)], _VERTEX)
-_VERTEX_FORMATS = {"in_position": "3f", "in_normal": "3f", "in_uv": "2f", "in_color": "4f2", "in_tangent": "4f2"}
+_VERTEX = np.dtype([(each.name, each.gpu_type, len(each.default)) for each in VERTEX_ATTRIBUTES])
+_PLAIN_VERTEX = np.array([tuple(each.default for each in VERTEX_ATTRIBUTES)], _VERTEX)
+_LARGEST_HALF = 65504
 _VERTICES_AT_ONCE = 1 << 13
 
 _INSTANCE_FORMATS = {
@@ -36,10 +29,10 @@ class VertexArray:
 
     def __init__(self, device: Device, program: Program, mesh: "GpuMesh", stream: DrawStream, first: int) -> None:
         self.array = device.ctx.vertex_array(program.linked, [], index_buffer=mesh.indices)
-        for name, layout in _VERTEX_FORMATS.items():
-            if name in program.attributes:
-                offset = _VERTEX.fields[name][1]  # type: ignore[index]
-                self.array.bind(program.attributes[name], "f", mesh.vertices, layout, offset, _VERTEX.itemsize)
+        for name, _, default, glsl_name, gpu_type in VERTEX_ATTRIBUTES:
+            if glsl_name in program.attributes:
+                layout, offset = f"{len(default)}{gpu_type}", _VERTEX.fields[name][1]  # type: ignore[index]
+                self.array.bind(program.attributes[glsl_name], "f", mesh.vertices, layout, offset, _VERTEX.itemsize)
         used = [name for name in _INSTANCE_FORMATS if name in program.attributes]
         self._instance_attributes = [(program.attributes[name], *_INSTANCE_FORMATS[name]) for name in used]
         self._bind, self._instances, self._first = device.gl.BindVertexArray, stream.instances, -1
@@ -83,14 +76,15 @@ class GpuMesh:
 
 def _interleaved(mesh: Mesh, part: slice) -> np.typing.NDArray[np.void]:
     vertices = _PLAIN_VERTEX.view(f"V{_VERTEX.itemsize}").repeat(len(mesh.positions[part])).view(_VERTEX)
-    for name, values in (("in_position", mesh.positions), ("in_normal", mesh.normals), ("in_uv", mesh.uvs)):
-        if values is not None:  # a row at a time, as opaque bytes, takes half as long as float by float
+    for attribute in VERTEX_ATTRIBUTES:
+        if (values := getattr(mesh, attribute.name)) is None:
+            continue
+        column = vertices[attribute.name]
+        if column.dtype == values.dtype:  # copying rows as opaque bytes takes half as long as float by float
             row = f"V{values.itemsize * values.shape[1]}"
-            vertices[name].view(row)[:] = np.ascontiguousarray(values[part]).view(row)
-    if mesh.colors is not None:
-        vertices["in_color"][:, : mesh.colors.shape[1]] = mesh.colors[part].clip(-65504, 65504)
-    if mesh.tangents is not None:
-        vertices["in_tangent"] = mesh.tangents[part].clip(-65504, 65504)
+            column.view(row)[:] = np.ascontiguousarray(values[part]).view(row)
+        else:
+            column[:, : values.shape[1]] = values[part].clip(-_LARGEST_HALF, _LARGEST_HALF)
     return vertices
 
 

@@ -39,39 +39,39 @@ class RenderList:
         self._held: tuple[BatchTable, int, Items] | None = None
         self.draws: list[Draw] = []
         self.triangles = 0
-        self.items_by_level: Ints | int = 0
+        self.items_by_lod: Ints | int = 0
         self.uploads = 0
 
-    def fill(self, plan: BatchTable, items: Items) -> bool:
-        """Take sorted items. False when the queue held the very same already."""
-        if self._held and self._held[:2] == (plan, plan.clock) and self._held[2].same_as(items):
+    def fill(self, table: BatchTable, items: Items) -> bool:
+        """Take sorted items. False when the list already held the same ones."""
+        if self._held and self._held[:2] == (table, table.clock) and self._held[2].same_as(items):
             return False
-        self._held = plan, plan.clock, items
-        keys = draw_keys(plan, items) if plan.table.any_mirrored else items.batches
+        self._held = table, table.clock, items
+        keys = draw_keys(table, items) if table.instances.any_mirrored else items.batches
         starts = run_starts(keys)
         counts, batches = _lengths(starts, len(items)), items.batches.take(starts)
-        self.triangles = int(counts @ plan.batch_triangles.take(batches))
-        self.items_by_level = counts @ plan.batch_levels.take(batches, axis=0)
+        self.triangles = int(counts @ table.batches.triangles.take(batches))
+        self.items_by_lod = counts @ table.batches.lods.take(batches, axis=0)
 
         ranges: dict[int, Ranges] = {}
-        if len(plan.chunk_rows) and (ranged := items.boxes.take(starts) >= plan.table.count).any():
-            chunks = items.boxes.take(concatenated_ranges(starts[ranged], counts[ranged])) - plan.table.count
-            self.triangles += int(plan.chunk_counts.take(chunks).sum())
-            ranges = dict(zip(ranged.nonzero()[0].tolist(), _joined_ranges(plan, chunks, counts[ranged]), strict=True))
-            items, counts = items.where(items.boxes < plan.table.count), counts * ~ranged
-        if len(items) or len(plan.faceted_rows):
-            self._send(plan, items)
+        if len(table.chunks) and (ranged := table.is_chunk(items.boxes.take(starts))).any():
+            chunks = table.chunks_of(items.boxes.take(concatenated_ranges(starts[ranged], counts[ranged])))
+            self.triangles += int(table.chunks.counts.take(chunks).sum())
+            ranges = dict(zip(ranged.nonzero()[0].tolist(), _joined_ranges(table, chunks, counts[ranged]), strict=True))
+            items, counts = items.where(~table.is_chunk(items.boxes)), counts * ~ranged
+        if len(items) or len(table.batches.faceted_rows):
+            self._send(table, items)
             # The stream holds the identity, the objects of ranged draws, each always in its place, and then the rest.
-            commands = plan.batch_commands.take(batches, axis=0)
-            commands[:, 1], commands[:, 4] = counts, counts.cumsum() - counts + (1 + len(plan.faceted_rows))
+            commands = table.batches.commands.take(batches, axis=0)
+            commands[:, 1], commands[:, 4] = counts, counts.cumsum() - counts + (1 + len(table.batches.faceted_rows))
             self.stream.send_commands(commands)
 
-        kinds = 2 * plan.batch_families.take(batches)
-        if plan.table.any_mirrored:
+        kinds = 2 * table.batches.families.take(batches)
+        if table.instances.any_mirrored:
             kinds += keys.take(starts) & 1
         heads = run_starts(kinds)
         self.draws = [
-            Draw(batch, kind % 2 == 1, range(head, end), plan.batch_instances[batch], ranges.get(head))
+            Draw(batch, kind % 2 == 1, range(head, end), table.batches.stream_instances[batch], ranges.get(head))
             for batch, kind, (head, end) in zip(
                 batches.take(heads).tolist(),
                 kinds.take(heads).tolist(),
@@ -81,12 +81,12 @@ class RenderList:
         ]
         return True
 
-    def _send(self, plan: BatchTable, items: Items) -> None:
-        fixed = len(plan.faceted_rows)
+    def _send(self, table: BatchTable, items: Items) -> None:
+        fixed = len(table.batches.faceted_rows)
         with self.stream.writing_instances(fixed + len(items)) as data:
             if fixed:
-                data[:fixed] = plan.table.instances[plan.faceted_rows]
-            plan.table.instances.take(items.boxes, axis=0, out=data[fixed:], mode="clip")  # "raise" makes a copy
+                data[:fixed] = table.instances.records[table.batches.faceted_rows]
+            table.instances.records.take(items.boxes, axis=0, out=data[fixed:], mode="clip")  # "raise" makes a copy
             if items.fades is not None:
                 data[fixed:, -1] = items.fades
         self.uploads += 1
@@ -94,11 +94,13 @@ class RenderList:
     def placements(self) -> Floats:
         """The matrices of the objects that are drawn."""
         assert self._held
-        plan, _, items = self._held
-        return plan.table.instances.take(plan.rows_of(items.boxes), axis=0)
+        table, _, items = self._held
+        return table.instances.records.take(table.rows_of(items.boxes), axis=0)
 
     def forget(self) -> None:
-        self._held, self.draws, self.triangles, self.items_by_level = None, [], 0, 0
+        self._held, self.draws, self.triangles, self.items_by_lod = None, [], 0, 0
+
+    items_by_level = property(lambda self: self.items_by_lod)  # its former name
 
     def release(self) -> None:
         self.stream.release()
@@ -110,9 +112,9 @@ def _lengths(starts: Ints, total: int) -> Ints:
     return ends - starts
 
 
-def _joined_ranges(plan: BatchTable, chunks: Ints, per_draw: Ints) -> list[Ranges]:
+def _joined_ranges(table: BatchTable, chunks: Ints, per_draw: Ints) -> list[Ranges]:
     """For each draw, its chunks with those that follow one another in the mesh joined."""
-    starts, counts = plan.chunk_starts.take(chunks), plan.chunk_counts.take(chunks)
+    starts, counts = table.chunks.starts.take(chunks), table.chunks.counts.take(chunks)
     draw_starts = np.cumsum(per_draw) - per_draw
     begins = np.ones(len(chunks), bool)
     begins[1:] = starts[1:] != (starts + counts)[:-1]

@@ -53,23 +53,23 @@ class InstanceGroup:
 
     def __init__(
         self,
-        levels: Sequence[Iterable[Part]],
+        lods: Sequence[Iterable[Part]],
         transforms: ArrayLike | None = None,
         radii: Sequence[float] | None = None,
         name: str = "",
         floating: bool = False,
     ) -> None:
-        if not levels:
+        if not lods:
             raise ValueError("an object needs at least one mesh")
-        if radii is None and len(levels) > 1:
-            raise ValueError(f"{len(levels)} levels of detail need radii=, one for each; a last 0 never vanishes")
-        if radii is not None and len(radii) != len(levels):
-            raise ValueError(f"{len(levels)} levels of detail need {len(levels)} radii, not {len(radii)}")
-        self.levels = tuple(tuple(part for part in level if len(part.mesh.triangles)) for level in levels)
+        if radii is None and len(lods) > 1:
+            raise ValueError(f"{len(lods)} levels of detail need radii=, one for each; a last 0 never vanishes")
+        if radii is not None and len(radii) != len(lods):
+            raise ValueError(f"{len(lods)} levels of detail need {len(lods)} radii, not {len(radii)}")
+        self.lods = tuple(tuple(part for part in lod if len(part.mesh.triangles)) for lod in lods)
         self.radii = sorted_radii([0] if radii is None else radii)
         self.name = name
         self.floating = floating
-        self.journal: ChangeLog | None = None
+        self.change_log: ChangeLog | None = None
         self.has_moved = False
         self._transforms = checked_affine(np.eye(4) if transforms is None else transforms)
         self._visible = True
@@ -83,10 +83,10 @@ class InstanceGroup:
     def transforms(self, value: ArrayLike) -> None:
         before, self._transforms = len(self._transforms), checked_affine(value)
         self.has_moved = True
-        if self.journal and before != len(self._transforms):
-            self.journal.restructure()
-        elif self.journal:
-            self.journal.touch(self)
+        if self.change_log and before != len(self._transforms):
+            self.change_log.restructure()
+        elif self.change_log:
+            self.change_log.touch(self)
 
     @property
     def visible(self) -> bool:
@@ -96,13 +96,16 @@ class InstanceGroup:
     def visible(self, value: bool) -> None:
         if bool(value) != self._visible:
             self._visible = bool(value)
-            if self.journal:
-                self.journal.touch(self)
+            if self.change_log:
+                self.change_log.touch(self)
+
+    levels = property(lambda self: self.lods)  # its former name
+    journal = property(lambda self: self.change_log, lambda self, log: setattr(self, "change_log", log))
 
     @cached_property
     def bounds(self) -> Floats:
-        """`[min, max]` of the first level that has a mesh, in the shape's own space."""
-        return bounds_of(next(filter(None, self.levels), ()))
+        """`[min, max]` of the first LOD that has a mesh, in the shape's own space."""
+        return bounds_of(next(filter(None, self.lods), ()))
 
     def __repr__(self) -> str:
         return f"InstanceGroup(name={self.name!r}, count={len(self._transforms)})"

@@ -1,4 +1,4 @@
-"""Level of detail: switch radii, and the level that a distance selects."""
+"""Level of detail: switch radii, and the LOD that a distance selects."""
 
 import math
 from collections.abc import Iterable
@@ -15,9 +15,12 @@ def sorted_radii(radii: Iterable[float]) -> tuple[float, ...]:
     return tuple(sorted(radius or math.inf for radius in checked))
 
 
-def levels_at(distances: Floats, radii: Iterable[Floats | float]) -> Ints:
-    """How many radii each distance has reached. `radii` has one entry a level: a number, or one for each distance."""
-    levels = np.zeros(len(distances), np.int32)
+def lods_at(distances: Floats, radii: Iterable[Floats | float]) -> Ints:
+    """How many radii each distance has reached. `radii` has one entry a LOD: a number, or one for each distance."""
+    lods = np.zeros(len(distances), np.int32)
     for radius in radii:
-        levels += distances >= radius
-    return levels
+        lods += distances >= radius
+    return lods
+
+
+levels_at = lods_at  # its former name

@@ -1,13 +1,16 @@
 """Triangles with their vertex attributes."""
 
+from copy import copy
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from engine.core.arrays import Floats, Ints, frozen, normalized
+from engine.core.vertex_attributes import VERTEX_ATTRIBUTES
 
 _POINTS_A_ROW = 256
+_WIDTHS = {attribute.name: attribute.widths for attribute in VERTEX_ATTRIBUTES}
 
 
 class Mesh:
@@ -27,13 +30,21 @@ class Mesh:
         colors: ArrayLike | None = None,
         tangents: ArrayLike | None = None,
     ) -> None:
-        self.positions = _attribute("positions", positions, (3,), None)
+        self.positions = _attribute("positions", positions, None)
         count = len(self.positions)
         self.triangles = _indices(triangles, count)
-        self.normals = self._smooth_normals() if normals is None else _attribute("normals", normals, (3,), count)
-        self.uvs = None if uvs is None else _attribute("uvs", uvs, (2,), count)
-        self.colors = None if colors is None else _attribute("colors", colors, (3, 4), count)
-        self.tangents = None if tangents is None else _attribute("tangents", tangents, (4,), count)
+        self.normals = self._smooth_normals() if normals is None else _attribute("normals", normals, count)
+        self.uvs = None if uvs is None else _attribute("uvs", uvs, count)
+        self.colors = None if colors is None else _attribute("colors", colors, count)
+        self.tangents = None if tangents is None else _attribute("tangents", tangents, count)
+
+    def with_triangles(self, triangles: Ints) -> "Mesh":
+        """The same vertices under other triangles, which are trusted: read-only, uint32 and in range."""
+        if triangles is self.triangles:
+            return self
+        mesh = copy(self)
+        mesh.triangles = triangles
+        return mesh
 
     @cached_property
     def bounds(self) -> Floats:
@@ -55,7 +66,8 @@ class Mesh:
         return frozen(normalized(np.asarray(sums, np.float64)).astype(np.float32))
 
 
-def _attribute(name: str, value: ArrayLike, widths: tuple[int, ...], count: int | None) -> Floats:
+def _attribute(name: str, value: ArrayLike, count: int | None) -> Floats:
+    widths = _WIDTHS[name]
     shareable = isinstance(value, np.ndarray) and not value.flags.writeable
     array = np.array(value, np.float32, copy=None if shareable else True, order="C")
     if array.ndim != 2 or array.shape[1] not in widths or count not in (None, len(array)):

@@ -9,21 +9,23 @@ from engine.core.arrays import Bools, Floats, Ints
 from engine.gpu.stream import INSTANCE_FLOATS
 from engine.render.materials.flags import MaterialFlags
 from engine.scene.instances import InstanceGroup, Part, bounds_of
-from engine.scene.lod import levels_at
+from engine.scene.lod import lods_at
 from engine.scene.material import Material
 
-# Without `bounds_padding` nothing is known of where a vertex shader puts things. So few copies are never culled.
+# Without `bounds_padding` nothing is known of where a vertex shader puts things. Up to this many copies go unculled.
 _MOST_UNCULLED = 16
 _ROWS_AT_ONCE = 1 << 14  # bounds the temporaries
 
 
 class InstanceTable:
-    """`boxes` is (7, N): world-space centre, half size, and a 1, so that one product tests it against planes.
+    """Where every object stands, and the box round it.
 
-    A slot is one group at one level of detail, the level past the last included.
+    `records` is what the GPU reads of each. `boxes` is (7, N): world-space centre, half size, and a 1, so that one
+    product tests it against planes. A slot is one group at one level of detail; each group has one more,
+    for when it has vanished.
     """
 
-    def __init__(self, groups: Sequence[InstanceGroup], traits: Mapping[Material, MaterialFlags]) -> None:
+    def __init__(self, groups: Sequence[InstanceGroup], flags: Mapping[Material, MaterialFlags]) -> None:
         counts = np.array([len(group.transforms) for group in groups], np.int64)
         starts = np.cumsum(counts) - counts
         self.count = int(counts.sum())
@@ -33,28 +35,28 @@ class InstanceTable:
             for group, start, n in zip(groups, starts.tolist(), counts.tolist(), strict=True)
         }
         self.group_of: Ints = np.repeat(np.arange(len(groups), dtype=np.int32), counts)
-        self.level_count = max((len(group.levels) for group in groups), default=1)
-        self.slots_a_group = self.level_count + 1
+        self.lod_count = max((len(group.lods) for group in groups), default=1)
+        self.slots_a_group = self.lod_count + 1
 
-        shapes = {shape: index for index, shape in enumerate(dict.fromkeys(group.levels for group in groups))}
-        shape_of = np.array([shapes[group.levels] for group in groups], np.intp)
-        extents, unknown, casting = _measure(list(shapes), traits)
+        shapes = {shape: index for index, shape in enumerate(dict.fromkeys(group.lods for group in groups))}
+        shape_of = np.array([shapes[group.lods] for group in groups], np.intp)
+        extents, unknown, casting = _measure(list(shapes), flags)
         self._extents = np.ascontiguousarray(extents[..., shape_of])
         self.unbounded = np.flatnonzero((unknown[shape_of] & (counts <= _MOST_UNCULLED))[self.group_of])
         self.casts = casting[shape_of][self.group_of]
 
-        never = (np.inf,) * self.level_count
-        radii = np.array([(group.radii + never)[: self.level_count] for group in groups]).reshape(-1, self.level_count)
+        never = (np.inf,) * self.lod_count
+        radii = np.array([(group.radii + never)[: self.lod_count] for group in groups]).reshape(-1, self.lod_count)
         self.radii_squared = np.ascontiguousarray(np.where(radii < 1e18, radii, np.inf).T ** 2, np.float32)
-        # The radii that can be reached: for each level one number, or else one for each group.
+        # The radii that can be reached: for each LOD one number, or else one for each group.
         self._switches = [
             row[0] if (row == row[0]).all() else row for row in self.radii_squared if np.isfinite(row).any()
         ]
         self.has_lod = bool(self._switches)
 
-        self.instances = np.ones((self.count, INSTANCE_FLOATS), np.float32)
+        self.records = np.ones((self.count, INSTANCE_FLOATS), np.float32)
         self.boxes = np.ones((7, self.count), np.float32)
-        is_apart = (extents[0] != extents[2]).any()  # as a rule, the first level's centre is that of the whole box
+        is_apart = (extents[0] != extents[2]).any()  # as a rule, the first LOD's centre is that of the whole box
         self._lod_centres = np.empty((3, self.count), np.float32) if is_apart else None
         self.mirrored = np.zeros(self.count, bool)
         self.any_mirrored = False  # now or before
@@ -75,7 +77,7 @@ class InstanceTable:
         return self.boxes[:3] if self._lod_centres is None else self._lod_centres
 
     def slots_at(self, groups: Ints, distances_squared: Floats) -> Ints:
-        slots = levels_at(distances_squared, (r if r.ndim == 0 else r.take(groups) for r in self._switches))
+        slots = lods_at(distances_squared, (r if r.ndim == 0 else r.take(groups) for r in self._switches))
         slots += groups * self.slots_a_group
         return slots
 
@@ -106,7 +108,7 @@ class InstanceTable:
             rows = slice(first_row + start, first_row + start + len(part))
             # With the row last, every product below runs over contiguous memory.
             columns = np.ascontiguousarray(part[:, :, :3].transpose(1, 2, 0))
-            self.instances[rows, :12] = columns.transpose(1, 0, 2).reshape(12, -1).T
+            self.records[rows, :12] = columns.transpose(1, 0, 2).reshape(12, -1).T
             first, last = self.group_of[rows.start], self.group_of[rows.stop - 1]
             edges = self._edges[first : last + 2].clip(rows.start, rows.stop)
             centre, half, lod_centre, padding = self._extents[..., first : last + 1].repeat(edges[1:] - edges[:-1], 2)
@@ -117,9 +119,17 @@ class InstanceTable:
             self.mirrored[rows] = sum(x[i] * (y[i - 2] * z[i - 1] - y[i - 1] * z[i - 2]) for i in range(3)) < 0
             self.any_mirrored |= bool(self.mirrored[rows].any())
 
+    def share_boxes(self, more: Floats) -> Floats:
+        """Return `boxes` followed by `more`, in one array whose first columns this table keeps up to date."""
+        shared = np.concatenate([self.boxes, more], axis=1) if more.size else self.boxes
+        self.boxes = shared[:, : self.count]
+        return shared
+
+    level_count = property(lambda self: self.lod_count)  # its former name
+
     def columns_of(self, rows: Ints) -> Floats:
         """(4, 3, len(rows)): the matrices as `world_boxes` takes them."""
-        return np.ascontiguousarray(self.instances.take(rows, axis=0)[:, :12].reshape(-1, 3, 4).transpose(2, 1, 0))
+        return np.ascontiguousarray(self.records.take(rows, axis=0)[:, :12].reshape(-1, 3, 4).transpose(2, 1, 0))
 
 
 def world_boxes(columns: Floats, centre: Floats, half: Floats, padding: Floats) -> tuple[Floats, Floats]:
@@ -136,24 +146,24 @@ def _product(vectors: Floats, columns: Floats) -> Floats:
     return result
 
 
-def padding_of(traits: MaterialFlags, bounds: Floats) -> float:
-    if traits.bounds_padding is not None:
-        return traits.bounds_padding
-    return float(np.linalg.norm(bounds[1] - bounds[0])) / 4 if traits.moves_vertices else 0.0
+def padding_of(flags: MaterialFlags, bounds: Floats) -> float:
+    if flags.bounds_padding is not None:
+        return flags.bounds_padding
+    return float(np.linalg.norm(bounds[1] - bounds[0])) / 4 if flags.moves_vertices else 0.0
 
 
 def _measure(
-    shapes: Sequence[tuple[tuple[Part, ...], ...]], traits: Mapping[Material, MaterialFlags]
+    shapes: Sequence[tuple[tuple[Part, ...], ...]], flags: Mapping[Material, MaterialFlags]
 ) -> tuple[Floats, Bools, Bools]:
     """For each shape its extents, whether its shaders leave them unknown, and whether it casts a shadow.
 
-    The extents are (4, 3, shapes): centre, half size, the first level's centre, and padding.
+    The extents are (4, 3, shapes): centre, half size, the first LOD's centre, and padding.
     """
     boxes, facts = [], []
-    for levels in shapes:
-        parts = [part for level in levels for part in level]
-        bounds, kinds = bounds_of(parts), [traits[part.material] for part in parts]
-        boxes += [bounds, bounds if len(levels) == 1 else bounds_of(next(filter(None, levels), ()))]
+    for lods in shapes:
+        parts = [part for lod in lods for part in lod]
+        bounds, kinds = bounds_of(parts), [flags[part.material] for part in parts]
+        boxes += [bounds, bounds if len(lods) == 1 else bounds_of(next(filter(None, lods), ()))]
         padding = max((padding_of(kind, bounds) for kind in kinds), default=0)
         unknown = any(kind.moves_vertices and kind.bounds_padding is None for kind in kinds)
         facts.append((padding, unknown, any(kind.casts_shadow for kind in kinds)))

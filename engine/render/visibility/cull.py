@@ -13,7 +13,7 @@ from engine.render.visibility.frustum import inside, plane_weights, squared_dist
 class Items:
     """Things to draw, as parallel columns: an instance of a batch's mesh, or a chunk of it."""
 
-    boxes: Ints  # into `Plan.boxes`: the row itself for an instance
+    boxes: Ints  # into `BatchTable.boxes`: the row itself for an instance
     batches: Ints
     fades: Floats | None = None
 
@@ -45,34 +45,34 @@ class Selection:
     distances_squared: Floats  # of each item; rough for those far away
 
 
-def cull(plan: BatchTable, planes: Floats, eye: Floats, lod_fade: float = 0.0) -> Selection:
-    table, planes = plan.table, _cutting(planes, plan.bounds)
-    if plan.cells:
-        rows, slots, distances = plan.cells.find(planes, eye)
-        if not table.all_visible:
-            shown = table.visible.take(rows)
+def cull(table: BatchTable, planes: Floats, eye: Floats, lod_fade: float = 0.0) -> Selection:
+    instances, planes = table.instances, _cutting(planes, table.bounds)
+    if table.grid:
+        rows, slots, distances = table.grid.find(planes, eye)
+        if not instances.all_visible:
+            shown = instances.visible.take(rows)
             rows, slots, distances = rows[shown], slots[shown], distances[shown]
     else:
-        found = inside(table.boxes, plane_weights(planes))
-        found[table.unbounded] = True
-        rows = (found if table.all_visible else found & table.visible).nonzero()[0]
-        distances = squared_distances(table.lod_points.take(rows, axis=1), eye)
-        slots = table.slots_at(table.group_of.take(rows), distances)
+        found = inside(instances.boxes, plane_weights(planes))
+        found[instances.unbounded] = True
+        rows = (found if instances.all_visible else found & instances.visible).nonzero()[0]
+        distances = squared_distances(instances.lod_points.take(rows, axis=1), eye)
+        slots = instances.slots_at(instances.group_of.take(rows), distances)
 
-    items, distances = _instances(plan, rows, slots, distances, lod_fade)
-    if len(plan.chunk_rows):
-        slot_of_row = np.full(table.count, -1, np.int32)
+    items, distances = _instances(table, rows, slots, distances, lod_fade)
+    if len(table.chunks):
+        slot_of_row = np.full(instances.count, -1, np.int32)
         slot_of_row[rows] = slots
-        found = inside(plan.boxes[:, table.count :], plane_weights(planes))
-        found[plan.unbounded_chunks] = True
-        chunks = (found & (slot_of_row.take(plan.chunk_rows) == plan.chunk_slots)).nonzero()[0]
-        boxes = chunks + table.count
+        found = inside(table.chunks.boxes, plane_weights(planes))
+        found[table.chunks.unbounded] = True
+        chunks = (found & (slot_of_row.take(table.chunks.rows) == table.chunks.slots)).nonzero()[0]
+        boxes = table.boxes_of(chunks)
         items = Items(
             np.concatenate([items.boxes, boxes]),
-            np.concatenate([items.batches, plan.chunk_batches.take(chunks)]),
+            np.concatenate([items.batches, table.chunks.batches.take(chunks)]),
             None if items.fades is None else np.concatenate([items.fades, np.ones(len(chunks), np.float32)]),
         )
-        distances = np.concatenate([distances, squared_distances(plan.boxes[:3].take(boxes, axis=1), eye)])
+        distances = np.concatenate([distances, squared_distances(table.boxes[:3].take(boxes, axis=1), eye)])
     return Selection(rows, slots, items, distances)
 
 
@@ -90,29 +90,30 @@ def _cutting(planes: Floats, bounds: Floats | None) -> Floats:
     )
 
 
-def _instances(plan: BatchTable, rows: Ints, slots: Ints, distances: Floats, lod_fade: float) -> tuple[Items, Floats]:
+def _instances(table: BatchTable, rows: Ints, slots: Ints, distances: Floats, lod_fade: float) -> tuple[Items, Floats]:
     """The instanced parts of these rows, and the distance of each."""
-    table, fades = plan.table, None
-    if lod_fade and table.has_lod:
-        # In the last stretch before a radius an object is drawn twice, each level in its own share of the pixels.
-        groups, levels = np.divmod(slots, table.slots_a_group)
-        radii = np.append(table.radii_squared, np.full((1, table.radii_squared.shape[1]), np.inf, np.float32), axis=0)
-        next_radius = radii[levels, groups]
+    instances, fades = table.instances, None
+    if lod_fade and instances.has_lod:
+        # In the last stretch before a radius an object is drawn twice, each LOD in its own share of the pixels.
+        groups, lods = np.divmod(slots, instances.slots_a_group)
+        radii = np.append(
+            instances.radii_squared, np.full((1, instances.radii_squared.shape[1]), np.inf, np.float32), axis=0
+        )
+        next_radius = radii[lods, groups]
         share = np.minimum((1 - np.sqrt(distances / next_radius)) / np.float32(lod_fade), 1)
         fading = np.flatnonzero(share < 1)
         rows, distances = np.append(rows, rows[fading]), np.append(distances, distances[fading])
-        slots = np.append(slots, table.slots_at(groups[fading], next_radius[fading]))
+        slots = np.append(slots, instances.slots_at(groups[fading], next_radius[fading]))
         fades = np.append(share, share[fading] - 1)
 
-    if plan.only_batch is not None:
-        batches = plan.only_batch.take(slots, mode="clip")
+    if table.slots.only_batch is not None:
+        batches = table.slots.only_batch.take(slots, mode="clip")
         items = Items(rows, batches, fades)
         if np.minimum.reduce(batches, initial=0) >= 0:
             return items, distances
         drawn = (batches >= 0).nonzero()[0]
         return items.take(drawn), distances.take(drawn)
-    counts = plan.slot_counts.take(slots)
-    batches = plan.slot_batches.take(concatenated_ranges(plan.slot_starts.take(slots), counts))
-    return Items(rows.repeat(counts), batches, None if fades is None else fades.repeat(counts)), distances.repeat(
-        counts
-    )
+    counts = table.slots.counts.take(slots)
+    batches = table.slots.batches.take(concatenated_ranges(table.slots.starts.take(slots), counts))
+    fades = None if fades is None else fades.repeat(counts)
+    return Items(rows.repeat(counts), batches, fades), distances.repeat(counts)

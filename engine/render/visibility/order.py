@@ -11,36 +11,36 @@ _MOST_BLENDED_DRAWS = 256
 _SHELL_BITS = 4
 
 
-def draw_keys(plan: BatchTable, items: Items) -> Ints:
+def draw_keys(table: BatchTable, items: Items) -> Ints:
     """Items with equal keys can share a draw: twice the batch, plus one when mirrored."""
     keys = items.batches * 2
-    if plan.table.any_mirrored:
-        keys += plan.table.mirrored.take(plan.rows_of(items.boxes)) & ~plan.batch_baked.take(items.batches)
+    if table.instances.any_mirrored:
+        keys += table.instances.mirrored.take(table.rows_of(items.boxes)) & ~table.batches.merged.take(items.batches)
     return keys
 
 
-def by_batch(plan: BatchTable, items: Items) -> Items:
-    return _sorted_by(plan, draw_keys(plan, items), 0, items)
+def by_batch(table: BatchTable, items: Items) -> Items:
+    return _sorted_by(table, draw_keys(table, items), 0, items)
 
 
-def front_to_back(plan: BatchTable, items: Items, distances_squared: Floats) -> Items:
+def front_to_back(table: BatchTable, items: Items, distances_squared: Floats) -> Items:
     """A shell is a doubling of the squared distance: coarse, so that neighbouring chunks stay one range."""
     shells = distances_squared.view(np.int32) >> 23
     shells -= np.maximum.reduce(shells, initial=0) - (2**_SHELL_BITS - 1)
-    keys = draw_keys(plan, items)
+    keys = draw_keys(table, items)
     keys <<= _SHELL_BITS
     keys |= np.maximum(shells, 0, out=shells)
-    return _sorted_by(plan, keys, _SHELL_BITS, items)
+    return _sorted_by(table, keys, _SHELL_BITS, items)
 
 
-def _sorted_by(plan: BatchTable, keys: Ints, shell_bits: int, items: Items) -> Items:
+def _sorted_by(table: BatchTable, keys: Ints, shell_bits: int, items: Items) -> Items:
     """Each item becomes one integer, and is read back from it: numpy sorts values much faster than it sorts indices.
 
-    |  batch, in the plan's order  |  mirrored  |  shell  |  box  |
+    |  batch, in the table's order  |  mirrored  |  shell  |  box  |
     """
-    box_bits = plan.boxes.shape[1].bit_length()
+    box_bits = table.boxes.shape[1].bit_length()
     below_batch = 1 + shell_bits + box_bits
-    packed: Ints = keys.astype(np.int32 if len(plan.batches) << below_batch <= 2**31 else np.int64, copy=False)
+    packed: Ints = keys.astype(np.int32 if len(table.batches) << below_batch <= 2**31 else np.int64, copy=False)
     packed <<= box_bits
     packed |= items.boxes
     if items.fades is not None:
@@ -49,15 +49,15 @@ def _sorted_by(plan: BatchTable, keys: Ints, shell_bits: int, items: Items) -> I
     return Items(packed & (1 << box_bits) - 1, (packed >> below_batch).astype(np.int32, copy=False))
 
 
-def back_to_front(plan: BatchTable, items: Items, view: View) -> Items:
-    """By `sort_order`, then by depth. Equal depths keep the plan's order."""
-    depths = view.forward.astype(np.float32) @ plan.boxes[:3].take(items.boxes, axis=1)
-    layers = plan.batch_sort_order.take(items.batches)
+def back_to_front(table: BatchTable, items: Items, view: View) -> Items:
+    """By `sort_order`, then by depth. Equal depths keep the table's order."""
+    depths = view.forward.astype(np.float32) @ table.boxes[:3].take(items.boxes, axis=1)
+    layers = table.batches.sort_order.take(items.batches)
     items = items.take(np.lexsort((items.batches, -depths, layers)))
-    keys = draw_keys(plan, items)
+    keys = draw_keys(table, items)
     if len(run_starts(keys)) > _MOST_BLENDED_DRAWS:
         # Materials that alternate this often mostly lie side by side. Let each gather within a slice of the order.
         slices = max(_MOST_BLENDED_DRAWS // int(np.count_nonzero(np.bincount(keys))), 8)
-        layers = plan.batch_sort_order.take(items.batches)
+        layers = table.batches.sort_order.take(items.batches)
         items = items.take(np.lexsort((keys, np.arange(len(items)) * slices // len(items), layers)))
     return items

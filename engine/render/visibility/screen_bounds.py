@@ -12,7 +12,7 @@ _BOXES_AT_ONCE = 1024  # keeps BLAS on one thread
 _CORNER_SIGNS = box_corners(np.array([[-1.0] * 3, [1.0] * 3]))
 
 
-class Footprints(NamedTuple):
+class ScreenBounds(NamedTuple):
     """Inclusive ranges of cells, each (2, N) for x and y, and the view depth of each box's nearest corner."""
 
     low: Ints
@@ -20,8 +20,8 @@ class Footprints(NamedTuple):
     nearest: Floats
 
 
-def footprints(boxes: Floats, view: View, cell_size: tuple[float, float], padding: float = 0.0) -> Footprints:
-    """`boxes` as the object table holds them. One that reaches behind the camera covers the whole screen."""
+def screen_bounds(boxes: Floats, view: View, cell_size: tuple[float, float], padding: float = 0.0) -> ScreenBounds:
+    """`boxes` as the instance table holds them. One that reaches behind the camera covers the whole screen."""
     clip = view.view_projection[:, [0, 1, 3]].T  # x, y and w from a point
     weights = np.empty((3, 8, 7), np.float32)
     weights[..., :3], weights[..., 6] = clip[:, None, :3], clip[:, None, 3]
@@ -44,4 +44,7 @@ def footprints(boxes: Floats, view: View, cell_size: tuple[float, float], paddin
         (np.clip((edges.clip(-2, 2) + 1) * (size / 2) + pad, 0, size - 0.5) / cell).astype(np.int32)
         for edges, pad in ((extremes[:2], -padding), (extremes[2:4], padding))
     )
-    return Footprints(low, high, extremes[4])
+    return ScreenBounds(low, high, extremes[4])
+
+
+footprints = screen_bounds  # its former name

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from engine.core.arrays import Bools, Floats, Ints, normalized
 from engine.scene.collision.index import PlacedShapes, Shape, corners_of, cross, inverses, ray_distances, triangle_tree
 from engine.scene.instances import ChangeLog, InstanceGroup
-from engine.scene.lod import levels_at
+from engine.scene.lod import lods_at
 from engine.scene.material import Material
 from engine.scene.transforms import transform_bounds, transform_points
 from engine.shading.features import TEXTURED
@@ -31,15 +31,17 @@ class Hit:
 
 @dataclass(frozen=True, eq=False)
 class Pick:
-    """A surface as it is drawn: `level` is its level of detail, and `instance` its row in the group's transforms."""
+    """A surface as it is drawn: `lod` is its level of detail, and `instance` its row in the group's transforms."""
 
     hit: Hit
     shape: Shape = field(repr=False)
     instance: int
 
     @property
-    def level(self) -> int:
-        return self.shape.level
+    def lod(self) -> int:
+        return self.shape.lod
+
+    level = lod  # its former name
 
 
 class Collider:
@@ -48,20 +50,20 @@ class Collider:
     def __init__(self) -> None:
         self._groups: Collection[InstanceGroup] = ()
         self._structure = self._clock = -1
-        # By (every level, has moved). The groups that move are kept apart, so that a move leaves the rest indexed.
+        # By (every LOD, has moved). The groups that move are kept apart, so that a move leaves the rest indexed.
         self._indexes: dict[tuple[bool, bool], PlacedShapes] = {}
 
-    def update(self, groups: Collection[InstanceGroup], journal: ChangeLog) -> None:
-        if journal.clock == self._clock:
+    def update(self, groups: Collection[InstanceGroup], change_log: ChangeLog) -> None:
+        if change_log.clock == self._clock:
             return
-        if journal.structure != self._structure:
+        if change_log.structure != self._structure:
             self._indexes.clear()
-        for group in journal.touched_since(self._clock):
-            for (every_level, moving), index in list(self._indexes.items()):
+        for group in change_log.touched_since(self._clock):
+            for (every_lod, moving), index in list(self._indexes.items()):
                 if index.placed.get(group, group.transforms) is not group.transforms:
-                    self._indexes.pop((every_level, moving), None)
-                    self._indexes.pop((every_level, True), None)
-        self._groups, self._structure, self._clock = groups, journal.structure, journal.clock
+                    self._indexes.pop((every_lod, moving), None)
+                    self._indexes.pop((every_lod, True), None)
+        self._groups, self._structure, self._clock = groups, change_log.structure, change_log.clock
 
     def raycast(self, origin: ArrayLike, direction: ArrayLike, floating: bool = False) -> Hit | None:
         """The nearest solid surface of the first level of detail, from either side."""
@@ -107,12 +109,12 @@ class Collider:
                     found.append(transform_points(corners_of(shape.mesh, triangles), matrix))
         return np.concatenate(found)
 
-    def _both_indexes(self, every_level: bool) -> list[PlacedShapes]:
+    def _both_indexes(self, every_lod: bool) -> list[PlacedShapes]:
         for moving in (False, True):
-            if (every_level, moving) not in self._indexes:
+            if (every_lod, moving) not in self._indexes:
                 groups = [group for group in self._groups if group.has_moved == moving]
-                self._indexes[every_level, moving] = PlacedShapes(groups, every_level)
-        return [index for moving in (False, True) if (index := self._indexes[every_level, moving]).shapes]
+                self._indexes[every_lod, moving] = PlacedShapes(groups, every_lod)
+        return [index for moving in (False, True) if (index := self._indexes[every_lod, moving]).shapes]
 
 
 def is_solid(material: Material, floating: bool) -> bool:
@@ -126,7 +128,7 @@ def _cast(
     matrices = index.matrices(rows)
     if as_drawn:
         centres, _ = transform_bounds(shape.group.bounds, matrices)
-        drawn = levels_at(np.linalg.norm(centres - start, axis=1), shape.group.radii) == shape.level
+        drawn = lods_at(np.linalg.norm(centres - start, axis=1), shape.group.radii) == shape.lod
         rows, matrices = rows[drawn], matrices[drawn]
     inverse = inverses(matrices[:, :3, :3])
     origins, directions = ((start - matrices[:, 3:, :3]) @ inverse)[:, 0], heading @ inverse

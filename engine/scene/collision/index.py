@@ -23,7 +23,7 @@ class Shape(NamedTuple):
     """One part of one level of detail of a group."""
 
     group: InstanceGroup
-    level: int
+    lod: int
     mesh: Mesh
     material: Material
 
@@ -31,14 +31,14 @@ class Shape(NamedTuple):
 class PlacedShapes:
     """A row for each instance of each shape, as the groups stood when it was made."""
 
-    def __init__(self, groups: Sequence[InstanceGroup], every_level: bool) -> None:
+    def __init__(self, groups: Sequence[InstanceGroup], every_lod: bool) -> None:
         self.placed = {group: group.transforms for group in groups}
         self.shapes: list[Shape] = []
         first_matrices: list[int] = []
         total = 0
         for group in groups:
-            for level, parts in enumerate(group.levels if every_level else group.levels[:1]):
-                self.shapes += [Shape(group, level, *part) for part in parts]
+            for lod, parts in enumerate(group.lods if every_lod else group.lods[:1]):
+                self.shapes += [Shape(group, lod, *part) for part in parts]
                 first_matrices += [total] * len(parts)
             total += len(group.transforms)
         counts = np.array([len(shape.group.transforms) for shape in self.shapes], np.intp)

@@ -33,7 +33,7 @@ def _usual_wall_height(scene: Scene) -> float:
     """The median over a sample of the upright triangles."""
     heights: list[Floats] = [np.zeros(0)]
     for group in scene.objects[:: len(scene.objects) // _SAMPLE + 1]:
-        for mesh, _ in group.levels[0][:_SAMPLE] if len(group.transforms) else ():
+        for mesh, _ in group.lods[0][:_SAMPLE] if len(group.transforms) else ():
             sample = np.arange(0, len(mesh.triangles), len(mesh.triangles) // _SAMPLE + 1)
             corners = transform_points(corners_of(mesh, sample), group.transforms[0])
             heights.append(np.ptp(corners[_is_steep(corners, 0.3), :, 1], axis=1))
