@@ -39,7 +39,7 @@ class App:
         self._theme = Theme(self._ui.io)
         self._session = Session(path, options, renderer)
         self._input = Input(self._ui.io, self._session)
-        self._panels = Panels(self._session, self._theme, window.copy_text)
+        self._panels = Panels(self._session, self._picture, self._theme, window.copy_text)
         self._last_frame = self._progress_due = time.monotonic()
         self._is_moving = False
 
@@ -51,26 +51,24 @@ class App:
             self._ui.end()
             self._present(0)
             self._reload()
-            while not session.is_over:
+            while not session.take_request("close"):
                 window.wait(0 if self._is_busy() else _LONGEST_SLEEP)
                 if window.take_close_request():
                     session.quit()
-                if self._watcher.take_change() or session.wants_reload:
-                    self._reload()
-                if session.notice and session.notice.until < time.monotonic():
-                    session.notice = None
+                if (afresh := session.take_request("reload")) or self._watcher.take_change():
+                    self._reload(afresh)
+                if session.messages.expire():
                     window.redraw()
-                if self._is_busy() and not session.is_over:
+                if self._is_busy():
                     self._frame()
 
     def _is_busy(self) -> bool:
-        playing = self._session.is_animated and not self._session.paused
+        playing = self._session.live.is_animated and not self._session.clock.paused
         return self._window.is_visible and bool(self._window.frames_due or self._is_moving or playing)
 
-    def _reload(self) -> None:
+    def _reload(self, afresh: bool = False) -> None:
         session, started = self._session, time.time_ns()
-        session.reload(afresh=session.wants_reload)
-        session.wants_reload = False
+        session.reload(afresh=afresh)
         self._watcher.follow(session.live.watched, started)
         self._window.redraw()
 
@@ -84,19 +82,17 @@ class App:
 
         window.feed(self._ui.io)
         seconds = self._begin()
-        if session.is_animated and not session.paused:
-            session.time += min(seconds, 1)
+        if session.live.is_animated:
+            session.clock.advance(seconds)
         motion = self._input.read()
-        if motion:
-            session.viewpoint = None
-        # The time that the window slept is no part of a move that begins now.
+        # A move that starts now must not count the time that the window slept.
         step = seconds if self._is_moving else min(seconds, 1 / 30)
         self._is_moving = session.controls.advance(motion, step, session.live.scene)
-        if revision == session.live.revision:  # or else it waits a frame, for its variants to be warmed
+        if revision == session.live.revision:  # a change is drawn next frame, after its variants are warmed
             picture.update(session)
         if picture.errors and picture.errors != known:
             print(*picture.errors, sep="\n", file=sys.stderr, flush=True)
-        if session.wants_screenshot:
+        if session.take_request("screenshot"):
             self._take_screenshot()
         self._panels.draw((*session.live.errors, *picture.errors))
         self._ui.end()
@@ -107,7 +103,7 @@ class App:
     def _begin(self) -> float:
         window, now = self._window, time.monotonic()
         seconds, self._last_frame = now - self._last_frame, now
-        self._session.aspect = window.size[0] / max(window.size[1], 1)
+        self._session.controls.resize(*window.size)
         self._theme.rescale(window.ui_scale)
         self._ui.begin(window.size, window.pixel_size, seconds)
         return seconds
@@ -135,10 +131,9 @@ class App:
 
     def _take_screenshot(self) -> None:
         session = self._session
-        session.wants_screenshot = False
         try:
             path = self._picture.save(session.live.path.stem)
         except InputError as error:
-            session.fail(error)
+            session.messages.fail(error)
         else:
-            session.say(f"Saved {path.resolve()}")
+            session.messages.say(f"Saved {path.resolve()}")

@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from engine.core.arrays import Floats, Vec3, normalized
+from engine.loading.records import Viewpoint
 from engine.scene import values
 from engine.scene.camera import Camera
 from engine.scene.collision.collider import Collider
@@ -48,6 +49,9 @@ class Controls:
 
     def __init__(self, camera: Camera) -> None:
         self.camera = camera
+        self.home: Camera | None = None
+        self.viewpoint: Viewpoint | None = None  # the last one visited, until the camera is moved
+        self.aspect = 16 / 9
         self.mode: Mode = "orbit"
         self.speed = 1.0
         self.walker = Walker((0, 0, 0))
@@ -68,6 +72,34 @@ class Controls:
     @property
     def height(self) -> float:
         return self.chosen_height or self._own_height
+
+    def resize(self, width: int, height: int) -> None:
+        self.aspect = width / max(height, 1)
+
+    def ray(self, x: float, y: float) -> tuple[Floats, Floats]:
+        return self.camera.ray(x, y, self.aspect)
+
+    def tune(self, speed: float, height: float | None, floating: bool) -> None:
+        self.speed, self.chosen_height, self.walker.floating = speed, height, floating
+
+    def start_at(self, camera: Camera) -> None:
+        self.camera = self.home = camera
+
+    def go_home(self) -> None:
+        self.viewpoint = None
+        self.fly_to(self.home or self.camera)
+
+    def visit(self, viewpoint: Viewpoint | None) -> None:
+        self.viewpoint = viewpoint
+        if viewpoint:
+            self.fly_to(viewpoint.camera)
+
+    def set_mode(self, mode: Mode, scene: Scene) -> bool:
+        """False when there is no ground to walk on."""
+        if mode == "walk":
+            return self.walk(scene.collider)
+        self.mode = mode
+        return True
 
     def fly_to(self, camera: Camera) -> None:
         if self.mode == "walk":
@@ -116,7 +148,7 @@ class Controls:
     def advance(self, motion: Motion, seconds: float, scene: Scene) -> bool:
         """Returns whether the camera may go on moving with no more input."""
         if motion:
-            self._flight = None
+            self._flight = self.viewpoint = None
         if self._flight:
             self._glide(self._flight, seconds)
             return True

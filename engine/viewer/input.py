@@ -24,26 +24,22 @@ class Input:
         self._io, self._session = io, session
         self._dragged: float | None = None  # since a button went down on the picture
         self._is_double = False
-
-        def toggle(name: str) -> Callable[[], None]:
-            return lambda: setattr(session, name, not getattr(session, name))
-
         self._with_control: dict[Key, Callable[[], Any]] = {Key.KEY_S: session.save, Key.KEY_Q: session.quit}
         self._plain: dict[Key, Callable[[], Any]] = {
             Key.KEY_O: partial(session.set_mode, "orbit"),
             Key.KEY_F: partial(session.set_mode, "fly"),
             Key.KEY_G: partial(session.set_mode, "walk"),
-            Key.KEY_HOME: session.go_home,
-            Key.KEY_M: partial(session.toggle_page, "Materials"),
+            Key.KEY_HOME: session.controls.go_home,
+            Key.KEY_M: partial(session.panels.toggle_page, "Materials"),
             Key.KEY_V: session.next_debug_view,
             Key.KEY_N: lambda: session.show_navmesh(not session.live.navmesh.visible),
-            Key.KEY_R: lambda: session.set_routing(not session.routing),
-            Key.KEY_P: toggle("paused"),
-            Key.KEY_H: toggle("panels"),
+            Key.KEY_R: lambda: session.set_routing(not session.live.navmesh.routing),
+            Key.KEY_P: session.clock.toggle,
+            Key.KEY_H: partial(session.panels.show, "panels"),
             Key.KEY_ESCAPE: session.dismiss,
-            Key.KEY_F1: toggle("shows_keys"),
-            Key.KEY_F5: toggle("wants_reload"),
-            Key.KEY_F12: toggle("wants_screenshot"),
+            Key.KEY_F1: partial(session.panels.show, "keys"),
+            Key.KEY_F5: partial(session.request, "reload"),
+            Key.KEY_F12: partial(session.request, "screenshot"),
             **{Key[f"KEY_{(number + 1) % 10}"]: partial(session.visit, number) for number in range(10)},
         }
 

@@ -41,6 +41,7 @@ class LiveLevel:
         self.errors: tuple[Diagnostic, ...] = ()
         self.warnings: tuple[Diagnostic, ...] = ()
         self.is_stale = False  # an older state is shown
+        self.is_animated = False
         self.dropped_edits: list[Setting] = []  # by the last reload
         self.revision = 0
         self._options, self._renderer = options, renderer
@@ -58,9 +59,9 @@ class LiveLevel:
     def viewpoints(self) -> tuple[Viewpoint, ...]:
         return self.level.viewpoints if self.level else ()
 
-    @property
-    def is_animated(self) -> bool:
-        return bool(self.scene.sky.clouds and not self.scene.background) or any(map(_moves, self.scene.materials))
+    def touch(self) -> None:
+        """Have the picture drawn again."""
+        self.revision += 1
 
     def reload(self, *, afresh: bool = False) -> None:
         """Never raises. What is new among the errors and warnings goes to stderr."""
@@ -82,6 +83,8 @@ class LiveLevel:
                 self.navmesh.load(path, alone=False)
         self.navmesh.attach(self.scene)
         self.errors = tuple(errors)
+        has_clouds = bool(self.scene.sky.clouds and not self.scene.background)
+        self.is_animated = has_clouds or any(map(_moves, self.scene.materials))
         self.revision += 1
         _print(diagnostic for diagnostic in (*self.warnings, *self.errors) if diagnostic not in known)
 
@@ -106,7 +109,7 @@ class LiveLevel:
             self.dropped_edits = self.edits.show_in(level)
 
     def _is_a_step_back(self, errors: tuple[Diagnostic, ...]) -> bool:
-        """A level that opened broken moves on as it is mended, even when that uncovers a fault in another file."""
+        """Whether a load has new errors. A fault that was only uncovered by mending another file does not count."""
         old = {(error.path, error.message) for error in self._shown_errors}
         if all((error.path, error.message) in old for error in errors):
             return False

@@ -5,7 +5,7 @@ from pathlib import Path
 from engine.core.arrays import Floats
 from engine.core.diagnostics import Report
 from engine.loading.assets.cache import AssetCache
-from engine.navmesh.overlay import NavmeshOverlay
+from engine.navmesh.overlay import NavmeshOverlay, Problem
 from engine.scene.scene import Scene
 
 
@@ -14,7 +14,8 @@ class LiveNavmesh:
         self.path: Path | None = None
         self.overlay: NavmeshOverlay | None = None
         self.is_alone = False
-        self.visible = False
+        self.visible = self.routing = False
+        self.problem: Problem | None = None  # the one chosen in the list
         self.ends: list[Floats] = []
         self.route_report = ""
         self._up = up
@@ -34,6 +35,7 @@ class LiveNavmesh:
         if self.overlay:
             self.overlay.detach()
         self.overlay = fresh
+        self.problem = self.problem if fresh and self.problem in fresh.problems else None
         self.show(self.visible)
         self._draw_route()
 
@@ -43,6 +45,7 @@ class LiveNavmesh:
 
     def show(self, visible: bool) -> None:
         self.visible = visible or self.is_alone
+        self.routing &= self.visible
         if self.overlay:
             self.overlay.visible = self.visible
 
@@ -51,8 +54,11 @@ class LiveNavmesh:
         self.ends = [*self.ends, point] if len(self.ends) == 1 else [point]
         self._draw_route()
 
-    def clear_route(self) -> None:
-        self.ends = []
+    def choose(self, problem: Problem | None) -> None:
+        self.problem = problem
+
+    def set_routing(self, on: bool) -> None:
+        self.routing, self.ends = on and self.overlay is not None, []
         self._draw_route()
 
     def _draw_route(self) -> None:

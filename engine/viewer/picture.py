@@ -2,6 +2,7 @@
 
 import itertools
 import time
+from collections import deque
 from collections.abc import Callable
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from PIL import Image
 
 from engine.core.diagnostics import Diagnostic
 from engine.core.files import replacing
+from engine.render.settings import Stats
 from engine.viewer.live_level import as_diagnostics
 from engine.viewer.session import Session
 
@@ -23,6 +25,8 @@ class Picture:
         self._drawn: tuple[object, ...] | None = None
         self._prepared = -1
         self.errors: tuple[Diagnostic, ...] = ()
+        self.stats: Stats | None = None
+        self.frame_times: deque[float] = deque(maxlen=120)
 
     def _new_target(self, size: tuple[int, int]) -> moderngl.Framebuffer:
         target = self._ctx.framebuffer(self._ctx.renderbuffer(size))
@@ -42,18 +46,18 @@ class Picture:
                 self.errors = as_diagnostics(error, session.live.path)
 
     def update(self, session: Session) -> None:
-        state = (session.live.revision, session.controls.camera, session.time if session.is_animated else 0)
+        state = (session.live.revision, session.controls.camera, session.clock.time if session.live.is_animated else 0)
         if state == self._drawn or self.errors:
             return
         self._drawn, started = state, time.perf_counter()
         try:
-            session.stats = session.renderer.render(
-                session.live.scene, session.controls.camera, session.time, target=self._target
+            self.stats = session.renderer.render(
+                session.live.scene, session.controls.camera, session.clock.time, target=self._target
             )
         except Exception as error:
             self.errors = as_diagnostics(error, session.live.path)
         self._ctx.finish()  # or the time would be that of queueing the commands
-        session.frame_times.append(time.perf_counter() - started)
+        self.frame_times.append(time.perf_counter() - started)
 
     def show(self, screen: moderngl.Framebuffer) -> None:
         self._ctx.copy_framebuffer(screen, self._target)

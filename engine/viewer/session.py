@@ -1,82 +1,47 @@
-"""What the person at the window has chosen, and what they can do. Keys and panels both act through it."""
+"""What the person at the window can do. Keys and panels both act through a `Session`."""
 
-import sys
-import time
-from collections import deque
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, get_args
 
 import numpy as np
 
 from engine.core.arrays import Floats
-from engine.core.diagnostics import Diagnostic, InputError, printable
-from engine.loading.level import Level, Viewpoint
+from engine.core.diagnostics import InputError
+from engine.loading.level import Level
 from engine.navmesh.overlay import Problem
 from engine.render.renderer import Renderer
-from engine.render.settings import DebugView, Stats
+from engine.render.settings import DebugView
 from engine.scene.camera import Camera
 from engine.scene.collision.collider import Pick
-from engine.scene.material import Material
-from engine.scene.transforms import box_corners, transform_points
 from engine.viewer.controls import Controls, Mode
 from engine.viewer.live_level import LiveLevel
 from engine.viewer.options import ViewerOptions
+from engine.viewer.state import Clock, Messages, OpenPanels, Selection, Spot
 
-Page = Literal["Materials", "Scene", "Navmesh", "Statistics", "Warnings"]
+Request = Literal["screenshot", "reload", "close"]
 DEBUG_VIEWS: tuple[DebugView | None, ...] = (None, *get_args(DebugView))
 
 
-@dataclass(frozen=True, eq=False)
-class Spot:
-    """Where a surface was clicked. It holds no part of the scene, which a reload replaces."""
-
-    point: Floats
-    object_name: str
-    level: int
-    levels: int
-    corners: Floats  # of the box round the clicked part
-
-    @classmethod
-    def of(cls, pick: Pick) -> "Spot":
-        group = pick.shape.group
-        corners = transform_points(box_corners(pick.shape.mesh.bounds), group.transforms[pick.instance])
-        return cls(pick.hit.point, group.name, pick.level, len(group.levels), corners)
-
-
-@dataclass(frozen=True)
-class Notice:
-    text: str
-    until: float
-
-
 class Session:
+    """Holds the parts of the window's state, and the actions that involve more than one of them."""
+
     def __init__(self, path: Path, options: ViewerOptions, renderer: Renderer) -> None:
         self.renderer = renderer
         self.live = LiveLevel(path, options, renderer)
         self.live.navmesh.show(options.show_navmesh)
         self.controls = Controls(Camera())
-        self.aspect = 16 / 9
-        self.time, self.paused = 0.0, False
-        self.is_animated = False
-
-        self.panels = options.panels
-        self.page: Page | None = None
-        self.shows_keys = self.shows_source = self.shows_list = False
-        self.material: Material | None = None
-        self.spot: Spot | None = None
-        self.problem: Problem | None = None
-        self.routing = False
-        self.viewpoint: Viewpoint | None = None
-        self.notice: Notice | None = None
-        self.failures: tuple[Diagnostic, ...] = ()  # of the last save or screenshot
-
-        self.stats: Stats | None = None
-        self.frame_times: deque[float] = deque(maxlen=120)
-        self.wants_screenshot = self.wants_reload = False
-        self.asks_to_quit = self.is_over = False
+        self.clock, self.messages, self.selection = Clock(), Messages(), Selection()
+        self.panels = OpenPanels(options.panels)
+        self._requests: set[Request] = set()
         self._staging = options.staging
-        self._home: Camera | None = None
+
+    def request(self, what: Request) -> None:
+        """Ask the window's loop for something that only it can do."""
+        self._requests.add(what)
+
+    def take_request(self, what: Request) -> bool:
+        requested, self._requests = what in self._requests, self._requests - {what}
+        return requested
 
     def reload(self, *, afresh: bool = False) -> None:
         before = self.live.level
@@ -85,50 +50,32 @@ class Session:
 
     def _catch_up(self, before: Level | None) -> None:
         live = self.live
-        self.is_animated = live.is_animated
         bounds = live.scene.bounds()
         self.controls.fit(live.scene, bounds)
-        if self._home is None and bounds is not None:
-            self.controls.camera = self._home = self._staging.camera(live.scene, self.aspect, live.viewpoints)
-            self.page = "Navmesh" if live.navmesh.is_alone else self.page
-        if self.material and before and live.level:
-            old = before.resolutions[self.material]
-            likeness = {
-                material: 2 * (new.model_name == old.model_name and new.model == old.model) + (new.name == old.name)
-                for material, new in live.level.resolutions.items()
-            }
-            best = max(likeness, key=likeness.__getitem__, default=None)
-            self.material = best if best and likeness[best] else None
-        if self.problem and not (live.navmesh.overlay and self.problem in live.navmesh.overlay.problems):
-            self.problem = None
+        if self.controls.home is None and bounds is not None:
+            self.controls.start_at(self._staging.camera(live.scene, self.controls.aspect, live.viewpoints))
+            self.panels.open("Navmesh" if live.navmesh.is_alone else self.panels.page)
+        if before and live.level:
+            self.selection.follow(before, live.level)
         if live.dropped_edits:
             names = ", ".join(f"{setting.name} of {setting.entry}" for setting in live.dropped_edits)
-            self.say(f"The files now differ, so these unsaved edits gave way: {names}", 10)
-
-    def say(self, text: str, seconds: float = 4) -> None:
-        self.notice = Notice(printable(text), time.monotonic() + seconds)
-
-    def fail(self, error: InputError) -> None:
-        self.failures = error.diagnostics
-        print(error, file=sys.stderr, flush=True)
+            self.messages.say(f"The files now differ, so these unsaved edits gave way: {names}", 10)
 
     def click(self, x: float, y: float) -> None:
         """At a point of the picture, from (0, 0) to (1, 1)."""
-        navmesh = self.live.navmesh
-        ray = self.controls.camera.ray(x, y, self.aspect)
-        if navmesh.overlay and (self.routing or navmesh.is_alone):
+        navmesh, ray = self.live.navmesh, self.controls.ray(x, y)
+        if navmesh.overlay and (navmesh.routing or navmesh.is_alone):
             if (point := navmesh.overlay.pick(*ray)) is not None:
                 navmesh.add_end(point)
-                self.live.revision += 1
-                self.say(navmesh.route_report or "Now click where the route ends.", 8)
-        elif self.panels:
+                self.live.touch()
+                self.messages.say(navmesh.route_report or "Now click where the route ends.", 8)
+        elif "panels" in self.panels.shown:
             pick = self._pick(ray)
-            self.material, self.spot = (pick.hit.material, Spot.of(pick)) if pick else (None, None)
-            if pick:
-                self.page = "Materials"
+            self.selection.choose(pick.hit.material if pick else None, Spot.of(pick) if pick else None)
+            self.panels.open("Materials" if pick else self.panels.page)
 
     def orbit_round(self, x: float, y: float) -> None:
-        ray, navmesh = self.controls.camera.ray(x, y, self.aspect), self.live.navmesh
+        ray, navmesh = self.controls.ray(x, y), self.live.navmesh
         pick = self._pick(ray)
         point = pick.hit.point if pick else navmesh.overlay.pick(*ray) if navmesh.overlay else None
         if point is not None:
@@ -139,78 +86,69 @@ class Session:
         return self.live.scene.collider.nearest(*ray, lambda shape: shape.material in own, as_drawn=True)
 
     def set_mode(self, mode: Mode) -> None:
-        if mode != "walk":
-            self.controls.mode = mode
-        elif not self.controls.walk(self.live.scene.collider):
-            self.say("There is no ground here to stand on.")
-
-    def go_home(self) -> None:
-        self.controls.fly_to(self._home or self.controls.camera)
-        self.viewpoint = None
+        if not self.controls.set_mode(mode, self.live.scene):
+            self.messages.say("There is no ground here to stand on.")
 
     def visit(self, number: int) -> None:
         if number < len(self.live.viewpoints):
-            self.viewpoint = self.live.viewpoints[number]
-            self.controls.fly_to(self.viewpoint.camera)
+            self.controls.visit(self.live.viewpoints[number])
 
     def visit_problem(self, problem: Problem) -> None:
-        self.problem = problem
+        self.live.navmesh.choose(problem)
         self.show_navmesh(True)
         size = self.controls.level_size
         self.controls.look_at(np.array(problem.position), min(size / 3, max(size / 60, 15)))
 
     def show_navmesh(self, visible: bool) -> None:
         if self.live.navmesh.overlay is None:
-            self.say("This level has no navmesh; name one with --navmesh.")
+            self.messages.say("This level has no navmesh; name one with --navmesh.")
         self.live.navmesh.show(visible)
-        self.routing &= self.live.navmesh.visible
-        self.live.revision += 1
+        self.live.touch()
 
     def set_routing(self, on: bool) -> None:
         self.show_navmesh(on or self.live.navmesh.visible)
-        self.live.navmesh.clear_route()
-        self.routing = on and self.live.navmesh.overlay is not None
-        if self.routing:
-            self.say("Click where the route starts.", 8)
+        self.live.navmesh.set_routing(on)
+        if self.live.navmesh.routing:
+            self.messages.say("Click where the route starts.", 8)
 
     def configure(self, name: str, value: Any) -> None:
-        """Set one of the renderer's attributes."""
+        """Set one of the renderer's options."""
         setattr(self.renderer, name, value)
-        self.live.revision += 1
+        self.live.touch()
 
     def next_debug_view(self) -> None:
-        view = DEBUG_VIEWS[(DEBUG_VIEWS.index(self.renderer.debug) + 1) % len(DEBUG_VIEWS)]
-        self.configure("debug", view)
-
-    def toggle_page(self, page: Page) -> None:
-        self.page, self.panels = None if self.page == page and self.panels else page, True
-        self.shows_list |= self.page == "Materials"
+        self.configure("debug", DEBUG_VIEWS[(DEBUG_VIEWS.index(self.renderer.debug) + 1) % len(DEBUG_VIEWS)])
 
     def dismiss(self) -> None:
-        if self.failures or self.asks_to_quit or self.shows_keys or self.shows_source:
-            self.failures = ()
-            self.asks_to_quit = self.shows_keys = self.shows_source = False
+        """Close the dialogs, or where none is open the side panel, and deselect."""
+        if self.panels.close_dialogs() or self.messages.failures:
+            self.messages.clear_failures()
             return
-        self.page = self.material = self.spot = self.problem = self.viewpoint = self.notice = None
-        if self.routing or self.live.navmesh.ends:
+        self.panels.open(None)
+        self.selection.choose(None)
+        self.controls.visit(None)
+        self.messages.say("")
+        self.live.navmesh.choose(None)
+        if self.live.navmesh.routing or self.live.navmesh.ends:
             self.set_routing(False)
 
     def save(self) -> bool:
-        self.failures = ()
+        self.messages.clear_failures()
         if not self.live.edits.pending:
-            self.say("There are no edits to save.")
+            self.messages.say("There are no edits to save.")
             return True
         before = self.live.level
         try:
             path = self.live.save()
         except InputError as error:
-            self.fail(error)
+            self.messages.fail(error)
             return False
         self._catch_up(before)
-        self.say(f"Saved {path}")
+        self.messages.say(f"Saved {path}")
         return True
 
     def quit(self) -> None:
         """With unsaved edits it asks first, and a second request is the answer."""
-        self.is_over = self.asks_to_quit or not self.live.edits.pending
-        self.asks_to_quit = True
+        if "quit" in self.panels.shown or not self.live.edits.pending:
+            self.request("close")
+        self.panels.show("quit", True)

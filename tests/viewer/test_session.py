@@ -37,20 +37,20 @@ def test_a_reload_keeps_the_camera_selection_sun_and_edits(opened, folder):
     folder.model()
     session = opened()
     session.click(0.5, 0.5)
-    session.live.edit(session.material, "color", (0.0, 1.0, 0.0))
+    session.live.edit(session.selection.material, "color", (0.0, 1.0, 0.0))
     session.live.scene.sun.direction = (1, 1, 0)
     camera = session.controls.camera
     folder.write("wall.obj", wall("other", x=9) + wall("paint", half=3))
     session.reload()
     assert session.controls.camera is camera
-    assert session.material is session.live.scene.material("paint")
+    assert session.selection.material is session.live.scene.material("paint")
     assert session.live.scene.sun.direction == (1, 1, 0)
     assert_color(centre(session), GREEN)
 
     folder.table('<material name="paint" color="0 0 1"/>')
     session.reload()
     assert_color(centre(session), BLUE)
-    assert "color of paint" in session.notice.text
+    assert "color of paint" in session.messages.notice
 
 
 def test_only_what_changed_is_rebuilt(opened, folder):
@@ -85,7 +85,7 @@ def test_a_failed_save_keeps_the_edits_and_says_why(opened, folder):
     session.live.edit(session.live.scene.material("paint"), "color", (1.0, 0.0, 0.0))
     folder.write("material.xml", "<matlist>")
     assert not session.save()
-    assert "malformed" in session.failures[0].message
+    assert "malformed" in session.messages.failures[0].message
     folder.table("")
     assert session.save()
     assert_color(centre(session), RED)

@@ -288,13 +288,19 @@ def test_the_panels_follow_the_monitors_scale(view, folder, display):
     folder.model("Kd 1 0 0")
     set_dpi = ["xprop", "-display", display, "-root", "-f", "RESOURCE_MANAGER", "8s", "-set", "RESOURCE_MANAGER"]
     require_tool("xprop")
-    subprocess.run([*set_dpi, "Xft.dpi: 192"], check=True)
-    try:
-        viewer = view("wall.obj", *FACING)
-        viewer.until_shown(RED)
-    finally:
-        subprocess.run([*set_dpi, ""], check=True)
-    viewer.until(lambda: len(found := viewer.find(SLIDER_GRAB)) and 42 <= np.ptp(found[:, 1]) <= 45, "a button 44 high")
+
+    def button_height(dpi):
+        subprocess.run([*set_dpi, f"Xft.dpi: {dpi}"], check=True)
+        try:
+            viewer = view("wall.obj", *FACING)
+            viewer.until(lambda: viewer.shows(RED) and len(viewer.find(SLIDER_GRAB)), "the toolbar")
+        finally:
+            subprocess.run([*set_dpi, ""], check=True)
+        height = np.ptp(viewer.find(SLIDER_GRAB)[:, 1])
+        assert viewer.quit() == 0
+        return height
+
+    assert button_height(192) / button_height(96) == pytest.approx(2, rel=0.15)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")

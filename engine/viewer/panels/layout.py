@@ -12,38 +12,40 @@ from engine.viewer.panels.materials import MaterialsPage
 from engine.viewer.panels.pages import navmesh_page, scene_page, statistics_page, warnings_page
 from engine.viewer.panels.source import SourceWindow
 from engine.viewer.panels.widgets import PINNED, em, floating, toggle_button
-from engine.viewer.session import Page, Session
+from engine.viewer.picture import Picture
+from engine.viewer.session import Session
+from engine.viewer.state import Page
 
 _MODES: dict[Mode, str] = {"orbit": "O", "fly": "F", "walk": "G"}
 
 
 class Panels:
-    def __init__(self, session: Session, look: theme.Theme, copy_text: Callable[[str], None]) -> None:
+    def __init__(self, session: Session, picture: Picture, look: theme.Theme, copy_text: Callable[[str], None]) -> None:
         self._session = session
         self._source = SourceWindow(look, copy_text)
         self._pages: dict[Page, Callable[[Session], None]] = {
             "Materials": MaterialsPage().draw,
             "Scene": scene_page,
             "Navmesh": navmesh_page,
-            "Statistics": statistics_page,
+            "Statistics": lambda session: statistics_page(session, picture),
             "Warnings": warnings_page,
         }
 
     def draw(self, errors: Sequence[Diagnostic]) -> None:
         session = self._session
         top, right = em(0.5), imgui.get_io().display_size[0] - em(0.5)
-        if session.panels:
+        if "panels" in session.panels.shown:
             overlays.draw_markers(session)
             toolbar_end, top = self._toolbar()
-            if session.page:
-                right -= self._side_panel(session.page, top, toolbar_end) + em(0.4)
+            if session.panels.page:
+                right -= self._side_panel(session.panels.page, top, toolbar_end) + em(0.4)
             overlays.draw_caption(session, right)
-            if session.shows_source:
+            if "source" in session.panels.shown:
                 self._source.draw(session, top, right)
         overlays.draw_errors(session, errors, top, right)
-        if session.shows_keys:
+        if "keys" in session.panels.shown:
             overlays.draw_keys()
-        if session.asks_to_quit:
+        if "quit" in session.panels.shown:
             overlays.draw_question(session)
 
     def _toolbar(self) -> tuple[float, float]:
@@ -58,14 +60,14 @@ class Panels:
             imgui.dummy((em(0.6), 0))
             offered = {"Materials": live.level, "Navmesh": live.navmesh.overlay, "Warnings": live.warnings}
             for page in self._pages:
-                if offered.get(page, True) or page == session.page:
+                if offered.get(page, True) or page == session.panels.page:
                     imgui.same_line(spacing=em(0.15))
                     text = f"Warnings ({len(live.warnings)})###Warnings" if page == "Warnings" else page
-                    if toggle_button(text, page == session.page):
-                        session.toggle_page(page)
+                    if toggle_button(text, page == session.panels.page):
+                        session.panels.toggle_page(page)
             imgui.same_line(spacing=em(0.9))
-            if toggle_button("Keys", session.shows_keys, "Key: F1"):
-                session.shows_keys = not session.shows_keys
+            if toggle_button("Keys", "keys" in session.panels.shown, "Key: F1"):
+                session.panels.show("keys")
             if live.edits.pending:
                 self._save_buttons()
             right, bottom = imgui.get_item_rect_max()

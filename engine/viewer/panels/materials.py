@@ -23,12 +23,12 @@ class MaterialsPage:
         if (level := session.live.level) is None:
             paragraph("There are no materials.", theme.MUTED)
             return
-        imgui.set_next_item_open(session.shows_list)
-        session.shows_list, _ = imgui.collapsing_header(f"All materials ({len(level.resolutions):,})###all")
-        if session.shows_list:
+        imgui.set_next_item_open("list" in session.panels.shown)
+        session.panels.show("list", imgui.collapsing_header(f"All materials ({len(level.resolutions):,})###all")[0])
+        if "list" in session.panels.shown:
             self._list(session, level)
-        if session.material:
-            _inspect(session, level, session.material)
+        if session.selection.material:
+            _inspect(session, level, session.selection.material)
         else:
             paragraph("Click a surface, or a name in the list.", theme.MUTED)
 
@@ -48,8 +48,8 @@ class MaterialsPage:
             material, resolution = found[number]
             is_edited = any(setting.belongs_to(resolution) for setting in session.live.edits.pending)
             color = theme.ERROR if material.broken else theme.EDITED if is_edited else theme.TEXT
-            if list_row(number, resolution.name, material is session.material, color):
-                session.material, session.spot = material, None
+            if list_row(number, resolution.name, material is session.selection.material, color):
+                session.selection.choose(material)
             notes = [resolution.model_name] * (resolution.model_name != resolution.name) + [
                 "listed"
             ] * resolution.listed
@@ -64,7 +64,7 @@ def _inspect(session: Session, level: Level, material: Material) -> None:
     imgui.push_font(None, theme.FONT_SIZE * 1.3)
     paragraph(resolution.name, theme.ERROR if material.broken else theme.TEXT)
     imgui.pop_font()
-    if spot := session.spot:
+    if spot := session.selection.spot:
         where = ", ".join(f"{value + 0.0:.4g}" for value in spot.point.round(4))
         detail = f"LOD {spot.level}" + f" of 0 to {spot.levels - 1}" * (spot.levels > 1)
         paragraph(f"Object {spot.object_name or '(unnamed)'}, {detail}, at {where}", theme.MUTED)
@@ -94,4 +94,4 @@ def _variant(session: Session, material: Material) -> None:
         return
     paragraph(f"Defines: {' '.join(defines) or 'none'}", theme.MUTED)
     if imgui.button("Assembled source"):
-        session.shows_source = not session.shows_source
+        session.panels.show("source")

@@ -37,7 +37,7 @@ def describe(diagnostic: Diagnostic, session: Session) -> str:
 
 
 def draw_errors(session: Session, errors: Sequence[Diagnostic], top: float, right: float) -> None:
-    if not (every := (*session.failures, *errors)):
+    if not (every := (*session.messages.failures, *errors)):
         return
     imgui.push_style_color(imgui.Col.WINDOW_BG, theme.ERROR_BACKGROUND)
     with floating("errors", (em(0.5), top), (0, 0), inert=True):
@@ -54,12 +54,12 @@ def draw_errors(session: Session, errors: Sequence[Diagnostic], top: float, righ
 def draw_caption(session: Session, right: float) -> None:
     """One line at the foot of the picture: news, else the viewpoint's caption, else how to move."""
     height = imgui.get_io().display_size[1]
-    if session.notice or session.viewpoint:
+    if session.messages.notice or session.controls.viewpoint:
         with floating("caption", (right / 2, height - em(1)), (0.5, 1), inert=True):
             width = min(right - em(2), em(42))
-            if session.notice:
-                paragraph(session.notice.text, width=width)
-            elif viewpoint := session.viewpoint:
+            if session.messages.notice:
+                paragraph(session.messages.notice, width=width)
+            elif viewpoint := session.controls.viewpoint:
                 paragraph(viewpoint.name, theme.EDITED, width)
                 if viewpoint.caption:
                     paragraph(viewpoint.caption, width=width)
@@ -97,11 +97,15 @@ def draw_question(session: Session) -> None:
         imgui.text("Save your edits to material.xml before quitting?")
         imgui.spacing()
         if imgui.button("Save and quit"):
-            session.is_over, session.asks_to_quit = session.save(), False
+            session.panels.show("quit", False)
+            if session.save():
+                session.request("close")
         imgui.same_line()
-        session.is_over |= imgui.button("Quit without saving")
+        if imgui.button("Quit without saving"):
+            session.request("close")
         imgui.same_line()
-        session.asks_to_quit &= not imgui.button("Cancel")
+        if imgui.button("Cancel"):
+            session.panels.show("quit", False)
 
 
 def draw_loading(name: str) -> None:
@@ -116,7 +120,7 @@ def draw_markers(session: Session) -> None:
     canvas, camera = imgui.get_background_draw_list(), session.controls.camera
     view = camera.view_matrix()
     near = -session.controls.level_size * 1e-4
-    spot, ends = session.spot if session.page == "Materials" else None, session.live.navmesh.ends
+    spot, ends = session.selection.spot if session.panels.page == "Materials" else None, session.live.navmesh.ends
     if spot:
         corners = spot.corners @ view[:3, :3] + view[3, :3]
         for edge in _BOX_EDGES:
@@ -125,7 +129,7 @@ def draw_markers(session: Session) -> None:
                 back = back if back[2] < near else front + (back - front) * (near - front[2]) / (back[2] - front[2])
                 canvas.add_line(_on_screen(front, camera), _on_screen(back, camera), _ink(theme.EDITED, 0.55))
     points = [spot.point] if spot else []
-    points += [np.array(session.problem.position)] if session.problem else []
+    points += [np.array(problem.position)] if (problem := session.live.navmesh.problem) else []
     for point in points + ends * (len(ends) == 1):
         if (seen := point @ view[:3, :3] + view[3, :3])[2] < near:
             for color, thickness in (((0, 0, 0, 1), 0.25), (theme.EDITED, 0.12)):

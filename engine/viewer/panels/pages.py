@@ -10,6 +10,7 @@ from engine.render.settings import Quality, Transparency
 from engine.viewer import theme
 from engine.viewer.panels.overlays import describe
 from engine.viewer.panels.widgets import choice, em, figure, label, list_row, paragraph, rows_in_view, toggle_button
+from engine.viewer.picture import Picture
 from engine.viewer.session import DEBUG_VIEWS, Session
 
 _CLAMP = imgui.SliderFlags.ALWAYS_CLAMP
@@ -21,23 +22,23 @@ def scene_page(session: Session) -> None:
     _view_settings(session)
     _sun(session)
     imgui.separator_text("Time")
-    if toggle_button("Pause", session.paused, "Key: P"):
-        session.paused = not session.paused
+    if toggle_button("Pause", session.clock.paused, "Key: P"):
+        session.clock.toggle()
     imgui.same_line()
     if imgui.button("Rewind"):
-        session.time = 0.0
+        session.clock.seek(0.0)
     imgui.same_line()
     imgui.set_next_item_width(-1)
-    changed, seconds = imgui.drag_float("##time", session.time, 0.02, 0, 1e9, "%.2f s", _CLAMP)
-    imgui.set_item_tooltip("Drag to scrub." if session.is_animated else "Nothing in this level moves.")
+    changed, seconds = imgui.drag_float("##time", session.clock.time, 0.02, 0, 1e9, "%.2f s", _CLAMP)
+    imgui.set_item_tooltip("Drag to scrub." if session.live.is_animated else "Nothing in this level moves.")
     if changed and math.isfinite(seconds):
-        session.time, session.paused = seconds, True
+        session.clock.seek(seconds, pause=True)
     _camera(session)
     if session.live.viewpoints:
         imgui.separator_text("Viewpoints")
     for number, viewpoint in enumerate(session.live.viewpoints):
         key = (number + 1) % 10 if number < 10 else " "
-        if list_row(number, f"{key}  {viewpoint.name}", viewpoint == session.viewpoint):
+        if list_row(number, f"{key}  {viewpoint.name}", viewpoint == session.controls.viewpoint):
             session.visit(number)
 
 
@@ -72,7 +73,7 @@ def _sun(session: Session) -> None:
     if (turned or raised) and math.isfinite(bearing + height):
         bearing, height = math.radians(bearing), math.radians(height)
         sun.direction = (math.sin(bearing) * math.cos(height), math.sin(height), math.cos(bearing) * math.cos(height))
-        session.live.revision += 1
+        session.live.touch()
     paragraph(f"--sun {_triple(sun.direction)}", theme.MUTED)
 
 
@@ -80,18 +81,15 @@ def _camera(session: Session) -> None:
     controls = session.controls
     imgui.separator_text("Camera")
     label("Speed")
-    _, controls.speed = imgui.slider_float(
-        "##speed", controls.speed, 0.01, 20, "%.2fx", _CLAMP | imgui.SliderFlags.LOGARITHMIC
-    )
+    _, speed = imgui.slider_float("##speed", controls.speed, 0.01, 20, "%.2fx", _CLAMP | imgui.SliderFlags.LOGARITHMIC)
     label("Walker's height")
     size = controls.level_size
     changed, height = imgui.drag_float(
         "##walker", controls.height, controls.height / 100, size / 5000, size, "%.3g", _CLAMP
     )
-    if changed:
-        controls.chosen_height = height
     label("Walker floats")
-    _, controls.walker.floating = imgui.checkbox("##floats", controls.walker.floating)
+    _, floating = imgui.checkbox("##floats", controls.walker.floating)
+    controls.tune(speed, height if changed else controls.chosen_height, floating)
     paragraph(f"--eye {_triple(controls.camera.eye)} --target {_triple(controls.camera.target)}", theme.MUTED)
 
 
@@ -108,8 +106,8 @@ def navmesh_page(session: Session) -> None:
         if toggle_button("Show", navmesh.visible, "Key: N"):
             session.show_navmesh(not navmesh.visible)
         imgui.same_line()
-        if toggle_button("Draw a route", session.routing, "Key: R"):
-            session.set_routing(not session.routing)
+        if toggle_button("Draw a route", navmesh.routing, "Key: R"):
+            session.set_routing(not navmesh.routing)
     problems = navmesh.overlay.problems
     imgui.separator_text(f"Problems ({len(problems):,})" if problems else "No problems")
     if problems:
@@ -119,23 +117,23 @@ def navmesh_page(session: Session) -> None:
         for number in rows_in_view(len(problems)):
             problem = problems[number]
             color = theme.ERROR if problem.severity == "error" else theme.WARNING
-            if list_row(number, f"{problem.rule}, line {problem.line:,}", problem == session.problem, color):
+            if list_row(number, f"{problem.rule}, line {problem.line:,}", problem == navmesh.problem, color):
                 session.visit_problem(problem)
         imgui.end_child()
         paragraph(
-            session.problem.message if session.problem else "Click one to fly to it.",
-            theme.TEXT if session.problem else theme.MUTED,
+            navmesh.problem.message if navmesh.problem else "Click one to fly to it.",
+            theme.TEXT if navmesh.problem else theme.MUTED,
         )
     if navmesh.route_report:
         imgui.separator_text("Route")
         paragraph(navmesh.route_report)
 
 
-def statistics_page(session: Session) -> None:
-    if (stats := session.stats) is None:
+def statistics_page(session: Session, picture: Picture) -> None:
+    if (stats := picture.stats) is None:
         paragraph("Nothing has been drawn.", theme.MUTED)
         return
-    times = np.array(session.frame_times, np.float32) * 1000
+    times = np.array(picture.frame_times, np.float32) * 1000
     usual = float(np.median(times[-30:]))
     figure("Frame", f"{usual:.1f} ms, {1000 / max(usual, 1e-3):,.0f} a second")
     imgui.plot_lines(

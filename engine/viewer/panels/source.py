@@ -20,20 +20,20 @@ class SourceWindow:
         self._scrolled_for: object = None
 
     def draw(self, session: Session, top: float, right: float) -> None:
-        if session.material is None:
+        if (material := session.selection.material) is None:
             return
-        if self._state != (state := (session.material, session.live.revision)):
+        if self._state != (state := (material, session.live.revision)):
             self._state = state
             try:
-                self._source = session.renderer.program_source(session.live.scene, session.material)
+                self._source = session.renderer.program_source(session.live.scene, material)
             except InputError:
                 self._source = None
         height = imgui.get_io().display_size[1] - top - em(2.5)
         imgui.set_next_window_pos((em(0.5), top), imgui.Cond.APPEARING)
         imgui.set_next_window_size((min(right - em(0.5), em(46)), height), imgui.Cond.APPEARING)
-        _, session.shows_source = imgui.begin("Assembled source", True, imgui.WindowFlags.NO_COLLAPSE)
+        session.panels.show("source", imgui.begin("Assembled source", True, imgui.WindowFlags.NO_COLLAPSE)[1])
         if self._source:
-            self._listing(self._source, session.material.name)
+            self._listing(self._source, material.name)
         else:
             paragraph("This material's shader does not compile.", theme.ERROR)
         imgui.end()
