@@ -36,7 +36,7 @@ def save_edits(loader: LevelLoader, edits: Edits) -> Path:
 
     for setting, edit in shown.pending.items():
         if setting.is_uniform:
-            entry_of = next(filter(setting.belongs_to, wanted.resolutions.values())).entry
+            entry_of = next(filter(setting.belongs_to, wanted.provenance.values())).entry
             old = entry_of.uniforms.get(setting.name) if entry_of else None
             keeps_type = old is not None and old.type in (None, edit.glsl_type)
             text.set_uniform(setting.entry, setting.name, edit.value, None if keeps_type else edit.glsl_type)
@@ -77,9 +77,9 @@ def _load_with(loader: LevelLoader, path: Path, text: TableText) -> Level:
 
 
 def _pairs(wanted: Level, trial: Level) -> list[tuple[Material, MaterialProvenance, Material, MaterialProvenance]]:
-    if [r.name for r in wanted.resolutions.values()] != [r.name for r in trial.resolutions.values()]:
+    if [r.name for r in wanted.provenance.values()] != [r.name for r in trial.provenance.values()]:
         raise InputError(wanted.material_file, None, f"the level changed meanwhile, so {_NOT_SAVED}; save again")
-    return [(*one, *other) for one, other in zip(wanted.resolutions.items(), trial.resolutions.items(), strict=True)]
+    return [(*one, *other) for one, other in zip(wanted.provenance.items(), trial.provenance.items(), strict=True)]
 
 
 def _pin_fallbacks(text: TableText, wanted: Level, trial: Level) -> bool:

@@ -121,7 +121,7 @@ class LiveLevel:
         if self.level:
             with self._relighting(name == "emissive"):
                 self.edits.change(
-                    self.level.resolutions[material], name, value, is_uniform=is_uniform, glsl_type=glsl_type
+                    self.level.provenance[material], name, value, is_uniform=is_uniform, glsl_type=glsl_type
                 )
             self.revision += 1
 

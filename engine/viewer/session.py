@@ -82,7 +82,7 @@ class Session:
             self.controls.look_at(point)
 
     def _pick(self, ray: tuple[Floats, Floats]) -> Pick | None:
-        own = self.live.level.resolutions if self.live.level else {}
+        own = self.live.level.provenance if self.live.level else {}
         return self.live.scene.collider.nearest(*ray, lambda shape: shape.material in own, as_drawn=True)
 
     def set_mode(self, mode: Mode) -> None:

@@ -109,10 +109,10 @@ class Selection:
     def follow(self, before: Level, after: Level) -> None:
         """Select the material of a reloaded level that is most like the selected one."""
         if self.material:
-            old = before.resolutions[self.material]
+            old = before.provenance[self.material]
             likeness = {
                 material: 2 * (new.model_name == old.model_name and new.model == old.model) + (new.name == old.name)
-                for material, new in after.resolutions.items()
+                for material, new in after.provenance.items()
             }
             best = max(likeness, key=likeness.__getitem__, default=None)
             self.material = best if best and likeness[best] else None

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import watchfiles
 
-from engine.loading.assets.folders import folded
+from engine.core.folders import folded
 
 _QUIET_MS = 15  # a save is several events: wait for them to end
 _LONGEST_WAIT_MS = 150

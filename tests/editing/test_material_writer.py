@@ -87,7 +87,7 @@ class Project:
         return self.level.scene.material(name)
 
     def change(self, material, *arguments, **keywords):
-        self.edits.change(self.level.resolutions[self.material(material)], *arguments, **keywords)
+        self.edits.change(self.level.provenance[self.material(material)], *arguments, **keywords)
 
     def save(self):
         save_edits(self.loader, self.edits)

@@ -3,7 +3,7 @@
 from slimgui import imgui
 
 from engine.core.diagnostics import InputError
-from engine.loading.assets.folders import folded
+from engine.core.folders import folded
 from engine.loading.level import Level
 from engine.scene.material import Material
 from engine.viewer import theme
@@ -24,7 +24,7 @@ class MaterialsPage:
             paragraph("There are no materials.", theme.MUTED)
             return
         imgui.set_next_item_open("list" in session.panels.shown)
-        session.panels.show("list", imgui.collapsing_header(f"All materials ({len(level.resolutions):,})###all")[0])
+        session.panels.show("list", imgui.collapsing_header(f"All materials ({len(level.provenance):,})###all")[0])
         if "list" in session.panels.shown:
             self._list(session, level)
         if session.selection.material:
@@ -37,22 +37,22 @@ class MaterialsPage:
         _, self._search = imgui.input_text_with_hint("##search", "Search", self._search)
         words = folded(self._search).split()
         found = [
-            (material, resolution)
-            for material, resolution in level.resolutions.items()
-            if all(word in folded(f"{resolution.name} {resolution.model_name}") for word in words)
+            (material, provenance)
+            for material, provenance in level.provenance.items()
+            if all(word in folded(f"{provenance.name} {provenance.model_name}") for word in words)
         ]
         found.sort(key=lambda pair: folded(pair[1].name))
-        rows = min(len(level.resolutions), _LIST_ROWS + 0.5)
+        rows = min(len(level.provenance), _LIST_ROWS + 0.5)
         imgui.begin_child("names", (0, max(rows, 1) * imgui.get_text_line_height_with_spacing()))
         for number in rows_in_view(len(found)):
-            material, resolution = found[number]
-            is_edited = any(setting.belongs_to(resolution) for setting in session.live.edits.pending)
+            material, provenance = found[number]
+            is_edited = any(setting.belongs_to(provenance) for setting in session.live.edits.pending)
             color = theme.ERROR if material.broken else theme.EDITED if is_edited else theme.TEXT
-            if list_row(number, resolution.name, material is session.selection.material, color):
+            if list_row(number, provenance.name, material is session.selection.material, color):
                 session.selection.choose(material)
-            notes = [resolution.model_name] * (resolution.model_name != resolution.name) + [
+            notes = [provenance.model_name] * (provenance.model_name != provenance.name) + [
                 "listed"
-            ] * resolution.listed
+            ] * provenance.listed
             if notes:
                 imgui.same_line(spacing=em(0.7))
                 paragraph(", ".join(notes), theme.MUTED, -1)
@@ -60,27 +60,27 @@ class MaterialsPage:
 
 
 def _inspect(session: Session, level: Level, material: Material) -> None:
-    resolution = level.resolutions[material]
+    provenance = level.provenance[material]
     imgui.push_font(None, theme.FONT_SIZE * 1.3)
-    paragraph(resolution.name, theme.ERROR if material.broken else theme.TEXT)
+    paragraph(provenance.name, theme.ERROR if material.broken else theme.TEXT)
     imgui.pop_font()
     if spot := session.selection.spot:
         where = ", ".join(f"{value + 0.0:.4g}" for value in spot.point.round(4))
         detail = f"LOD {spot.level}" + f" of 0 to {spot.levels - 1}" * (spot.levels > 1)
         paragraph(f"Object {spot.object_name or '(unnamed)'}, {detail}, at {where}", theme.MUTED)
-    if folded(resolution.name) == "default":
+    if folded(provenance.name) == "default":
         paragraph("The 'default' entry also serves every material that does not say otherwise.", theme.WARNING)
 
-    editor = MaterialEditor(session.live, material, resolution)
+    editor = MaterialEditor(session.live, material, provenance)
     if editor.uniform_names and imgui.collapsing_header("Uniforms", flags=_OPEN)[0]:
         editor.uniforms()
     if imgui.collapsing_header("Surface", flags=_OPEN)[0]:
         editor.surface()
     if imgui.collapsing_header("Why it looks so", flags=_OPEN)[0]:
-        for sentence in resolution.sentences:
+        for sentence in provenance.sentences:
             paragraph(shortened_paths(sentence, level.root))
-        if not resolution.listed:
-            paragraph(f"To give it a shader, list it and write shaders/{resolution.name}.fs.", theme.MUTED)
+        if not provenance.listed:
+            paragraph(f"To give it a shader, list it and write shaders/{provenance.name}.fs.", theme.MUTED)
         _variant(session, material)
     if imgui.collapsing_header("More attributes")[0]:
         editor.rarer_attributes()
