@@ -1,14 +1,15 @@
 """What every model reader returns: plain records, with no file looked up and no image decoded."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import Literal
 
 from engine.core.arrays import Floats, Ints, Vec3
+from engine.core.material_schema import AlphaMode as AlphaMode
+from engine.core.material_schema import Filter as Filter
+from engine.core.material_schema import Wrap as Wrap
 
-AlphaMode = Literal["opaque", "mask", "blend", "add"]
-Filter = Literal["linear", "nearest"]
-Wrap = Literal["repeat", "clamp", "mirror"]
 # (a, b, c, d, e, f) maps a UV to (a u + b v + c, d u + e v + f).
 UvTransform = tuple[float, float, float, float, float, float]
 NO_UV_TRANSFORM: UvTransform = (1.0, 0.0, 0.0, 0.0, 1.0, 0.0)
@@ -70,17 +71,44 @@ class Primitive:
 
 
 @dataclass(frozen=True, eq=False)
+class Node:
+    """One place in the model's hierarchy. Nodes with the same `mesh` are instances of it."""
+
+    name: str
+    parent: int | None = None  # into `Model.nodes`, always an earlier node
+    transform: Floats | None = None  # (4, 4) to the parent's space, translation in [3, :3]; None is the identity
+    mesh: int | None = None  # into `Model.meshes`
+
+
+@dataclass(frozen=True, eq=False)
 class ModelObject:
-    """Objects that are instances of one mesh share their `Primitive` objects."""
+    """A node that has a mesh, placed in model space."""
 
     name: str
     primitives: tuple[Primitive, ...]
-    transform: Floats | None = None  # (4, 4) to model space, translation in [3, :3]; may mirror
+    transform: Floats | None  # may mirror
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
+    """The content of one model file, whatever its format."""
+
     path: Path
-    objects: tuple[ModelObject, ...]
-    materials: tuple[ModelMaterial, ...]  # only those that a face uses
+    nodes: tuple[Node, ...] = ()
+    meshes: tuple[tuple[Primitive, ...], ...] = ()  # none is empty
+    materials: tuple[ModelMaterial, ...] = ()  # only those that a face uses
     files: tuple[Path, ...] = ()  # the other files that were read, or that would be if they existed
+
+    @cached_property
+    def objects(self) -> tuple[ModelObject, ...]:
+        placed = zip(self.nodes, world_transforms(self.nodes), strict=True)
+        return tuple(ModelObject(n.name, self.meshes[n.mesh], world) for n, world in placed if n.mesh is not None)
+
+
+def world_transforms(nodes: Sequence[Node]) -> Iterator[Floats | None]:
+    """Each node's transform to model space. None is the identity."""
+    found: list[Floats | None] = []
+    for node in nodes:
+        above, local = None if node.parent is None else found[node.parent], node.transform
+        found.append(above if local is None else local if above is None else local @ above)
+        yield found[-1]

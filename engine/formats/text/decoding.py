@@ -5,11 +5,15 @@ import math
 import re
 from pathlib import Path
 
-from engine.core.diagnostics import InputError
+from charset_normalizer import CharsetMatch, from_bytes
+
 from engine.core.files import read_bytes
 
 MAX_TEXT_BYTES = 64 << 20
 
+# Latin-1 takes any bytes, so a comment in another code page does not refuse the file.
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
+_UNMARKED_UTF_16 = ["utf_16_le", "utf_16_be"]
 # Windows reads the five bytes that its code page leaves undefined as control characters, where Python's codec fails.
 _WINDOWS_1252 = "".join(bytes([byte]).decode("cp1252", "ignore") or chr(byte) for byte in range(256))
 _BOOLEANS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0"), False)
@@ -17,27 +21,20 @@ _NUMBER = re.compile(r"([+-]?(?:[0-9]+(?:[.,][0-9]*)?|[.,][0-9]+)(?:[eE][+-]?[0-
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}")
 
 
+def is_wide(data: bytes) -> bool:
+    """Whether text that starts with `data` is UTF-16 or UTF-32."""
+    return b"\0" in data[:8]
+
+
 def detect_encoding(data: bytes) -> str:
-    """A codec name that decodes `data` and drops its byte-order mark."""
-    if declared := _unicode_encoding(data):
-        return declared
-    try:
-        data.isascii() or data.decode("utf-8")
-    except UnicodeDecodeError:
-        return "cp1252"
-    return "utf-8"
+    """Python's name for the codec of `data`. Windows-1252 includes the five bytes that Python's codec lacks."""
+    return codecs.lookup(_best_match(data).encoding.replace("latin_1", "cp1252")).name
 
 
 def decode_text(data: bytes, path: Path) -> str:
     """Text with `\\n` line ends. Split it with `split("\\n")`: `splitlines` also breaks at form feeds and the like."""
-    encoding = detect_encoding(data)
-    try:
-        text = decode_word(data) if encoding == "cp1252" else data.decode(encoding)
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise InputError(path, line, f"byte {error.start} is not {encoding} text; save the file as UTF-8") from None
     # DOS tools end a file with Ctrl-Z.
-    return text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
+    return str(_best_match(data)).replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
 
 
 def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
@@ -45,7 +42,7 @@ def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
 
 
 def decode_word(data: bytes) -> str:
-    """A piece of text that has no byte-order mark: UTF-8 where that fits, else Windows-1252."""
+    """One name inside a binary or streamed file: UTF-8 where that fits, else Windows-1252."""
     try:
         return data.decode("utf-8")
     except UnicodeDecodeError:
@@ -95,17 +92,6 @@ def parse_numbers(text: str, count: int | None = None) -> tuple[float, ...] | No
     return None
 
 
-def _unicode_encoding(data: bytes) -> str | None:
-    """What a byte-order mark says, or the zero bytes of UTF-16 that was saved without one."""
-    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return "utf-32"
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    if data.startswith(codecs.BOM_UTF8):
-        return "utf-8-sig"
-    even, odd = data[0:8:2], data[1:8:2]
-    if len(odd) == 4 and all(even) and not any(odd):
-        return "utf-16-le"
-    if len(odd) == 4 and all(odd) and not any(even):
-        return "utf-16-be"
-    return None
+def _best_match(data: bytes) -> CharsetMatch:
+    candidates = _ENCODINGS + _UNMARKED_UTF_16 * is_wide(data)
+    return from_bytes(data, cp_isolation=candidates, threshold=math.inf, preemptive_behaviour=False)[0]

@@ -4,38 +4,37 @@ import dataclasses
 import json
 import struct
 import zlib
-from itertools import islice, pairwise
+from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
 
 from engine.core.diagnostics import Diagnostic
-from engine.formats.models.model import ImageReference, Model, ModelMaterial, ModelObject, Primitive
+from engine.core.vertex_attributes import VERTEX_ATTRIBUTES
+from engine.formats.models.model import ImageReference, Model, ModelMaterial, Node, Primitive
 
 _PREFIX = struct.Struct("<IQ")  # the checksum of all that follows, and the description's size
-_COLUMNS = (("positions", "<f4", 3), ("triangles", "<u4", 3), ("normals", "<f4", 3))
-_COLUMNS_IF_ANY = (("uvs", "<f4", 2), ("colors", "<f4", 4), ("tangents", "<f4", 4))
+_COLUMNS = {"triangles": "<u4"} | {attribute.name: "<f4" for attribute in VERTEX_ATTRIBUTES}
 
 
 def write_archive(file: BinaryIO, model: Model, warnings: list[Diagnostic], stamp: object) -> None:
-    """For models that embed no image and share no primitive. `stamp` is any JSON value."""
-    primitives = [primitive for item in model.objects for primitive in item.primitives]
-    placed = [item.transform for item in model.objects if item.transform is not None]
+    """For still models that embed no image. `stamp` is any JSON value."""
+    primitives = [primitive for mesh in model.meshes for primitive in mesh]
+    placed = [node.transform for node in model.nodes if node.transform is not None]
     description = {
         "stamp": stamp,
         "files": model.files,
         "warnings": [(warning.path, warning.line, warning.message) for warning in warnings],
         "materials": [dataclasses.asdict(material) for material in model.materials],
-        "names": [item.name for item in model.objects],
-        "sizes": [len(item.primitives) for item in model.objects],
-        "placed": [int(item.transform is not None) for item in model.objects],
+        "nodes": [(node.name, node.parent, node.transform is not None, node.mesh) for node in model.nodes],
+        "sizes": [len(mesh) for mesh in model.meshes],
         "primitive_materials": [primitive.material for primitive in primitives],
     }
     pieces = [np.array(placed, "<f8")]
-    for name, kind, _ in (*_COLUMNS, *_COLUMNS_IF_ANY):
-        arrays = [getattr(primitive, name) for primitive in primitives]
-        description[name] = [0 if array is None else len(array) for array in arrays]
+    for name, kind in _COLUMNS.items():
+        arrays = [getattr(primitive, name, None) for primitive in primitives]
+        description[name] = [0 if array is None else array.shape for array in arrays]
         pieces += [np.ascontiguousarray(array, kind) for array in arrays if array is not None]
     text = json.dumps(description, default=str, separators=(",", ":")).encode()
     checksum = zlib.crc32(text)
@@ -65,24 +64,23 @@ class Archive:
         data, description = np.fromfile(self._file, np.uint8), self._description
         if zlib.crc32(data.data, zlib.crc32(self._text)) != self._checksum:
             raise ValueError("wrong checksum")
-        offset = 128 * sum(description["placed"])
+        offset = 128 * sum(is_moved for _, _, is_moved, _ in description["nodes"])
         transforms = iter(data[:offset].view("<f8").reshape(-1, 4, 4))
-        columns = []
-        for name, kind, width in (*_COLUMNS, *_COLUMNS_IF_ANY):
-            bounds = np.cumsum([0, *description[name]]).tolist()
-            rows = data[offset : offset + 4 * width * bounds[-1]].view(kind).reshape(-1, width)
-            columns.append([rows[start:end] if start < end else None for start, end in pairwise(bounds)])
-            offset += rows.nbytes
-        primitives = map(Primitive, description["primitive_materials"], *columns)
-        objects = tuple(
-            ModelObject(name, tuple(islice(primitives, size)), next(transforms) if placed else None)
-            for name, size, placed in zip(
-                description["names"], description["sizes"], description["placed"], strict=True
-            )
+        fields = [{"material": material} for material in description["primitive_materials"]]
+        for name, kind in _COLUMNS.items():
+            for arrays, shape in zip(fields, description[name], strict=True):
+                if shape:
+                    arrays[name] = np.ndarray(shape, kind, data, offset)
+                    offset += arrays[name].nbytes
+        primitives = (Primitive(**arrays) for arrays in fields)
+        meshes = tuple(tuple(islice(primitives, size)) for size in description["sizes"])
+        nodes = tuple(
+            Node(name, parent, next(transforms) if is_moved else None, mesh)
+            for name, parent, is_moved, mesh in description["nodes"]
         )
         materials = tuple(ModelMaterial(**_restored(fields)) for fields in description["materials"])
         warnings = [Diagnostic("warning", Path(where), line, text) for where, line, text in description["warnings"]]
-        return Model(path, objects, materials, self.files), warnings
+        return Model(path, nodes, meshes, materials, self.files), warnings
 
 
 def _restored(fields: dict[str, Any]) -> dict[str, Any]:

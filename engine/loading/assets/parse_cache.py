@@ -11,7 +11,7 @@ from pathlib import Path
 import engine.core.arrays
 import engine.formats
 from engine.core.diagnostics import Diagnostic, InputError, Report
-from engine.core.files import replacing
+from engine.core.files import file_stamp, replacing
 from engine.formats.models.companions import find_companion
 from engine.formats.models.model import Model
 from engine.formats.models.reader import read_model
@@ -19,13 +19,11 @@ from engine.loading.assets import model_archive
 
 MAX_CACHE_BYTES = 2 << 30
 MIN_CACHED_FILE_BYTES = 16 << 10
-_LARGE_FILE_BYTES = 512 << 10  # whose parse outlasts a wait for the clock, or a look at the whole folder
+_LARGE_FILE_BYTES = 512 << 10  # parsing this much takes longer than waiting for a tick, or trimming the cache
 
 _TEXT_SUFFIXES = (".obj", ".ac")  # glTF's arrays are binary already
 _SUFFIX = ".parsed"
 _SECOND = 10**9
-# Two saves within one tick of the file system's clock get the same time. FAT counts in steps of two seconds.
-_FINE_TICK, _COARSE_TICK = _SECOND // 50, 2 * _SECOND
 
 
 def cache_folder() -> Path:
@@ -38,11 +36,8 @@ def cache_folder() -> Path:
 
 def read_model_cached(path: Path, report: Report) -> Model:
     """What `read_model` gives, warnings included."""
-    try:
-        status = path.stat()
-    except (OSError, ValueError):
-        return read_model(path, report)
-    if path.suffix.lower() not in _TEXT_SUFFIXES or status.st_size < MIN_CACHED_FILE_BYTES:
+    status = file_stamp(path)
+    if status is None or path.suffix.lower() not in _TEXT_SUFFIXES or status.size < MIN_CACHED_FILE_BYTES:
         return read_model(path, report)
     # The path as given is part of the key, because messages and image references repeat it.
     key = hashlib.sha256(os.fsencode(f"{path.absolute()}\n{path}")).hexdigest()[:32]
@@ -51,9 +46,9 @@ def read_model_cached(path: Path, report: Report) -> Model:
         report.extend(cached[1])
         return cached[0]
 
-    is_large = status.st_size >= _LARGE_FILE_BYTES
-    if is_large and abs(time.time_ns() - status.st_ctime_ns) < _SECOND:  # just exported: let the tick pass
-        time.sleep(_FINE_TICK / _SECOND)
+    is_large = status.size >= _LARGE_FILE_BYTES
+    if is_large and abs(time.time_ns() - status.changed_ns) < _SECOND and status.tick_ns < _SECOND:
+        time.sleep(status.tick_ns / _SECOND)  # just exported: its stamp can be trusted one clock tick later
     began, warnings = time.time_ns(), Report()
     try:
         model = read_model(path, warnings)
@@ -87,7 +82,7 @@ def _load(entry: Path, path: Path) -> tuple[Model, list[Diagnostic]] | None:
 def _store(entry: Path, model: Model, warnings: list[Diagnostic], began: int) -> None:
     files = [model.path, *model.files]
     stamp = _stamp(files)
-    if any(_changed_since(file, began) for file in files):
+    if any(found.may_be_newer_than(began) for found in map(file_stamp, files) if found):
         return
     entry.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     with replacing(entry) as file:
@@ -105,24 +100,9 @@ def _code_digest() -> str:
 
 def _stamp(files: Sequence[Path]) -> list[object]:
     """Differs whenever a parse could: when one of the files changes or appears, or the code that reads them does."""
-    stamp: list[object] = [_code_digest()]
-    for file in files:
-        try:
-            status = file.stat()
-            stamp.append([status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino])
-        except OSError:
-            stamp.append(str(find_companion(file.parent, file.name)[0]))  # it may appear in another letter case
-    return stamp
-
-
-def _changed_since(file: Path, began: int) -> bool:
-    """Whether the file's stamp might describe something newer than what was parsed."""
-    try:
-        status = file.stat()
-    except OSError:
-        return False
-    tick = _FINE_TICK if status.st_mtime_ns % _SECOND or status.st_ctime_ns % _SECOND else _COARSE_TICK
-    return any(began - tick < moment < time.time_ns() + tick for moment in (status.st_mtime_ns, status.st_ctime_ns))
+    # A missing file may appear in another letter case.
+    stamps = (list(file_stamp(file) or [str(find_companion(file.parent, file.name)[0])]) for file in files)
+    return [_code_digest(), *stamps]
 
 
 def _trim(folder: Path) -> None:

@@ -4,7 +4,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engine.core.diagnostics import InputError
 from engine.formats.text.decoding import decode_text, parse_bool, parse_number, parse_numbers
 
 
@@ -15,13 +14,15 @@ def test_encodings_and_line_ends_give_one_text(encoding, line_end):
     assert decode_text(text.replace("\n", line_end).encode(encoding), Path("a")) == text
 
 
-def test_bytes_that_windows_1252_leaves_undefined_do_not_refuse_the_file():
-    assert decode_text("# 壁、\nv 1".encode("shift_jis"), Path("a")).endswith("\nv 1")
+@pytest.mark.parametrize("end", ["", "\n"])  # an even number of bytes could be UTF-16
+@pytest.mark.parametrize(("words", "encoding"), [("壁、", "shift_jis"), ("墙壁材质", "gbk"), ("Ќѓ привет", "cp1251")])
+def test_a_comment_in_another_code_page_does_not_refuse_the_file(words, encoding, end):
+    assert decode_text(f"# {words}\nv 1{end}".encode(encoding), Path("a")).endswith(f"\nv 1{end}")
 
 
-def test_a_file_that_contradicts_its_byte_order_mark_is_refused():
-    with pytest.raises(InputError, match=r"a:2: error: .*save the file as UTF-8"):
-        decode_text(b"\xef\xbb\xbfone\ncaf\xe9 noir", Path("a"))
+def test_the_bytes_decide_and_not_a_declaration():
+    text = '<?xml version="1.0" encoding="windows-1252"?><a name="Tür"/>'
+    assert decode_text(text.encode(), Path("a")) == text
 
 
 @pytest.mark.parametrize(

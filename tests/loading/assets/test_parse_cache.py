@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from engine.core.diagnostics import Report
+from engine.core.files import FileStamp
 from engine.formats.models.reader import read_model
 from engine.loading.assets import parse_cache
 from tests.support.model_files import AC3D_HEAD, SQUARE, ac3d_object
@@ -88,6 +89,17 @@ def test_a_change_to_the_readers_is_seen(cache, level, monkeypatch):
     assert not cache.hits(level)
 
 
+def test_a_change_to_a_nested_reader_module_is_seen(cache, level, tmp_path, monkeypatch):
+    nested = tmp_path / "formats/models/obj/reader.py"
+    nested.parent.mkdir(parents=True)
+    nested.write_text("SCALE = 1", encoding="utf-8")
+    monkeypatch.setattr(parse_cache.engine.formats, "__file__", str(tmp_path / "formats/__init__.py"))
+    monkeypatch.setattr(parse_cache, "_code_digest", parse_cache._code_digest.__wrapped__)
+    assert [cache.hits(level), cache.hits(level)] == [False, True]
+    nested.write_text("SCALE = 2", encoding="utf-8")
+    assert not cache.hits(level)
+
+
 def test_a_file_saved_during_the_parse_is_not_kept(cache, level, monkeypatch):
     def read_then_save(path, report):
         model = read_model(path, report)
@@ -119,15 +131,15 @@ def test_a_cache_that_cannot_be_written_is_left_alone(cache, level):
 def test_a_modest_file_is_kept_once_its_time_stamp_can_be_trusted(cache, level, monkeypatch):
     monkeypatch.setattr(parse_cache, "_LARGE_FILE_BYTES", 10_000)
     with monkeypatch.context() as patch:
-        patch.setattr(parse_cache, "_FINE_TICK", 10**12)
+        patch.setattr(FileStamp, "tick_ns", 10**12)
         assert [cache.hits(level), cache.hits(level)] == [False, False]
-    monkeypatch.setattr(parse_cache, "_FINE_TICK", 0)
+    monkeypatch.setattr(FileStamp, "tick_ns", 0)
     assert [cache.hits(level), cache.hits(level)] == [False, True]
 
 
 def test_small_files_keep_the_cache_within_its_limit_too(cache, level, monkeypatch):
     monkeypatch.setattr(parse_cache, "_LARGE_FILE_BYTES", 10_000)
-    monkeypatch.setattr(parse_cache, "_FINE_TICK", 0)
+    monkeypatch.setattr(FileStamp, "tick_ns", 0)
     cache.hits(level)
     (old,) = cache.entries()
     monkeypatch.setattr(parse_cache, "MAX_CACHE_BYTES", int(1.5 * old.stat().st_size))

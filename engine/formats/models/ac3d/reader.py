@@ -1,17 +1,18 @@
 """AC3D models (.ac)."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
 
-from engine.core.arrays import Floats, Vec3
+from engine.core.arrays import Vec3
 from engine.core.diagnostics import InputError, Report
 from engine.formats.limits import MAX_COORDINATE, MAX_MODEL_BYTES, is_placeable
 from engine.formats.models.ac3d.records import MaterialRecord, ObjectRecord, Records
 from engine.formats.models.geometry.normals import creased_normals
 from engine.formats.models.geometry.polygons import Polygons
 from engine.formats.models.geometry.welding import Attribute, build_primitives, merge_equal
-from engine.formats.models.model import ImageReference, Model, ModelMaterial, ModelObject, Primitive
+from engine.formats.models.model import ImageReference, Model, ModelMaterial, Node, Primitive, world_transforms
 from engine.formats.models.phong import emissive_of, roughness_of, with_highlights
 from engine.formats.text.decoding import read_text
 
@@ -22,7 +23,7 @@ _DEFAULT_CREASE = 61.0  # files from before the keyword: a hexagonal column is r
 def read_ac3d(path: Path, report: Report) -> Model:
     records = Records(read_text(path, MAX_MODEL_BYTES), path, report)
     if not records.surfaces:
-        return Model(path, (), ())
+        return Model(path)
     sizes, owners, palette, flags = np.array(records.surfaces).reshape(-1, 4).T
     polygons = Polygons(np.array(records.positions).reshape(-1, 3), np.array(records.corners), sizes)
     creases = np.array([record.values.get("crease", [_DEFAULT_CREASE])[0] for record in records.objects])
@@ -47,7 +48,8 @@ def read_ac3d(path: Path, report: Report) -> Model:
     by_object: dict[int, list[Primitive]] = {}
     for owner_number, primitive in zip(owners[firsts].tolist(), primitives, strict=True):
         by_object.setdefault(owner_number, []).append(primitive)
-    return Model(path, _placed(path, records.objects, by_object), tuple(materials))
+    meshes = tuple(map(tuple, by_object.values()))
+    return Model(path, _nodes(path, records.objects, by_object), meshes, tuple(materials))
 
 
 def _uvs(records: Records, polygons: Polygons, owners: list[int]) -> Attribute:
@@ -79,23 +81,21 @@ def _material(record: MaterialRecord, unnamed: str, two_sided: bool, texture: Im
     return with_highlights(material, color("spec"), roughness_of(record.values.get("shi", [0.0])[0]))
 
 
-def _placed(path: Path, records: list[ObjectRecord], primitives: dict[int, list[Primitive]]) -> tuple[ModelObject, ...]:
+def _nodes(path: Path, records: list[ObjectRecord], with_faces: Iterable[int]) -> tuple[Node, ...]:
     """An object with no name takes that of its group."""
-    objects: list[ModelObject] = []
+    meshes = {number: mesh for mesh, number in enumerate(with_faces)}
+    nodes: list[Node] = []
     names: list[str] = []
-    transforms: list[Floats | None] = []
     for number, record in enumerate(records):
-        name, transform = ("", None) if record.parent is None else (names[record.parent], transforms[record.parent])
+        local, mesh = None, meshes.get(number)
         if "rot" in record.values or "loc" in record.values:
             local = np.eye(4)
             local[:3, :3] = np.reshape(record.values.get("rot", np.eye(3)), (3, 3))
             local[3, :3] = record.values.get("loc", 0)
-            transform = local if transform is None else local @ transform
-            if not is_placeable(transform):
-                raise InputError(path, record.line, f"'loc' and 'rot' put the object beyond {MAX_COORDINATE:g}")
-        is_world = record.parent is None and number not in primitives
-        names.append("" if is_world else record.name or name)
-        transforms.append(transform)
-        if number in primitives:
-            objects.append(ModelObject(names[-1] or f"object_{len(objects)}", tuple(primitives[number]), transform))
-    return tuple(objects)
+        is_world = record.parent is None and mesh is None
+        names.append("" if is_world else record.name or ("" if record.parent is None else names[record.parent]))
+        nodes.append(Node(names[-1] or ("" if mesh is None else f"object_{mesh}"), record.parent, local, mesh))
+    for record, world in zip(records, world_transforms(nodes), strict=True):
+        if world is not None and not is_placeable(world):
+            raise InputError(path, record.line, f"'loc' and 'rot' put the object beyond {MAX_COORDINATE:g}")
+    return tuple(nodes)

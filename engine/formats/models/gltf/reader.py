@@ -1,6 +1,7 @@
 """glTF 2.0 models (.gltf and .glb): the static part of the default scene."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +20,7 @@ from engine.formats.models.gltf.buffers import Buffers
 from engine.formats.models.gltf.document import Entry, parse_container
 from engine.formats.models.gltf.materials import Materials
 from engine.formats.models.gltf.meshes import read_primitive
-from engine.formats.models.model import Model, ModelObject, Primitive
+from engine.formats.models.model import Model, Node, Primitive, world_transforms
 
 _SUPPORTED = (
     *("KHR_texture_transform", "KHR_materials_unlit", "KHR_materials_emissive_strength", "KHR_mesh_quantization"),
@@ -40,29 +41,37 @@ def read_gltf(path: Path, report: Report) -> Model:
     _check_features(document, report)
     buffers = Buffers(document, binary_chunk, len(data))
     materials = Materials(document, buffers, report)
-    nodes, meshes, skins = document.children("nodes"), document.children("meshes"), document.children("skins")
-    transforms = dict(_walk(document, nodes))
+    entries, meshes, skins = document.children("nodes"), document.children("meshes"), document.children("skins")
+    walked = dict(_walk(document, entries))
+    nodes = list(walked.values())
+    transforms: dict[int, Floats | None] = {}
+    for number, world in zip(walked, world_transforms(nodes), strict=True):
+        if world is not None and not is_placeable(world):
+            entries[number].fail(f"is moved or scaled beyond {MAX_COORDINATE:g}")
+        transforms[number] = world
     primitives: dict[int, tuple[Primitive, ...]] = {}
-    objects, placed = [], 0
-    for number, transform in transforms.items():
-        node = nodes[number]
-        if "mesh" not in node:
+    kept: dict[int, int] = {}
+    placed = 0
+    for place, number in enumerate(walked):
+        if "mesh" not in (entry := entries[number]):
             continue
-        mesh = node.index("mesh", meshes)
-        if mesh not in primitives:
-            read = (read_primitive(entry, buffers, materials, report) for entry in meshes[mesh].children("primitives"))
+        if (mesh := entry.index("mesh", meshes)) not in primitives:
+            read = (read_primitive(part, buffers, materials, report) for part in meshes[mesh].children("primitives"))
             primitives[mesh] = tuple(primitive for primitive in read if primitive)
-        if "skin" in node:
-            report.warn(path, None, "skins are not supported; the mesh is drawn in its bind pose")
-            transform = _bind_transform(skins[node.index("skin", skins)], transforms, buffers, transform)
         if (placed := placed + len(primitives[mesh])) > MAX_PLACED_PRIMITIVES:
-            node.fail(f"takes the scene over the limit of {MAX_PLACED_PRIMITIVES:,} placed primitives")
-        if primitives[mesh]:
-            name = node.text("name") or meshes[mesh].text("name") or f"object_{number}"
-            objects.append(ModelObject(name, primitives[mesh], transform))
+            entry.fail(f"takes the scene over the limit of {MAX_PLACED_PRIMITIVES:,} placed primitives")
+        name = entry.text("name") or meshes[mesh].text("name") or f"object_{number}"
+        node = replace(nodes[place], name=name, mesh=kept.setdefault(mesh, len(kept)) if primitives[mesh] else None)
+        if "skin" in entry:
+            report.warn(path, None, "skins are not supported; the mesh is drawn in its bind pose")
+            bound = _bind_transform(skins[entry.index("skin", skins)], transforms, buffers, transforms[number])
+            nodes.append(replace(node, parent=None, transform=bound))
+        else:
+            nodes[place] = node
     if meshes and not primitives:
         report.warn(path, None, "the file has meshes, but no node of its scene places one")
-    return Model(path, tuple(objects), tuple(materials.used), tuple(dict.fromkeys(buffers.files)))
+    used = tuple(primitives[mesh] for mesh in kept)
+    return Model(path, tuple(nodes), used, tuple(materials.used), tuple(dict.fromkeys(buffers.files)))
 
 
 def _check_features(document: Entry, report: Report) -> None:
@@ -79,8 +88,8 @@ def _check_features(document: Entry, report: Report) -> None:
         report.warn(document.path, None, "animations are not played; the model is drawn at rest")
 
 
-def _walk(document: Entry, nodes: list[Entry]) -> Iterator[tuple[int, Floats | None]]:
-    """Each node of the scene with its transform to model space. None is the identity."""
+def _walk(document: Entry, nodes: list[Entry]) -> Iterator[tuple[int, Node]]:
+    """Each node of the scene, parents first, with its number in the file."""
     children = [_node_list(node, "children", nodes) for node in nodes]
     if scenes := document.children("scenes"):
         scene = scenes[document.index("scene", scenes) if "scene" in document else 0]
@@ -90,23 +99,18 @@ def _walk(document: Entry, nodes: list[Entry]) -> Iterator[tuple[int, Floats | N
     # Some exporters list every node in the scene, children too.
     parents = _parents(nodes, children)
     listed = set(roots)
-    pending: list[tuple[int, Floats | None, int]] = [
-        (root, None, 1) for root in reversed(roots) if parents.get(root) not in listed
-    ]
-    seen = set()
+    pending = [(root, 1) for root in reversed(roots) if parents.get(root) not in listed]
+    places: dict[int, int] = {}
     while pending:
-        number, transform, depth = pending.pop()
-        if number in seen:
+        number, depth = pending.pop()
+        if number in places:
             continue
-        seen.add(number)
         if depth > MAX_HIERARCHY_DEPTH:
             nodes[number].fail(f"is nested deeper than the limit of {MAX_HIERARCHY_DEPTH:,}")
-        if (local := _local_transform(nodes[number])) is not None:
-            transform = local if transform is None else local @ transform
-            if not is_placeable(transform):
-                nodes[number].fail(f"is moved or scaled beyond {MAX_COORDINATE:g}")
-        yield number, transform
-        pending += [(child, transform, depth + 1) for child in reversed(children[number])]
+        places[number] = len(places)
+        parent = places[parents[number]] if depth > 1 else None
+        yield number, Node(nodes[number].text("name"), parent, _local_transform(nodes[number]))
+        pending += [(child, depth + 1) for child in reversed(children[number])]
 
 
 def _node_list(owner: Entry, key: str, nodes: list[Entry]) -> list[int]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from engine.core.diagnostics import InputError
 from engine.core.files import read_bytes
 from engine.formats.limits import MAX_LINE_BYTES, MAX_MODEL_BYTES
-from engine.formats.text.decoding import decode_text, detect_encoding
+from engine.formats.text.decoding import decode_text, is_wide
 
 BLOCK_BYTES = 1 << 20  # the arrays made from a block stay in the processor's cache
 
@@ -38,7 +38,7 @@ def _chunks(path: Path) -> Iterator[bytes]:
     try:
         if path.is_file() and path.stat().st_size <= MAX_MODEL_BYTES:
             with path.open("rb") as file:
-                if not detect_encoding(file.read(8)).startswith(("utf-16", "utf-32")):
+                if not is_wide(file.read(8)):
                     file.seek(0)
                     yield from iter(lambda: file.read(BLOCK_BYTES), b"")
                     return

@@ -9,7 +9,7 @@ from engine.core.diagnostics import InputError, Report
 from engine.formats.models.geometry.normals import grouped_normals, unit_normals
 from engine.formats.models.geometry.polygons import Polygons
 from engine.formats.models.geometry.welding import Attribute, build_primitives
-from engine.formats.models.model import Model, ModelObject, Primitive
+from engine.formats.models.model import Model, Node, Primitive
 from engine.formats.models.obj.blocks import read_blocks
 from engine.formats.models.obj.mtl_libraries import load_materials
 from engine.formats.models.obj.statements import ABSENT, Statements
@@ -31,14 +31,15 @@ def read_obj(path: Path, report: Report) -> Model:
     names = list(dict.fromkeys(material for _, material in statements.parts))
     materials, files = load_materials(path, statements.libraries, names, statements.material_lines, report)
     if not statements.counts["f"]:
-        return Model(path, (), (), files)
+        return Model(path, files=files)
 
     numbers = {name: number for number, name in enumerate(names)}
     primitives = _primitives(path, statements, [numbers[material] for _, material in statements.parts], report)
     by_object: dict[str, list[Primitive]] = {}
     for (name, _), primitive in zip(statements.parts, primitives, strict=True):
         by_object.setdefault(name, []).append(primitive)
-    return Model(path, tuple(ModelObject(name, tuple(parts)) for name, parts in by_object.items()), materials, files)
+    nodes = tuple(Node(name, mesh=number) for number, name in enumerate(by_object))
+    return Model(path, nodes, tuple(map(tuple, by_object.values())), materials, files)
 
 
 def _primitives(path: Path, statements: Statements, materials: list[int], report: Report) -> list[Primitive]:
