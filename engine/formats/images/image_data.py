@@ -1,14 +1,23 @@
 """What every image reader returns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.core.arrays import Pixels
+from engine.core.arrays import Floats, Pixels, linear_to_srgb
 
 ImageLayout = Literal["flat", "cube", "volume"]
+BlockFormat = Literal["bc1", "bc2", "bc3", "bc4", "bc5", "bc7"]
+
+
+@dataclass(frozen=True, eq=False)
+class CompressedImage:
+    """A flat image as the 4 x 4 blocks that a GPU samples directly, top row first."""
+
+    format: BlockFormat
+    levels: tuple[bytes, ...]  # the full size, then each of the file's own mipmaps
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,6 +26,8 @@ class ImageData:
     layout: ImageLayout = "flat"
     has_alpha: bool = False  # the file has an alpha channel, though it may be opaque all over
     grey16: NDArray[np.uint16] | None = None  # (height, width): a 16-bit grey file at its full precision
+    compressed: CompressedImage | None = None  # the same texels as `pixels`
+    linear: bool = False  # the file held linear light, which `pixels` have sRGB-encoded and clipped to 1
 
 
 def to_8_bits(samples: NDArray[np.uint16]) -> Pixels:
@@ -35,3 +46,13 @@ def from_channels(samples: NDArray[np.uint8] | NDArray[np.uint16]) -> ImageData:
     pixels[0, ..., 3] = values[..., -1] if has_alpha else 255
     grey16 = samples[..., 0].astype(np.uint16) if deep and channels <= 2 else None
     return ImageData(pixels, "flat", has_alpha, grey16)
+
+
+def from_light(light: Floats) -> ImageData:
+    """A flat image from (height, width, channels) linear samples, none of them negative. A fourth channel is alpha."""
+    table = (linear_to_srgb(np.arange(65_536) / 65_535) * 255 + 0.5).astype(np.uint8)
+    samples = np.empty(light.shape, np.uint8)
+    for row, values in zip(samples, light, strict=True):
+        steps = (np.minimum(values, 1) * 65_535 + 0.5).astype(np.uint16)
+        row[:, :3], row[:, 3:] = table[steps[:, :3]], to_8_bits(steps[:, 3:])
+    return replace(from_channels(samples), linear=True)

@@ -1,30 +1,33 @@
 """Images of every kind as RGBA, recognised by their content and not by their name."""
 
+import contextlib
 import dataclasses
 import importlib
 import io
 import warnings
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from engine.core.arrays import Pixels
+from engine.core.arrays import Floats, Pixels, srgb_to_linear
 from engine.core.diagnostics import InputError
 from engine.core.files import read_bytes
 from engine.formats.images.dds import decode_dds
-from engine.formats.images.image_data import ImageData, from_channels
+from engine.formats.images.hdr import EXR_SIGNATURE, RADIANCE_SIGNATURE, decode_exr, decode_radiance
+from engine.formats.images.image_data import ImageData, from_channels, from_light
 from engine.formats.images.sgi import decode_sgi
 from engine.formats.limits import MAX_IMAGE_BYTES, MAX_IMAGE_TEXELS, check_image_size
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-__all__ = ["IMAGE_SUFFIXES", "ImageData", "decode_image", "from_pillow", "read_image"]
+__all__ = ["IMAGE_SUFFIXES", "ImageData", "decode_image", "from_pillow", "read_image", "read_linear_image"]
 
 IMAGE_SUFFIXES: tuple[str, ...] = (
     *(".rgb", ".png", ".jpg", ".jpeg", ".tga", ".dds", ".bmp", ".webp", ".pcx"),
-    *(".rgba", ".sgi", ".bw", ".int", ".inta", ".tif", ".tiff", ".gif"),
+    *(".rgba", ".sgi", ".bw", ".int", ".inta", ".tif", ".tiff", ".gif", ".exr", ".hdr"),
 )
 
 # Pillow's name for each kind, by the first bytes of a file.
@@ -43,25 +46,50 @@ _CHUNK_TEXELS = 1 << 22
 
 
 def read_image(path: Path) -> ImageData:
-    return decode_image(read_bytes(path, MAX_IMAGE_BYTES), path)
+    with _within_memory(path):
+        return decode_image(read_bytes(path, MAX_IMAGE_BYTES), path)
 
 
 def decode_image(data: bytes, path: Path) -> ImageData:
     """`path` only names the file in messages."""
-    try:
+    with _within_memory(path):
+        if (light := _decode_light(data, path)) is not None:
+            return from_light(light)
         if data.startswith(b"\x01\xda"):
             return decode_sgi(data, path)
         if data.startswith(b"DDS "):
             return decode_dds(data, path)
         return _decode_with_pillow(data, path)
-    except MemoryError:
-        raise InputError(path, None, "there is not enough memory for this image; scale it down") from None
+
+
+def read_linear_image(path: Path) -> Floats:
+    """(height, width, 3) float32 light, top row first. An ordinary image is taken as sRGB."""
+    with _within_memory(path):
+        data = read_bytes(path, MAX_IMAGE_BYTES)
+        if (light := _decode_light(data, path)) is None:
+            table = srgb_to_linear(np.arange(256) / 255).astype(np.float32)
+            light = table[decode_image(data, path).pixels[0, ..., :3]]
+        return np.ascontiguousarray(light[..., :3] if light.shape[2] > 1 else light.repeat(3, axis=2))
 
 
 def from_pillow(image: "Image") -> Pixels:
     """(height, width, 4) RGBA, top row first, from an image of any mode."""
     pixels: Pixels = _convert(image).pixels[0]
     return pixels
+
+
+@contextlib.contextmanager
+def _within_memory(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except MemoryError:
+        raise InputError(path, None, "there is not enough memory for this image; scale it down") from None
+
+
+def _decode_light(data: bytes, path: Path) -> Floats | None:
+    if data.startswith(EXR_SIGNATURE):
+        return decode_exr(data, path)
+    return decode_radiance(data, path) if data.startswith(RADIANCE_SIGNATURE) else None
 
 
 def _kind(data: bytes, path: Path) -> str:
@@ -75,7 +103,7 @@ def _kind(data: bytes, path: Path) -> str:
         raise InputError(path, None, "the image file is empty")
     if data.startswith(b"version https://git-lfs"):
         raise InputError(path, None, "this is a Git LFS pointer and not the image; run 'git lfs pull'")
-    known = "SGI, PNG, JPEG, TGA, BMP, PCX, WebP, DDS, TIFF or GIF"
+    known = "SGI, PNG, JPEG, TGA, BMP, PCX, WebP, DDS, KTX2, TIFF, GIF, EXR or HDR"
     raise InputError(path, None, f"this is not an image of a known kind; save it as {known}")
 
 

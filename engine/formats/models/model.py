@@ -1,15 +1,20 @@
 """What every model reader returns: plain records, with no file looked up and no image decoded."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import Any, Literal
 
 from engine.core.arrays import Floats, Ints, Vec3
 from engine.core.material_schema import AlphaMode as AlphaMode
 from engine.core.material_schema import Filter as Filter
 from engine.core.material_schema import Wrap as Wrap
 
+MipFilter = Literal["none", "nearest", "linear"]
+ChannelPath = Literal["translation", "rotation", "scale", "weights"]
+Interpolation = Literal["step", "linear", "cubic"]
+Quaternion = tuple[float, float, float, float]  # x, y, z, w
 # (a, b, c, d, e, f) maps a UV to (a u + b v + c, d u + e v + f).
 UvTransform = tuple[float, float, float, float, float, float]
 NO_UV_TRANSFORM: UvTransform = (1.0, 0.0, 0.0, 0.0, 1.0, 0.0)
@@ -26,6 +31,9 @@ class ImageReference:
     filter: Filter | None = None
     wrap: tuple[Wrap, Wrap] | None = None
     transform: UvTransform = NO_UV_TRANSFORM
+    uv_set: int = 0  # 0 reads `Primitive.uvs`, and 1 `uvs2`
+    min_filter: Filter | None = None  # between texels when minified; `filter` is for when magnified
+    mip_filter: MipFilter | None = None  # between mipmaps
 
 
 @dataclass(frozen=True)
@@ -55,6 +63,30 @@ class ModelMaterial:
     metallic_map: ImageReference | None = None
     occlusion_map: ImageReference | None = None
     emissive_map: ImageReference | None = None
+    light_map: ImageReference | None = None
+    linear_vertex_colors: bool = False  # whether they blend across a face in linear light; they are stored as sRGB
+    # Each map below multiplies the factor before it, by the channels in its comment.
+    specular_map: ImageReference | None = None  # alpha
+    specular_color: Vec3 | None = None  # may pass 1
+    specular_color_map: ImageReference | None = None  # RGB
+    specular_glossiness: tuple[float, float, float, float] | None = None  # the older workflow: a colour and glossiness
+    specular_glossiness_map: ImageReference | None = None  # RGBA
+    ior: float | None = None
+    transmission: float | None = None
+    transmission_map: ImageReference | None = None  # red
+    thickness: float | None = None  # in the mesh's units
+    thickness_map: ImageReference | None = None  # green
+    attenuation_color: Vec3 | None = None
+    attenuation_distance: float | None = None
+    clearcoat: float | None = None
+    clearcoat_map: ImageReference | None = None  # red
+    clearcoat_roughness: float | None = None
+    clearcoat_roughness_map: ImageReference | None = None  # green
+    clearcoat_normal_map: ImageReference | None = None
+    sheen: Vec3 | None = None
+    sheen_map: ImageReference | None = None  # RGB
+    sheen_roughness: float | None = None
+    sheen_roughness_map: ImageReference | None = None  # alpha
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +100,61 @@ class Primitive:
     uvs: Floats | None = None  # (V, 2) float32, with (0, 0) at an image's bottom left
     colors: Floats | None = None  # (V, 4) float32, sRGB and alpha
     tangents: Floats | None = None  # (V, 4) float32, with the bitangent's sign last
+    uvs2: Floats | None = None  # (V, 2) float32
+    joints: Ints | None = None  # (V, 4) uint16, into `Skin.joints`
+    weights: Floats | None = None  # (V, 4) float32, of the joints; a row sums to 1
+    morph_positions: Floats | None = None  # (M, V, 3) float32 offsets. All primitives of a mesh have the same M.
+    morph_normals: Floats | None = None  # (M, V, 3) float32 offsets
+
+
+@dataclass(frozen=True)
+class Lamp:
+    """A light at its node. A spot or a sun shines along the node's -Z."""
+
+    kind: Literal["point", "spot", "sun"]
+    color: Vec3  # sRGB
+    intensity: float  # 1 shows a matte surface in its own colour, from 1 unit away
+    range: float | None = None
+    cone: tuple[float, float] | None = None  # a spot's inner and outer angle from its axis, in degrees
+
+
+@dataclass(frozen=True)
+class ModelCamera:
+    """A camera at its node. It looks along the node's -Z, with +Y up."""
+
+    fov: float | None  # vertical, in degrees; None for an orthographic camera
+    near: float | None = None
+    far: float | None = None
+    height: float | None = None  # of an orthographic camera's view
+
+
+@dataclass(frozen=True, eq=False)
+class Skin:
+    """A vertex is placed in model space by `inverse_binds[j] @ world[joints[j]]`. Its own node does not move it."""
+
+    joints: tuple[int, ...]  # into `Model.nodes`
+    inverse_binds: Floats  # (J, 4, 4) float64, translation in [3, :3]
+
+
+@dataclass(frozen=True, eq=False)
+class Channel:
+    """The keys of one property of one node. Rotations are xyzw quaternions."""
+
+    node: int
+    path: ChannelPath
+    times: Floats  # (K,) float64 seconds, strictly rising, K > 0
+    values: Floats  # (K, width) float32; cubic: (K, 3, width), with the in-tangent, the value and the out-tangent
+    interpolation: Interpolation = "linear"
+
+
+@dataclass(frozen=True, eq=False)
+class Clip:
+    name: str  # unique in its model
+    channels: tuple[Channel, ...]  # at least one
+
+    @property
+    def duration(self) -> float:
+        return max(float(channel.times[-1]) for channel in self.channels)
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,17 +163,30 @@ class Node:
 
     name: str
     parent: int | None = None  # into `Model.nodes`, always an earlier node
-    transform: Floats | None = None  # (4, 4) to the parent's space, translation in [3, :3]; None is the identity
+    transform: Floats | None = None  # (4, 4) float64 to the parent's space, translation in [3, :3]; None: identity
     mesh: int | None = None  # into `Model.meshes`
+    # The parts of `transform`, which a channel replaces one by one. Set at least for each node that a clip moves.
+    translation: Vec3 = (0.0, 0.0, 0.0)
+    rotation: Quaternion = (0.0, 0.0, 0.0, 1.0)
+    scale: Vec3 = (1.0, 1.0, 1.0)
+    skin: int | None = None  # into `Model.skins`; every primitive of the mesh then has joints within the skin
+    weights: tuple[float, ...] = ()  # the saved weight of each of the mesh's morph targets
+    instances: Floats | None = None  # (N, 4, 4) to this node's space: the mesh is drawn at each, and not at the node
+    lamp: Lamp | None = None
+    camera: ModelCamera | None = None
+    hidden: bool = False  # also true below a hidden node
+    collections: tuple[str, ...] = ()  # Blender's, outer ones included, where they are no parent nodes
+    extras: Mapping[str, Any] = field(default_factory=dict)  # custom properties, as JSON values
 
 
 @dataclass(frozen=True, eq=False)
 class ModelObject:
-    """A node that has a mesh, placed in model space."""
+    """A node that has a mesh, placed in model space in the saved pose. A skinned one is in its bind pose."""
 
     name: str
     primitives: tuple[Primitive, ...]
-    transform: Floats | None  # may mirror
+    transform: Floats | None  # may mirror. `Node.instances` come before it.
+    node: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,11 +198,30 @@ class Model:
     meshes: tuple[tuple[Primitive, ...], ...] = ()  # none is empty
     materials: tuple[ModelMaterial, ...] = ()  # only those that a face uses
     files: tuple[Path, ...] = ()  # the other files that were read, or that would be if they existed
+    skins: tuple[Skin, ...] = ()
+    clips: tuple[Clip, ...] = ()
+
+    @cached_property
+    def world(self) -> tuple[Floats | None, ...]:
+        """Each node's transform to model space, in the saved pose."""
+        return tuple(world_transforms(self.nodes))
 
     @cached_property
     def objects(self) -> tuple[ModelObject, ...]:
-        placed = zip(self.nodes, world_transforms(self.nodes), strict=True)
-        return tuple(ModelObject(n.name, self.meshes[n.mesh], world) for n, world in placed if n.mesh is not None)
+        """Hidden ones included."""
+        return tuple(
+            ModelObject(node.name, self.meshes[node.mesh], self._placement(number), number)
+            for number, node in enumerate(self.nodes)
+            if node.mesh is not None
+        )
+
+    def _placement(self, number: int) -> Floats | None:
+        if (index := self.nodes[number].skin) is None:
+            return self.world[number]
+        # In the bind pose all the joints agree, so the first will do.
+        bind, joint = self.skins[index].inverse_binds[0], self.world[self.skins[index].joints[0]]
+        placed: Floats = bind if joint is None else bind @ joint
+        return placed
 
 
 def world_transforms(nodes: Sequence[Node]) -> Iterator[Floats | None]:

@@ -8,8 +8,8 @@ from engine.formats.models.model import Model
 MODEL_SUFFIXES: tuple[str, ...] = (".obj", ".ac", ".gltf", ".glb")
 
 
-def read_model(path: Path, report: Report) -> Model:
-    """A file with no faces gives a model with no objects."""
+def read_model(path: Path, report: Report, blender: Path | None = None) -> Model:
+    """A file with no faces gives a model with no objects. `blender` is the program that opens a .blend file."""
     suffix = path.suffix.lower()
     if suffix == ".obj":
         from engine.formats.models.obj.reader import read_obj as read

@@ -34,11 +34,11 @@ def cache_folder() -> Path:
     return platformdirs.user_cache_path("shadewright", appauthor=False) / "models"
 
 
-def read_model_cached(path: Path, report: Report) -> Model:
+def read_model_cached(path: Path, report: Report, blender: Path | None = None) -> Model:
     """What `read_model` gives, warnings included."""
     status = file_stamp(path)
     if status is None or path.suffix.lower() not in _TEXT_SUFFIXES or status.size < MIN_CACHED_FILE_BYTES:
-        return read_model(path, report)
+        return read_model(path, report, blender)
     # The path as given is part of the key, because messages and image references repeat it.
     key = hashlib.sha256(os.fsencode(f"{path.absolute()}\n{path}")).hexdigest()[:32]
     entry = cache_folder() / f"{key}{_SUFFIX}"
