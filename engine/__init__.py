@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from engine.render.renderer import Renderer
     from engine.scene.animation.flipbook import Animation
     from engine.scene.camera import Camera
-    from engine.scene.environment import Fog, PointLight, Sky, Sun
+    from engine.scene.environment import Fog, Lighting, PointLight, Sky, Sun
     from engine.scene.material import Material
     from engine.scene.mesh import Mesh
     from engine.scene.scene import Scene
@@ -32,6 +32,7 @@ __all__ = [
     "Feature",
     "Fog",
     "InputError",
+    "Lighting",
     "Material",
     "Mesh",
     "PointLight",
@@ -53,7 +54,7 @@ _MODULES = {
     "render.renderer": ("Renderer",),
     "scene.animation.flipbook": ("Animation",),
     "scene.camera": ("Camera",),
-    "scene.environment": ("Fog", "PointLight", "Sky", "Sun"),
+    "scene.environment": ("Fog", "Lighting", "PointLight", "Sky", "Sun"),
     "scene.material": ("Material",),
     "scene.mesh": ("Mesh",),
     "scene.scene": ("Scene",),

@@ -12,17 +12,23 @@ import typer
 
 from engine.cli.groups import Group
 from engine.core.diagnostics import did_you_mean, printable
+from engine.formats.level_xml import MAX_AUTO_LOD, MAX_EXPOSURE
 from engine.formats.limits import MAX_COORDINATE, MAX_IMAGE_SIDE
 from engine.formats.text.decoding import parse_number, parse_numbers
 from engine.loading.records import LevelOptions, Viewpoint
 from engine.scene.camera import Camera, framing
-from engine.scene.environment import Sun
+from engine.scene.environment import Exposure, Sun
 from engine.scene.scene import Scene
 
 
 class UpChoice(StrEnum):
     y = "y"
     z = "z"
+
+
+class LightChoice(StrEnum):
+    direct = "direct"
+    full = "full"
 
 
 class QualityChoice(StrEnum):
@@ -85,6 +91,15 @@ def parse_color(text: str) -> Triple:
     return Triple(*numbers)
 
 
+def parse_exposure(text: str) -> Exposure:
+    if text.lower() == "auto":
+        return "auto"
+    stops = parse_number(text)
+    if stops is None or abs(stops) > MAX_EXPOSURE:
+        raise _bad(text, f"auto, or a number of stops from -{MAX_EXPOSURE} to {MAX_EXPOSURE}")
+    return stops
+
+
 def number_option(name: str, metavar: str, low: float, high: float, help_text: str) -> Any:
     """Unlike a plain float option, it refuses NaN and takes a decimal comma."""
 
@@ -117,6 +132,19 @@ RadiiOption = Annotated[Path | None, _path("--radii", "DAT", "LOD radii (.dat or
 LodOption = Annotated[list[Path] | None, _path("--lod", "MODEL", "A level of detail. Repeat it, second level first.")]
 SearchOption = Annotated[list[Path] | None, _path("--search", "DIR", "Another folder with images. Repeatable.")]
 UpOption = Annotated[UpChoice | None, typer.Option("--up", case_sensitive=False, help="The model's up axis.")]
+LightOption = Annotated[
+    LightChoice | None, typer.Option("--light", case_sensitive=False, help="full adds bounce and lamp shadows.")
+]
+ExposureOption = Annotated[Any, _parsed("--exposure", "auto|STOPS", parse_exposure, "How bright the picture is.")]
+SkyOption = Annotated[Path | None, _path("--sky", "IMAGE", "An equirectangular sky: .hdr, .exr or 8-bit.")]
+AutoLodOption = Annotated[
+    float | None, number_option("--auto-lod", "PIXELS", 0, MAX_AUTO_LOD, "The error of generated LODs; 0 is off.")
+]
+ClipOption = Annotated[str | None, typer.Option("--clip", metavar="NAME", help="Play this clip alone, or none.")]
+HideOption = Annotated[
+    list[str] | None, typer.Option("--hide", metavar="PATTERN", help="Hide objects, with * and ?. Repeatable.")
+]
+BlenderOption = Annotated[Path | None, _path("--blender", "PATH", "The Blender that opens .blend files.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else, on stdout.")]
 
 # For the commands that draw.
@@ -126,7 +154,7 @@ TargetOption = Annotated[Triple | None, _parsed("--target", "X,Y,Z", parse_point
 FovOption = Annotated[float | None, number_option("--fov", "DEG", 0.01, 179, "The vertical field of view.")]
 SunOption = Annotated[Triple | None, _parsed("--sun", "X,Y,Z", parse_direction, "The direction towards the sun.")]
 BackgroundOption = Annotated[Triple | None, _parsed("--background", "R,G,B", parse_color, "Replaces the sky; 0 to 1.")]
-ViewpointOption = Annotated[str | None, typer.Option("--viewpoint", metavar="NAME", help="One of the level file's.")]
+ViewpointOption = Annotated[str | None, typer.Option("--viewpoint", metavar="NAME", help="A viewpoint or a camera.")]
 UnlitOption = Annotated[bool, typer.Option("--unlit", help="No light, shadow, fog or tone mapping.")]
 NavmeshOption = Annotated[Path | None, _path("--navmesh", "OBJ", "A navmesh to draw over the level.")]
 QualityOption = Annotated[
@@ -146,8 +174,29 @@ def level_options(
     lod: LodOption = None,
     search: SearchOption = None,
     up: UpOption = None,
+    light: LightOption = None,
+    exposure: ExposureOption = None,
+    sky: SkyOption = None,
+    auto_lod: AutoLodOption = None,
+    clip: ClipOption = None,
+    hide: HideOption = None,
+    blender: BlenderOption = None,
 ) -> LevelOptions:
-    return LevelOptions(materials, animations, radii, tuple(lod or ()), tuple(search or ()), up.value if up else "y")
+    return LevelOptions(
+        materials=materials,
+        animations=animations,
+        radii=radii,
+        lod=tuple(lod or ()),
+        search=tuple(search or ()),
+        up=up.value if up else "y",
+        light=light.value if light else None,
+        exposure=exposure,
+        sky=sky,
+        auto_lod=auto_lod,
+        clip=clip,
+        hide=tuple(hide or ()),
+        blender=blender,
+    )
 
 
 def renderer_arguments(

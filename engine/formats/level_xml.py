@@ -1,17 +1,19 @@
 """Level files: models, where they stand, and the light and air round them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 from engine.core.arrays import Vec3
 from engine.core.diagnostics import Report, did_you_mean
-from engine.formats.text.decoding import parse_numbers
-from engine.formats.text.xml_document import MAX_NUMBER, Element, read_xml, shortened
+from engine.formats.text.decoding import parse_numbers, read_text
+from engine.formats.text.xml_document import MAX_NUMBER, Element, parse_xml, shortened
 
-VERSION = 1
+VERSION = 2
 MAX_INSTANCES = 2_000_000
+MAX_AUTO_LOD = 1000  # pixels
+MAX_EXPOSURE = 30  # stops, either way
 
 UpAxis = Literal["y", "z"]
 Range = tuple[float, float]
@@ -77,6 +79,39 @@ class ModelEntry:
     base: Instance = Instance()
     instances: tuple[Instance, ...] = (Instance(),)
     scatters: tuple[Scatter, ...] = ()
+    # What to take from the model besides its faces. None leaves it to the level's version.
+    lights: bool | None = None
+    cameras: bool | None = None
+    clip: str | None = None
+    line: int | None = None
+
+
+@dataclass(frozen=True)
+class LightEntry:
+    values: Values
+    line: int
+
+
+@dataclass(frozen=True)
+class ObjectRule:
+    """Settings for the objects that `pattern` matches, and for all below a node or collection that it matches."""
+
+    pattern: str
+    visible: bool | None = None
+    collide: bool | None = None
+    cast_shadows: bool | None = None
+    line: int | None = None  # None for a rule from the command line
+
+
+@dataclass(frozen=True)
+class Budget:
+    """Limits that `check` holds the level to. None is no limit."""
+
+    line: int
+    triangles: float | None = None
+    texture_mb: float | None = None
+    draw_calls: float | None = None
+    variants: float | None = None
 
 
 @dataclass(frozen=True)
@@ -90,11 +125,16 @@ class ViewpointEntry:
 class LevelFile:
     path: Path
     models: tuple[ModelEntry, ...]
-    settings: Values  # ambient, background and lod_fade
+    settings: Values  # ambient, background, lod_fade and auto_lod
+    version: int = VERSION
+    lighting: Values = field(default_factory=dict)
+    sky_image: FileName | None = None
+    rules: tuple[ObjectRule, ...] = ()
+    budget: Budget | None = None
     sun: Values | None = None
     sky: Values | None = None
     fog: Values | None = None
-    lights: tuple[Values, ...] = ()
+    lights: tuple[LightEntry, ...] = ()
     camera: Values | None = None
     viewpoints: tuple[ViewpointEntry, ...] = ()
     animations: tuple[FileName, ...] = ()
@@ -102,24 +142,37 @@ class LevelFile:
 
 
 def read_level_file(path: Path, report: Report) -> LevelFile:
-    root = read_xml(path, "level")
-    if (version := root.number("version", low=1) or VERSION) > VERSION:
+    return parse_level_file(read_text(path), path, report)
+
+
+def parse_level_file(text: str, path: Path, report: Report) -> LevelFile:
+    root = parse_xml(text, path, "level")
+    if (version := root.number("version", low=1) or 1) > VERSION:
         raise root.error(f"this file has version {version:g} and this program reads {VERSION}; upgrade Shadewright")
-    children = ("model", "sun", "sky", "fog", "light", "camera", "viewpoint", "animations", "navmesh")
-    root.expect(("version", "ambient", "background", "lod_fade"), children, report)
-    sun, sky, fog, camera, navmesh = (_only(root, tag) for tag in ("sun", "sky", "fog", "camera", "navmesh"))
+    single = ("sun", "sky", "fog", "camera", "navmesh", "lighting", "budget")
+    repeated = ("model", "light", "viewpoint", "animations", "object")
+    root.expect(("version", "ambient", "background", "lod_fade", "auto_lod"), (*single, *repeated), report)
+    sun, sky, fog, camera, navmesh, lighting, budget = (_only(root, tag) for tag in single)
     models = tuple(_model(element, report) for element in root.all("model"))
     _check_scatter(root, models)
     return LevelFile(
         path,
         models,
         _written(
-            ambient=root.color("ambient"), background=root.color("background"), lod_fade=root.number("lod_fade", 0, 1)
+            ambient=root.color("ambient"),
+            background=root.color("background"),
+            lod_fade=root.number("lod_fade", 0, 1),
+            auto_lod=root.number("auto_lod", 0, MAX_AUTO_LOD),
         ),
+        version=int(version),
+        lighting=_lighting(lighting, report) if lighting else {},
+        sky_image=_file(sky, "image") if sky and sky.text("image") else None,
+        rules=tuple(_object_rule(element, report) for element in root.all("object")),
+        budget=_budget(budget, report) if budget else None,
         sun=_sun(sun, report) if sun else None,
         sky=_sky(sky, report) if sky else None,
         fog=_fog(fog, report) if fog else None,
-        lights=tuple(_light(element, report) for element in root.all("light")),
+        lights=tuple(LightEntry(_light(element, report), element.line) for element in root.all("light")),
         camera=_camera(camera, _CAMERA, report) if camera else None,
         viewpoints=_viewpoints(root, report),
         animations=tuple(_file_element(element, report) for element in root.all("animations")),
@@ -161,9 +214,41 @@ def _sun(element: Element, report: Report) -> Values:
 
 def _sky(element: Element, report: Report) -> Values:
     colors = ("zenith", "horizon", "ground")
-    element.expect((*colors, "clouds", "intensity"), (), report)
-    numbers = {"clouds": element.number("clouds", 0, 1), "intensity": element.number("intensity", 0)}
-    return _written(**{name: element.color(name) for name in colors}, **numbers)
+    element.expect((*colors, "clouds", "intensity", "image", "rotation"), (), report)
+    return _written(
+        **{name: element.color(name) for name in colors},
+        clouds=element.number("clouds", 0, 1),
+        intensity=element.number("intensity", 0),
+        rotation=element.number("rotation"),
+    )
+
+
+def _lighting(element: Element, report: Report) -> Values:
+    element.expect(("mode", "exposure", "fill", "bloom"), (), report)
+    text = element.text("exposure")
+    is_auto = text is not None and text.lower() == "auto"
+    if text is not None and not is_auto and not parse_numbers(text, 1):
+        raise element.unfit("exposure", "must be auto, or a number of stops")
+    return _written(
+        mode=element.choice("mode", ("direct", "full")),
+        exposure="auto" if is_auto else element.number("exposure", -MAX_EXPOSURE, MAX_EXPOSURE),
+        fill=element.number("fill", 0),
+        bloom=element.number("bloom", 0),
+    )
+
+
+def _object_rule(element: Element, report: Report) -> ObjectRule:
+    switches = ("visible", "collide", "cast_shadows")
+    element.require("name")
+    element.expect(("name", *switches), (), report)
+    visible, collide, cast_shadows = map(element.boolean, switches)
+    return ObjectRule(element.attributes["name"], visible, collide, cast_shadows, element.line)
+
+
+def _budget(element: Element, report: Report) -> Budget:
+    limits = ("triangles", "texture_mb", "draw_calls", "variants")
+    element.expect(limits, (), report)
+    return Budget(element.line, *(element.number(name, 0) if element.text(name) else None for name in limits))
 
 
 def _fog(element: Element, report: Report) -> Values:
@@ -177,9 +262,22 @@ def _fog(element: Element, report: Report) -> Values:
 
 def _light(element: Element, report: Report) -> Values:
     element.require("position")
-    element.expect(("position", "color", "intensity", "range"), (), report)
-    numbers = {name: element.number(name, 0) for name in ("intensity", "range")}
-    return _written(position=element.vec3("position"), color=element.color("color"), **numbers)
+    element.expect(("name", "position", "color", "intensity", "range", "direction", "cone", "shadows"), (), report)
+    direction, cone = element.vec3("direction"), _range(element, "cone", 0, 180)
+    if direction and not any(direction):
+        raise element.unfit("direction", "must not be zero; it points where the lamp shines")
+    if cone and not cone[1]:
+        raise element.unfit("cone", "must end above 0; it is the inner and the outer angle from the axis")
+    return _written(
+        name=element.text("name"),
+        position=element.vec3("position"),
+        color=element.color("color"),
+        intensity=element.number("intensity", 0),
+        range=element.number("range", 0),
+        direction=direction,
+        cone=cone,
+        shadows=element.boolean("shadows"),
+    )
 
 
 def _camera(element: Element, known: tuple[str, ...], report: Report) -> Values:
@@ -207,7 +305,8 @@ def _viewpoints(root: Element, report: Report) -> tuple[ViewpointEntry, ...]:
 
 def _model(element: Element, report: Report) -> ModelEntry:
     file = _file(element)
-    element.expect(("name", "file", "up", "radii", *_PLACEMENT), ("lod", "instance", "scatter"), report)
+    known = ("name", "file", "up", "radii", "lights", "cameras", "clip", *_PLACEMENT)
+    element.expect(known, ("lod", "instance", "scatter"), report)
     base = _instance(element, Instance())
     instances = []
     for child in element.all("instance"):
@@ -224,6 +323,10 @@ def _model(element: Element, report: Report) -> ModelEntry:
         base,
         tuple(instances) if instances or scatters else (base,),
         scatters,
+        element.boolean("lights"),
+        element.boolean("cameras"),
+        element.text("clip") or None,
+        element.line,
     )
 
 

@@ -17,9 +17,8 @@ from engine.loading.placement.lamps import lamps_for
 from engine.loading.placement.placer import Placer
 from engine.loading.props import Props, named_file
 from engine.loading.records import Leftovers, Level, LevelOptions, Viewpoint
+from engine.loading.surroundings import surroundings
 from engine.scene.camera import Camera
-from engine.scene.environment import Fog, PointLight, Sky, Sun
-from engine.scene.scene import Scene
 
 
 def assemble(path: Path, options: LevelOptions, cache: AssetCache, *, tolerant: bool, apply_table: bool) -> Level:
@@ -34,9 +33,10 @@ def assemble(path: Path, options: LevelOptions, cache: AssetCache, *, tolerant: 
     props = Props(path, options, materials, context)
     models = [props.gather(entry, is_first=entry is file.models[0]) for entry in file.models]
 
-    scene = _surroundings(file)
+    scene = surroundings(file, options, context)
     Placer(models, path, context).fill(scene)
-    scene.lights = scene.lights or lamps_for(scene, cache)
+    if scene.lighting.mode == "direct":
+        scene.lights = scene.lights or lamps_for(scene, cache)
     navmesh = None
     with context.tolerating():
         navmesh = named_file(file.navmesh, path, context) if file.navmesh else None
@@ -50,9 +50,11 @@ def assemble(path: Path, options: LevelOptions, cache: AssetCache, *, tolerant: 
         tuple(Viewpoint(entry.name, entry.caption, Camera(**entry.camera)) for entry in file.viewpoints),
         tuple(context.report),
         tuple(context.errors),
-        materials.resolutions,
+        materials.provenance,
         tuple(props.names),
         Leftovers(materials.unused_entries, props.unmatched_groups, animations.unplayed),
+        file.version,
+        file.budget,
     )
 
 
@@ -91,16 +93,3 @@ def _animation_files(file: LevelFile, options: LevelOptions, context: Context) -
     usual = context.settings_file(root, "data/animations") or context.settings_file(root, "animations")
     is_named = usual and any(path.resolve().with_suffix("") == usual.resolve().with_suffix("") for path in paths)
     return [*paths, usual] if usual and not is_named else paths
-
-
-def _surroundings(file: LevelFile) -> Scene:
-    scene = Scene()
-    for name, value in file.settings.items():
-        setattr(scene, name, value)
-    sun = Sun(**file.sun or {})
-    scene.sun = sun if sun.intensity else None
-    scene.sky = Sky(**file.sky or {})
-    scene.fog = Fog(**file.fog) if file.fog else None
-    scene.lights = [PointLight(**light) for light in file.lights]
-    scene.camera = Camera(**file.camera) if file.camera else None
-    return scene

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from engine.formats.level_xml import UpAxis
 from engine.loading.assets.cache import AssetCache
 from engine.loading.materials.provenance import MaterialProvenance
 from engine.loading.records import Level, LevelOptions, PathLike, Viewpoint
+from engine.scene.environment import Exposure, LightMode
 from engine.scene.scene import Scene
 
 __all__ = ["Level", "LevelLoader", "LevelOptions", "MaterialProvenance", "Viewpoint", "load_level"]
@@ -21,14 +23,24 @@ def load_level(
     lod: Iterable[PathLike] = (),
     search: Iterable[PathLike] = (),
     up: UpAxis = "y",
+    light: LightMode | None = None,
+    exposure: Exposure | None = None,
+    sky: PathLike | None = None,
+    auto_lod: float | None = None,
+    clip: str | None = None,
+    hide: Iterable[str] = (),
+    blender: PathLike | None = None,
 ) -> Scene:
     """Load a model file or a level file. Bad input raises InputError; the rest is in `scene.warnings`.
 
     `materials`, `animations`, `radii` and `lod` (the second level first) replace the files that are picked up by
-    themselves. `search` names more folders with images, and `up` is the model's own up axis.
+    themselves. `search` names more folders with images, and `up` is the model's own up axis. `light`, `exposure`,
+    `sky` and `auto_lod` replace the level's own. `clip` names the one clip to play, or is "none". `hide` has patterns
+    of objects to hide. `blender` is the program that opens `.blend` files.
     """
-    options = LevelOptions(materials, animations, radii, lod, search, up)  # type: ignore[arg-type]  # it converts them
-    return LevelLoader(path, options).load().scene
+    given: list[Any] = [materials, animations, radii, lod, search, up]  # the options convert them
+    given += [light, exposure, sky, auto_lod, clip, hide, blender]
+    return LevelLoader(path, LevelOptions(*given)).load().scene
 
 
 class LevelLoader:

@@ -1,16 +1,18 @@
 """What goes into loading a level, and what comes out."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from engine.core.diagnostics import Diagnostic
-from engine.formats.level_xml import UpAxis
+from engine.formats.level_xml import Budget, UpAxis
 from engine.formats.material_xml import MaterialEntry
 from engine.formats.settings.groups import AnimationGroup, LodGroup
 from engine.loading.materials.provenance import MaterialProvenance
+from engine.scene import values
 from engine.scene.camera import Camera
+from engine.scene.environment import Exposure, LightMode
 from engine.scene.material import Material
 from engine.scene.scene import Scene
 
@@ -19,7 +21,7 @@ PathLike = str | os.PathLike[str]
 
 @dataclass(frozen=True)
 class LevelOptions:
-    """Files that replace the ones a level picks up by itself, more folders for images, and the models' up axis."""
+    """The flags of every command that takes a level, and the keywords of `load_level`. None leaves it to the level."""
 
     materials: Path | None = None
     animations: Path | None = None
@@ -27,17 +29,29 @@ class LevelOptions:
     lod: tuple[Path, ...] = ()
     search: tuple[Path, ...] = ()
     up: UpAxis = "y"
+    light: LightMode | None = None
+    exposure: Exposure | None = None
+    sky: Path | None = None
+    auto_lod: float | None = None
+    clip: str | None = None
+    hide: tuple[str, ...] = ()
+    blender: Path | None = None
 
     def __post_init__(self) -> None:
-        for name in ("materials", "animations", "radii"):
+        for name in ("materials", "animations", "radii", "sky", "blender"):
             if (path := getattr(self, name)) is not None:
                 object.__setattr__(self, name, Path(path))
         for name in ("lod", "search"):
             paths = getattr(self, name)
             paths = [paths] if isinstance(paths, str | os.PathLike) else paths or ()
             object.__setattr__(self, name, tuple(map(Path, paths)))
-        if self.up not in ("y", "z"):
-            raise ValueError(f"up must be 'y' or 'z', not {self.up!r}")
+        patterns: str | Iterable[str] = self.hide or ()
+        object.__setattr__(self, "hide", (patterns,) if isinstance(patterns, str) else tuple(patterns))
+        for pattern in self.hide:
+            values.instance("each of hide", pattern, str)
+        values.choice("up", self.up, ("y", "z"))
+        values.choice("light", self.light, ("direct", "full", None))
+        values.instance("clip", self.clip or "", str)
 
 
 @dataclass(frozen=True)
@@ -71,6 +85,8 @@ class Level:
     provenance: Mapping[Material, MaterialProvenance]
     object_names: tuple[str, ...]
     leftovers: Leftovers
+    version: int
+    budget: Budget | None
 
     @property
     def resolutions(self) -> Mapping[Material, MaterialProvenance]:

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
 
 import numpy as np
 
@@ -10,10 +10,18 @@ from engine.core.arrays import Floats, Vec3, normalized
 from engine.scene import values
 from engine.scene.transforms import look_at
 
+_CHECKS: dict[str, values.Check] = {
+    "eye": values.vec3,
+    "target": values.vec3,
+    "up": values.direction,
+    "fov": partial(values.number, low=0.01, high=179),
+    **dict.fromkeys(("near", "far"), values.optional(partial(values.number, low=1e-12))),
+}
+
 
 @dataclass
-class Camera:
-    """`fov` is vertical, in degrees. A `near` or `far` of None follows the size of the scene."""
+class Camera(values.Checked):
+    """A perspective camera. `fov` is vertical, in degrees. A `near` or `far` of None follows the size of the scene."""
 
     eye: Vec3 = (0.0, 0.0, 5.0)
     target: Vec3 = (0.0, 0.0, 0.0)
@@ -22,16 +30,7 @@ class Camera:
     near: float | None = None
     far: float | None = None
 
-    def __setattr__(self, name: str, value: Any) -> None:
-        if name in ("eye", "target"):
-            value = values.vec3(name, value)
-        elif name == "up":
-            value = values.direction(name, value)
-        elif name == "fov":
-            value = values.number(name, value, 0.01, 179)
-        elif name in ("near", "far") and value is not None:
-            value = values.number(name, value, low=1e-12)
-        super().__setattr__(name, value)
+    _checks = _CHECKS
 
     def view_matrix(self) -> Floats:
         if self.eye == self.target:
@@ -46,17 +45,17 @@ class Camera:
 
 
 def framing(outline: Floats, aspect: float, fov: float = 60.0) -> Camera:
-    """A camera that shows all of some points: from above when they lie flat like a level, else from the front."""
+    """A camera that shows all of some points: from a three-quarter angle, higher the flatter they lie."""
     if not len(outline):
         return Camera(fov=fov)
     points = np.ascontiguousarray(outline.T, np.float64)
     box = np.array([points.min(axis=1), points.max(axis=1)])
     centre, size = box.mean(axis=0), box[1] - box[0]
     flatness = float(np.clip(1 - size[1] / max(size[0], size[2], 1e-30), 0, 1))
+    yaw, pitch = np.radians([35 - 7 * flatness, 20 + 26 * flatness])
     if size[2] < 0.1 * size[0] and size[2] < 0.5 * size[1]:  # a wall or a sign is read from the front
-        flatness = 0.0
-    yaw, pitch = np.radians([8 + 20 * flatness, 6 + 40 * flatness])
-    if size[0] < 0.1 * size[2] and size[0] < 0.5 * size[1]:
+        yaw, pitch = np.radians([8, 6])
+    elif size[0] < 0.1 * size[2] and size[0] < 0.5 * size[1]:
         yaw, pitch = np.radians([80, 8])
     axes = look_at([np.sin(yaw) * np.cos(pitch), np.sin(pitch), np.cos(yaw) * np.cos(pitch)], [0, 0, 0], [0, 1, 0])
     seen = np.einsum("in,ij->jn", points - centre[:, None], axes[:3, :3])

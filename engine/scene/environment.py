@@ -1,65 +1,200 @@
-"""The sun, lamps, sky and fog. Colours are sRGB; an `intensity` multiplies the light in linear space."""
+"""The sun, lamps, sky, fog and kind of light. Colours are sRGB; an `intensity` multiplies the light in linear space."""
 
+import copy
+import os
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass, field
 from functools import partial
-from typing import Any
+from pathlib import Path
+from typing import Any, Literal
 
-from engine.core.arrays import Vec3
+import numpy as np
+
+from engine.core.arrays import Floats, Vec3, frozen, srgb_to_linear
+from engine.formats.images.reader import read_image
+from engine.formats.level_xml import MAX_EXPOSURE
 from engine.scene import values
+from engine.scene.values import Check, Checked, optional
 
-_NOT_NEGATIVE = partial(values.number, low=0)
-_CHECKS: dict[str, Callable[[str, Any], Any]] = {
-    "direction": values.direction,
-    "position": values.vec3,
-    "clouds": partial(values.number, low=0, high=1),
-    **dict.fromkeys(("color", "zenith", "horizon", "ground"), values.color),
-    **dict.fromkeys(("intensity", "range", "start", "end"), _NOT_NEGATIVE),
-}
+LightMode = Literal["direct", "full"]
+Exposure = float | Literal["auto"]
 
-
-class _Checked:
-    def __setattr__(self, name: str, value: Any) -> None:
-        if name not in _CHECKS:
-            raise AttributeError(f"{type(self).__name__} has no attribute '{name}'")
-        may_be_none = getattr(type(self), name, ...) is None
-        super().__setattr__(name, None if value is None and may_be_none else _CHECKS[name](name, value))
+_DOWN = (0.0, -1.0, 0.0)
+_DEFAULT_CONE = (0.0, 45.0)  # glTF's
+_not_negative = partial(values.number, low=0)
 
 
 @dataclass
-class Sun(_Checked):
+class Sun(Checked):
     """`direction` points towards the sun. A white sun of intensity 1 shows a matte surface that faces it as it is."""
 
     direction: Vec3 = (-0.45, 0.68, 0.58)
     color: Vec3 = (1.0, 0.97, 0.91)
     intensity: float = 1.0
 
+    _checks = {"direction": values.direction, "color": values.color, "intensity": _not_negative}  # noqa: RUF012
+
+
+def _cone(name: str, value: Any) -> tuple[float, float]:
+    inner, outer = values.vector(name, value, 2)
+    if not 0 <= inner <= outer <= 180 or not outer:
+        raise ValueError(f"{name} must be an inner and an outer angle, rising from 0 to 180 degrees, not {value!r}")
+    return inner, outer
+
+
+_LAMP_CHECKS: dict[str, Check] = {
+    "position": values.vec3,
+    "color": values.color,
+    "intensity": _not_negative,
+    "range": _not_negative,
+    "direction": optional(values.direction),
+    "cone": optional(_cone),
+    "shadows": values.switch,
+    "name": partial(values.instance, kind=str),
+    "motion": lambda _, motion: motion,
+}
+
 
 @dataclass
-class PointLight(_Checked):
-    """A lamp that casts no shadow. It gives `intensity` one unit away, falls with the square, and ends at `range`."""
+class PointLight(Checked):
+    """A lamp. It gives `intensity` one unit away, falls with the square, and ends at `range`.
+
+    With a `direction` or a `cone` it is a spot. `cone` is the inner and the outer angle from the axis, in degrees.
+    `shadows` has an effect in `full` light.
+    """
 
     position: Vec3
     color: Vec3 = (1.0, 1.0, 1.0)
     intensity: float = 1.0
     range: float = 10.0
+    _: KW_ONLY
+    direction: Vec3 | None = None
+    cone: tuple[float, float] | None = None
+    shadows: bool = True
+    name: str = ""
+    # For a lamp that a clip moves: its world matrix at a time. It shines along that matrix's -Z.
+    motion: Callable[[float], Floats] | None = field(default=None, compare=False, repr=False)
+
+    _checks = _LAMP_CHECKS
+
+    def at(self, time: float) -> "PointLight":
+        """The lamp as it is drawn: where its clip puts it, and with both `direction` and `cone` or with neither."""
+        if self.motion is None and (self.direction is None) == (self.cone is None):
+            return self
+        lamp = copy.copy(self)
+        if self.direction or self.cone:
+            lamp.direction, lamp.cone = self.direction or _DOWN, self.cone or _DEFAULT_CONE
+        if self.motion:
+            _, _, back, position = self.motion(time)[:, :3].tolist()
+            lamp.position = position
+            if lamp.direction and any(back):
+                lamp.direction = (-back[0], -back[1], -back[2])
+        return lamp
+
+
+class SkyImage:
+    """An equirectangular picture of the sky. `pixels` is linear float32, (height, width, 3), with the top row first."""
+
+    def __init__(self, pixels: Floats, path: Path | None = None) -> None:
+        self.pixels = frozen(pixels)
+        self.path = path
+
+    @classmethod
+    def read(cls, path: Path) -> "SkyImage":
+        return cls(_linear(read_image(path).pixels[0, ..., :3]), path)
+
+
+def _linear(pixels: Any) -> Floats:
+    table = srgb_to_linear(np.arange(256) / 255).astype(np.float32)
+    return table[pixels] if pixels.dtype == np.uint8 else np.array(pixels, np.float32)
+
+
+def _sky_image(name: str, value: Any) -> SkyImage:
+    """From a path, a PIL image, or an array: bytes are sRGB, and floats are linear."""
+    if isinstance(value, SkyImage):
+        return value
+    if isinstance(value, str | os.PathLike):
+        return SkyImage.read(Path(value))
+    array = np.asarray(value.convert("RGB") if hasattr(value, "getbands") else value)
+    is_typed = array.dtype == np.uint8 or array.dtype.kind == "f"
+    if array.ndim != 3 or array.shape[2] not in (3, 4) or not array.size or not is_typed:
+        raise ValueError(f"{name} must be a path, a PIL image, or a (height, width, 3) array of bytes or floats")
+    pixels = _linear(array[..., :3])
+    if not (np.isfinite(pixels).all() and pixels.min() >= 0):
+        raise ValueError(f"{name} must not hold negative, infinite or NaN values")
+    return SkyImage(pixels)
+
+
+_SKY_CHECKS: dict[str, Check] = {
+    **dict.fromkeys(("zenith", "horizon", "ground"), optional(values.color)),
+    "clouds": partial(values.number, low=0, high=1),
+    "intensity": _not_negative,
+    "image": optional(_sky_image),
+    "rotation": values.number,
+}
 
 
 @dataclass
-class Sky(_Checked):
-    """A colour of None follows the sun's height, from day through sunset to night. `clouds` is their cover, 0 to 1."""
+class Sky(Checked):
+    """A colour of None follows the sun's height, from day through sunset to night. `clouds` is their cover, 0 to 1.
+
+    An `image` replaces the colours and clouds. `rotation` turns it about Y, in degrees, counter-clockwise from above.
+    """
 
     zenith: Vec3 | None = None
     horizon: Vec3 | None = None
     ground: Vec3 | None = None
     clouds: float = 0.0
     intensity: float = 1.0  # of the light that it gives, not of how it looks
+    image: SkyImage | None = None
+    rotation: float = 0.0
+
+    _checks = _SKY_CHECKS
 
 
 @dataclass
-class Fog(_Checked):
+class Fog(Checked):
     """Thickens evenly from `start` to `end`, distances from the camera. A colour of None is the sky's."""
 
     start: float = 0.0
     end: float = 100.0
     color: Vec3 | None = None
+
+    _checks = {"start": _not_negative, "end": _not_negative, "color": optional(values.color)}  # noqa: RUF012
+
+
+def _exposure(name: str, value: Any) -> Exposure:
+    if not isinstance(value, str):
+        return values.number(name, value, -MAX_EXPOSURE, MAX_EXPOSURE)
+    if value != "auto":
+        raise ValueError(f"{name} must be 'auto' or a number of stops, not {value!r}")
+    return "auto"
+
+
+_LIGHTING_CHECKS: dict[str, Check] = {
+    "mode": partial(values.choice, choices=("direct", "full")),
+    "exposure": optional(_exposure),
+    "fill": optional(_not_negative),
+    "bloom": optional(_not_negative),
+}
+
+
+@dataclass
+class Lighting(Checked):
+    """How a scene is lit. `full` adds lamp shadows, bounce, contact shade and reflections to `direct`.
+
+    `exposure` is in stops. `fill` is even light that nothing blocks. None is the default of the mode.
+    """
+
+    mode: LightMode = "direct"
+    exposure: Exposure | None = None
+    fill: float | None = None
+    bloom: float | None = None
+
+    _checks = _LIGHTING_CHECKS
+
+    @property
+    def effective_exposure(self) -> Exposure:
+        if self.exposure is None:
+            return "auto" if self.mode == "full" else 0.0
+        return self.exposure

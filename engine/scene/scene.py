@@ -1,33 +1,58 @@
 """The world that a renderer draws."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from engine.core.arrays import Floats, Vec3
 from engine.core.diagnostics import Diagnostic, did_you_mean
-from engine.scene import values
+from engine.scene import extent, values
 from engine.scene.camera import Camera
-from engine.scene.environment import Fog, PointLight, Sky, Sun
+from engine.scene.environment import Fog, Lighting, PointLight, Sky, Sun
 from engine.scene.instances import ChangeLog, InstanceGroup, Part
 from engine.scene.material import Material
 from engine.scene.mesh import Mesh
-from engine.scene.transforms import box_corners, transform_bounds, transform_points
 
 if TYPE_CHECKING:
     from engine.scene.collision.collider import Collider, Hit
 
-_MOST_OUTLINE_POINTS = 300_000
+
+def _lamps(name: str, value: Any) -> list[PointLight]:
+    if not isinstance(value, Iterable):
+        raise ValueError(f"{name} must be a list of PointLight, not {value!r}")
+    lamps = value if isinstance(value, list) else list(value)
+    for lamp in lamps:
+        values.instance(f"each of {name}", lamp, PointLight)
+    return lamps
 
 
-class Scene:
-    """Objects and their surroundings.
+_CHECKS: dict[str, values.Check] = {
+    "background": values.optional(values.color),
+    "ambient": values.optional(values.color),
+    "sun": values.optional(partial(values.instance, kind=Sun)),
+    "sky": partial(values.instance, kind=Sky),
+    "fog": values.optional(partial(values.instance, kind=Fog)),
+    "lights": _lamps,
+    "lighting": partial(values.instance, kind=Lighting),
+    "lod_fade": partial(values.number, low=0, high=1),
+    "auto_lod": partial(values.number, low=0),
+    "camera": values.optional(partial(values.instance, kind=Camera)),
+    "warnings": partial(values.instance, kind=list),
+    "journal": partial(values.instance, kind=ChangeLog),
+}
+
+
+class Scene(values.Checked):
+    """Objects and their surroundings: all that a renderer needs but the camera and the time.
 
     A `background` colour replaces the sky. An `ambient` colour lights every side evenly; with None the sky does it.
     `lod_fade` is the fraction of a switch radius over which two levels of detail are dithered together.
+    `auto_lod` is the largest error in pixels that a generated level of detail may bring; 0 generates none.
     """
+
+    _checks = _CHECKS
 
     def __init__(self, background: Vec3 | None = None, *, ambient: Vec3 | None = None) -> None:
         self.background = background
@@ -36,19 +61,14 @@ class Scene:
         self.sky = Sky()
         self.fog: Fog | None = None
         self.lights: list[PointLight] = []
+        self.lighting = Lighting()
         self.lod_fade = 0.0
+        self.auto_lod = 0.0
         self.camera: Camera | None = None  # where a level file starts the view
         self.warnings: list[Diagnostic] = []  # from loading
         self.journal = ChangeLog()
         self._groups: dict[InstanceGroup, None] = {}
         self._collider: Collider | None = None
-
-    def __setattr__(self, name: str, value: Any) -> None:
-        if name in ("background", "ambient") and value is not None:
-            value = values.color(name, value)
-        elif name == "lod_fade":
-            value = values.number(name, value, 0, 1)
-        super().__setattr__(name, value)
 
     def add(
         self,
@@ -104,22 +124,23 @@ class Scene:
 
     def bounds(self) -> Floats | None:
         """`[min, max]` round the visible objects' boxes, or None when there is none."""
-        corners = []
-        for group in self._groups:
-            if group.visible and len(group.transforms) and any(group.levels):
-                centres, halves = transform_bounds(group.bounds, group.transforms)
-                corners += [(centres - halves).min(axis=0), (centres + halves).max(axis=0)]
-        return np.array([np.min(corners, axis=0), np.max(corners, axis=0)]) if corners else None
+        return extent.bounds_of(self._drawn())
+
+    def backdrops(self) -> tuple[InstanceGroup, ...]:
+        """The unlit or emissive groups that form a shell round all the others. It visits every group."""
+        return extent.backdrops(self._drawn())
 
     def outline(self) -> Floats:
-        """(N, 3) points that enclose what is visible: its vertices, or where they are too many its box's corners."""
-        shown = [(part.mesh, group.transforms) for group in self._groups if group.visible for part in group.levels[0]]
-        if 0 < sum(len(mesh.positions) * len(matrices) for mesh, matrices in shown) <= _MOST_OUTLINE_POINTS:
-            return np.concatenate(
-                [transform_points(mesh.positions, matrices).reshape(-1, 3) for mesh, matrices in shown]
-            )
-        bounds = self.bounds()
-        return np.zeros((0, 3)) if bounds is None else box_corners(bounds)
+        """(N, 3) points that enclose what is worth framing: all that is visible but backdrops and a huge ground."""
+        backdrops = set(self.backdrops())
+        return extent.outline([group for group in self._drawn() if group not in backdrops])
+
+    def _drawn(self) -> list[InstanceGroup]:
+        return [group for group in self._groups if group.visible and len(group.transforms) and any(group.levels)]
+
+    def lights_at(self, time: float) -> list[PointLight]:
+        """The lamps where their clips put them."""
+        return [lamp.at(time) for lamp in _lamps("lights", self.lights)]
 
     @property
     def collider(self) -> "Collider":

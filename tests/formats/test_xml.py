@@ -175,7 +175,7 @@ def test_a_level_files_errors_carry_their_line(tmp_path, body, words):
 
 def test_a_newer_level_file_is_refused(tmp_path):
     with pytest.raises(InputError, match="upgrade"):
-        level_of(tmp_path, "", 'version="2"')
+        level_of(tmp_path, "", 'version="3"')
 
 
 def test_unknown_names_in_a_level_file_suggest_the_nearest(tmp_path):

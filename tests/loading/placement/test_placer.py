@@ -152,7 +152,7 @@ def test_floating_instances_rest_on_the_nearest_water(folder):
 def lamp_room(folder, emission, half=0.25):
     folder.write("wall.mtl", f"newmtl glow\nKe {emission}\nnewmtl plain\n")
     folder.write("wall.obj", "mtllib wall.mtl\n" + wall("glow", half=half) + floor("plain", y=-1, half=2))
-    return folder.load().scene.lights
+    return folder.load(light="direct").scene.lights
 
 
 def test_a_small_bright_part_gets_a_light_in_front_of_it(folder):
