@@ -50,7 +50,7 @@ def assemble(path: Path, options: LevelOptions, cache: AssetCache, *, tolerant: 
         tuple(Viewpoint(entry.name, entry.caption, Camera(**entry.camera)) for entry in file.viewpoints),
         tuple(context.report),
         tuple(context.errors),
-        materials.resolutions,
+        materials.provenance,
         tuple(props.names),
         Leftovers(materials.unused_entries, props.unmatched_groups, animations.unplayed),
     )

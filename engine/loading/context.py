@@ -21,10 +21,6 @@ class Context:
     report: Report = field(default_factory=Report)
     errors: Report = field(default_factory=Report)
 
-    @property
-    def store(self) -> AssetCache:
-        return self.cache
-
     def fail(self, error: InputError) -> None:
         """Raise it, unless the load is tolerant."""
         if not self.tolerant:

@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from engine.core.arrays import Floats, frozen, normalized
+from engine.core.arrays import Floats, frozen
 from engine.core.diagnostics import Report, did_you_mean
 from engine.formats.models.model import Model, ModelObject, Primitive
 from engine.formats.text.xml_document import shortened
 from engine.loading.assets.parse_cache import read_model_cached
 from engine.loading.context import Context
 from engine.scene.mesh import Mesh
-from engine.scene.transforms import transform_points
+from engine.scene.mesh_joining import join_meshes
 
 _ARRAYS = ("positions", "triangles", "normals", "uvs", "colors", "tangents")
 _IDENTITY = frozen(np.eye(4))
@@ -138,16 +138,5 @@ def _pieces(
         mesh = file.meshes[primitive]
         if relative is not None:
             key = (mesh, (relative.round(6) + 0.0).tobytes())
-            mesh = moved[key] = moved.get(key) or _transformed(mesh, relative)
+            mesh = moved[key] = moved.get(key) or join_meshes([mesh], relative[None])
         yield Piece(mesh, lod, primitive.material)
-
-
-def _transformed(mesh: Mesh, matrix: Floats) -> Mesh:
-    linear = matrix[:3, :3]
-    mirrored = np.linalg.det(linear) < 0
-    tangents = mesh.tangents
-    if tangents is not None:
-        tangents = np.column_stack([normalized(tangents[:, :3] @ linear), tangents[:, 3] * (-1 if mirrored else 1)])
-    normals = normalized(mesh.normals @ np.linalg.pinv(linear).T)
-    triangles = mesh.triangles[:, ::-1] if mirrored else mesh.triangles
-    return Mesh(transform_points(mesh.positions, matrix), triangles, normals, mesh.uvs, mesh.colors, tangents)

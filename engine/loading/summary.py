@@ -20,7 +20,7 @@ _VALUES_AT_ONCE = 1 << 21
 def summarise(level: Level) -> dict[str, Any]:
     """Of the most detailed level, in world space, with every instance counted."""
     groups = level.scene.objects
-    placed = [(part.mesh, group.transforms.astype(np.float64)) for group in groups for part in group.levels[0]]
+    placed = [(part.mesh, group.transforms.astype(np.float64)) for group in groups for part in group.lods[0]]
     corners = [corner for mesh, matrices in placed for corner in _bounds(mesh, matrices)]
     return {
         "triangles": sum(len(mesh.triangles) * len(matrices) for mesh, matrices in placed),
@@ -28,7 +28,7 @@ def summarise(level: Level) -> dict[str, Any]:
         "bounds": [_short(np.min(corners, axis=0)), _short(np.max(corners, axis=0))] if corners else None,
         "objects": list(level.object_names),
         "instances": sum(len(group.transforms) for group in groups),
-        "lod_levels": max((len(group.levels) for group in groups), default=1),
+        "lod_levels": max((len(group.lods) for group in groups), default=1),
         "root": _absolute(level.root),
         "material_file": _absolute(level.material_file) if level.material_file.exists() else None,
         "viewpoints": [viewpoint.name for viewpoint in level.viewpoints],

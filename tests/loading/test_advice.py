@@ -126,5 +126,5 @@ def test_files_of_one_object_each_pair_up_unless_they_name_different_things(fold
     folder.write("wall_lod1.obj", wall(name=second, half=2))
     folder.write("wall.ini", f"[{first}]\nf_a=5\nf_b=0")
     level = folder.load()
-    assert level.scene.objects[0].levels[1][0].mesh.positions.max() == (2 if is_pair else 1)
+    assert level.scene.objects[0].lods[1][0].mesh.positions.max() == (2 if is_pair else 1)
     assert len(level.warnings) == (not is_pair)

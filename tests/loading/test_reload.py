@@ -27,7 +27,7 @@ def loader(folder):
 
 def heavy_things(level):
     moss, torch = level.scene.materials
-    bank, flame = (group.levels[0][0].mesh for group in level.scene.objects)
+    bank, flame = (group.lods[0][0].mesh for group in level.scene.objects)
     return {
         "bank": bank,
         "flame": flame,

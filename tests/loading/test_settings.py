@@ -51,7 +51,7 @@ def test_an_object_that_a_file_lacks_keeps_its_previous_mesh(folder):
     folder.write("wall_lod2.obj", wall("paint", "silo", half=3))
     folder.write("wall.ini", "[????]\nf_a=1\nf_b=2\nf_c=3\n")
     level = folder.load()
-    sizes = {group.name: [parts[0].mesh.bounds[1, 0] for parts in group.levels] for group in level.scene.objects}
+    sizes = {group.name: [parts[0].mesh.bounds[1, 0] for parts in group.lods] for group in level.scene.objects}
     assert sizes == {"barn": [1, 2, 2], "silo": [1, 1, 3]}
     assert len(level.scene.materials) == 1
     [warning] = level.warnings
@@ -63,7 +63,7 @@ def test_a_level_of_detail_stands_where_its_own_file_puts_it(folder):
     folder.write("ship_lod1.ac", AC3D.format(12))
     folder.write("ship.ini", "[mast]\nf_a=5\nf_b=0\n")
     [group] = folder.load("ship.ac").scene.objects
-    assert [parts[0].mesh.bounds[0, 0] + group.transforms[0, 3, 0] for parts in group.levels] == [10, 12]
+    assert [parts[0].mesh.bounds[0, 0] + group.transforms[0, 3, 0] for parts in group.lods] == [10, 12]
 
 
 def test_a_wrong_count_names_the_group_and_both_counts(folder, cli):
@@ -93,7 +93,7 @@ def test_lod_files_without_radii_or_after_a_gap_are_warnings(folder):
         folder.write(name, wall(name="barn"))
     level = folder.load()
     assert places(level.warnings) == [("wall_lod3.obj", None), ("wall_lod1.obj", None)]
-    assert len(level.scene.objects[0].levels) == 1
+    assert len(level.scene.objects[0].lods) == 1
 
 
 def test_another_programs_file_with_the_models_name_does_not_stop_it(folder):

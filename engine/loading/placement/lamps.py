@@ -38,7 +38,7 @@ def lamps_for(scene: Scene, cache: AssetCache) -> list[PointLight]:
     size = float(np.ptp(bounds, axis=0).max())
     lamps = []
     for material, radiance in radiances.items():
-        parts = ((group, part) for group in scene.objects for part in group.levels[0] if part.material is material)
+        parts = ((group, part) for group in scene.objects for part in group.lods[0] if part.material is material)
         patches = tuple(Patch(part.mesh, group.transforms.tobytes()) for group, part in parts)
         for glow in _cached_glows(patches, size, cache):
             # An exporter's brightness has no unit, so it is held to what lights the far wall fully.
