@@ -41,7 +41,9 @@ class Floor:
         self._textures = [ctx.texture(p.shape[1::-1], 4, p[::-1].tobytes()) for p in map(checks, range(TEXTURE_COUNT))]
         for texture in self._textures:
             texture.build_mipmaps()
-            minify = moderngl.LINEAR_MIPMAP_NEAREST if self._device.is_software else moderngl.LINEAR_MIPMAP_LINEAR
+            minify = (
+                moderngl.LINEAR_MIPMAP_LINEAR if self._device.profile.fast_trilinear else moderngl.LINEAR_MIPMAP_NEAREST
+            )
             texture.filter = minify, moderngl.LINEAR  # as the engine does at fast quality
         self._framebuffer = ctx.framebuffer(ctx.texture(SIZE, 4), ctx.depth_texture(SIZE))
         self._framebuffer.use()

@@ -8,5 +8,6 @@ BUNDLED = _PACKAGE / "_bundled" if (_PACKAGE / "_bundled").is_dir() else _PACKAG
 
 SHADERS = BUNDLED / "shaders"
 PIECES = SHADERS / "pieces"
+POST_SHADERS = SHADERS / "post"
 DATA = BUNDLED / "data"
 ASSETS = BUNDLED / "assets"

@@ -11,7 +11,7 @@ import numpy as np
 from engine.core.paths import PIECES
 
 FRAME_BINDING, MATERIAL_BINDING = 0, 1
-BLOCK_BINDINGS = {"SwFrame": FRAME_BINDING, "SwMaterial": MATERIAL_BINDING}
+_BLOCK_BINDINGS = {"SwFrame": FRAME_BINDING, "SwMaterial": MATERIAL_BINDING}
 
 # Shape, and std140 alignment in floats.
 _TYPES = {"float": ((), 1), "vec2": ((2,), 2), "vec3": ((3,), 4), "vec4": ((4,), 4), "mat4": ((4, 4), 4)}
@@ -31,6 +31,12 @@ def block_layout(piece: str) -> np.dtype[np.void]:
         offsets.append(start)
         end = start + member.itemsize
     return np.dtype({"names": names, "formats": formats, "offsets": offsets, "itemsize": -(-end // 16) * 16})
+
+
+def bind_blocks(program: moderngl.Program) -> None:
+    for name in program:
+        if isinstance(block := program[name], moderngl.UniformBlock):
+            block.binding = _BLOCK_BINDINGS.get(name, len(_BLOCK_BINDINGS))
 
 
 class Block:

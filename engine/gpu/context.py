@@ -6,13 +6,15 @@ from typing import Any
 import moderngl
 
 from engine.core.diagnostics import InputError
+from engine.gpu.driver import profile_for
 from engine.gpu.raw import RawGL
 
-_SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "swiftshader", "software", "basic render")
 _EGL_DEVICES_TRIED = 4
 
 
 class Device:
+    """A context with its raw functions, its limits and its driver profile."""
+
     def __init__(self, ctx: moderngl.Context, *, owned: bool = False) -> None:
         if ctx.version_code < 330:
             raise InputError(None, None, f"this context has OpenGL {ctx.version_code / 100:.1f}; 3.3 is needed")
@@ -20,7 +22,7 @@ class Device:
         self.gl = RawGL(ctx)
         self.limits: dict[str, Any] = ctx.info
         self.name: str = self.limits["GL_RENDERER"]
-        self.is_software = any(mark in self.name.lower() for mark in _SOFTWARE_RENDERERS)
+        self.profile = profile_for(self.name, ctx.version_code)
         self._owned = owned
 
     @classmethod

@@ -7,7 +7,7 @@ from typing import Any
 import moderngl
 import numpy as np
 
-from engine.gpu.blocks import BLOCK_BINDINGS
+from engine.gpu.blocks import bind_blocks
 from engine.gpu.context import Device
 from engine.gpu.raw import Call, address
 from engine.shading.stage import ENGINE_UNIFORMS
@@ -86,6 +86,8 @@ class ValueSlot:
 
 
 class Program:
+    """A linked program with its inputs sorted by who sets them. It skips writes of values that it already holds."""
+
     def __init__(self, device: Device, linked: moderngl.Program, users_names: frozenset[str]) -> None:
         self.linked = linked
         self.attributes: dict[str, int] = {}
@@ -94,15 +96,12 @@ class Program:
         self.engine_uniforms: dict[str, Any] = {}  # the documented `u_` ones, and the pieces' own
         self._held: dict[Any, bytes] = {}
         device.gl.UseProgram(linked.glo)
+        bind_blocks(linked)
         for name in linked:
             member: Any = linked[name]
             if isinstance(member, moderngl.Attribute):
                 self.attributes[name] = member.location
-            elif isinstance(member, moderngl.UniformBlock):
-                member.binding = BLOCK_BINDINGS.get(name, len(BLOCK_BINDINGS))
-            elif not isinstance(member, moderngl.Uniform):
-                continue
-            else:
+            elif isinstance(member, moderngl.Uniform):
                 self._add_uniform(device, name, member, name in users_names)
 
     def writes(self, values: Iterable[tuple[Any, bytes]]) -> list[Call]:

@@ -152,9 +152,8 @@ class RawGL:
         self.UnmapBuffer = self.function("UnmapBuffer", u)
         self.BindBuffer = self.function("BindBuffer", u, u)
         self.BindBufferBase = self.function("BindBufferBase", u, u, u)
-        self.MultiDrawElementsIndirect: Callable[..., Any] | None = None
-        if ctx.version_code >= 430:  # the loader gives an address for any name at all
-            self.MultiDrawElementsIndirect = self.function("MultiDrawElementsIndirect", u, u, p, i, i)
+        # The loader gives an address for any name at all. The driver profile says which of these may be called.
+        self.MultiDrawElementsIndirect = self.function("MultiDrawElementsIndirect", u, u, p, i, i)
 
     def function(self, name: str, *arguments: Any, result: Any = None) -> Callable[..., Any]:
         prototype = getattr(ctypes, "WINFUNCTYPE", ctypes.CFUNCTYPE)(result, *arguments)

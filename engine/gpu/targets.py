@@ -1,19 +1,21 @@
 """Framebuffers with their textures."""
 
+from collections.abc import Hashable
+
 import moderngl
 
 from engine.core.diagnostics import InputError
 from engine.gpu.context import Device
 
 Size = tuple[int, int]
+ColorFormat = tuple[str, int]  # a moderngl dtype and its channel count
+RGBA8, R32F = ("f1", 4), ("f4", 1)
 
 
 class Target:
-    """`color` is a moderngl dtype with its channel count, such as `("f1", 4)`. Every texture samples as nearest."""
+    """A framebuffer that owns its textures, which sample as nearest."""
 
-    def __init__(
-        self, device: Device, size: Size, *, color: tuple[str, int] | None, depth: bool, samples: int = 0
-    ) -> None:
+    def __init__(self, device: Device, size: Size, *, color: ColorFormat | None, depth: bool, samples: int = 0) -> None:
         ctx, limit = device.ctx, min(device.limits["GL_MAX_TEXTURE_SIZE"], *device.limits["GL_MAX_VIEWPORT_DIMS"])
         if not 0 < min(size) <= max(size) <= limit:
             raise InputError(
@@ -42,3 +44,20 @@ class Target:
     def _release_textures(self) -> None:
         for texture in filter(None, (self.color, self.depth)):
             texture.release()
+
+
+class TargetPool:
+    """Colour targets by name. Each is made on first use and kept, so that a frame makes none."""
+
+    def __init__(self, device: Device) -> None:
+        self._device = device
+        self._targets: dict[Hashable, Target] = {}
+
+    def get(self, name: Hashable, size: Size, color: ColorFormat) -> Target:
+        if (key := (name, size, color)) not in self._targets:
+            self._targets[key] = Target(self._device, size, color=color, depth=False)
+        return self._targets[key]
+
+    def release(self) -> None:
+        for target in self._targets.values():
+            target.release()

@@ -132,14 +132,15 @@ class TextureCache:
     def _outruns_the_driver(self, texels: Pixels, volume: bool) -> bool:
         """llvmpipe compiles for a tenth of a second before its first mipmaps of each kind, in every process."""
         is_small = texels.size <= 4 * _LARGEST_PLAIN_MIPMAPS
-        return self._device.is_software and is_small and all(map(_is_power_of_two, texels.shape[not volume : 3]))
+        return (
+            self._device.profile.cpu_mipmaps and is_small and all(map(_is_power_of_two, texels.shape[not volume : 3]))
+        )
 
     def _parameters(self, key: Upload, mipmapped: bool) -> dict[GL, int]:
         if key.filter == "nearest":
             magnify, minify = GL.NEAREST, GL.NEAREST_MIPMAP_NEAREST
         else:
-            # Blending two mipmaps is free on a GPU, and doubles a lookup in software.
-            cheap = self._device.is_software and not key.high_quality
+            cheap = not (self._device.profile.fast_trilinear or key.high_quality)
             magnify, minify = GL.LINEAR, GL.LINEAR_MIPMAP_NEAREST if cheap else GL.LINEAR_MIPMAP_LINEAR
         parameters: dict[GL, int] = {
             GL.TEXTURE_MAG_FILTER: magnify,
@@ -150,9 +151,8 @@ class TextureCache:
         }
         if key.kind.endswith("Shadow"):
             parameters |= {GL.TEXTURE_COMPARE_MODE: GL.COMPARE_REF_TO_TEXTURE, GL.TEXTURE_COMPARE_FUNC: GL.LEQUAL}
-        # Mesa's software anisotropy triples the frame, and blurs a texture that is seen texel for texel.
-        elif mipmapped and key.high_quality and key.filter == "linear" and not self._device.is_software:
-            anisotropy = int(min(self._device.ctx.max_anisotropy, 8))
+        elif mipmapped and key.high_quality and key.filter == "linear":
+            anisotropy = int(min(self._device.ctx.max_anisotropy, self._device.profile.anisotropy))
             parameters |= {GL.TEXTURE_MAX_ANISOTROPY: anisotropy} if anisotropy > 1 else {}
         return parameters
 

@@ -12,14 +12,17 @@ from engine.core.arrays import Pixels
 from engine.core.diagnostics import InputError
 from engine.gpu.context import Device
 from engine.gpu.state import borrowed_state
-from engine.gpu.targets import Size, Target
+from engine.gpu.targets import RGBA8, Size, Target
+from engine.render.frame import Frame, ViewRenderer
 from engine.render.materials.gpu_material import Pipeline
-from engine.render.passes.forward import ForwardPasses, RenderTargets
+from engine.render.materials.mesh_pass import COLOR
+from engine.render.post.effect import RESOLVE
 from engine.render.render_scene import Progress, RenderScene
 from engine.render.resources import Resources
 from engine.render.settings import DebugView, Quality, Settings, Stats, Transparency
 from engine.render.submit import cpu_clock
-from engine.render.view import camera_view
+from engine.render.view import View, camera_view
+from engine.render.view_state import ViewState
 from engine.render.warm_up import warm_up
 from engine.scene import values
 from engine.scene.camera import Camera, framing
@@ -27,6 +30,8 @@ from engine.scene.material import Material
 from engine.scene.scene import Scene
 from engine.shading.assemble import ProgramSource
 from engine.shading.variant import Variant
+
+_MOST_DESTINATIONS = 4
 
 
 class Renderer:
@@ -51,7 +56,7 @@ class Renderer:
         occlusion_culling: bool = True,
     ) -> None:
         self._device = ctx if isinstance(ctx, Device) else Device(ctx)
-        self.ctx, self.name, self.is_software = self._device.ctx, self._device.name, self._device.is_software
+        self.ctx, self.name, self.is_software = self._device.ctx, self._device.name, self._device.profile.is_software
         self.quality: Quality = quality or ("fast" if self.is_software else "high")
         self.transparency = transparency
         self.unlit = unlit
@@ -60,11 +65,12 @@ class Renderer:
         self._settings()
         self._resources = Resources(self._device)
         self.shaders = self._resources.shaders
-        self._passes = ForwardPasses(self._device)
+        self._views = ViewRenderer(self._device)
+        self._states: dict[moderngl.Framebuffer, ViewState] = {}  # the least recently used first
         self._by_scene: WeakKeyDictionary[Scene, RenderScene] = WeakKeyDictionary()
-        self._residents: list[RenderScene] = []  # outlive their scenes until the next sweep
+        self._render_scenes: list[RenderScene] = []  # outlive their scenes until the next sweep
         self._picture: Target | None = None  # when headless
-        self._last_drawn: moderngl.Framebuffer | None = None
+        self._last_drawn: tuple[moderngl.Framebuffer, ViewState] | None = None
         self._upside_down = np.empty((0, 0, 4), np.uint8)  # kept for `read`: fresh memory costs more than the copy
         self._released = False
 
@@ -74,7 +80,7 @@ class Renderer:
         device = Device.headless()
         try:
             renderer = cls(device, **options)
-            renderer._picture = Target(device, (int(width), int(height)), color=("f1", 4), depth=False)
+            renderer._picture = Target(device, (int(width), int(height)), color=RGBA8, depth=False)
         except BaseException:
             device.release()
             raise
@@ -89,12 +95,12 @@ class Renderer:
         `progress` is called with the steps done and their total. Raises InputError when a shader does not compile.
         """
         with self._drawing(target) as destination:
-            self._prepare(scene, self._resident(scene), destination, progress)
+            self._prepare(self._frame(scene), destination, progress)
 
     def render(
         self,
         scene: Scene,
-        camera: Camera | None = None,
+        camera: Camera | View | None = None,
         time: float = 0.0,
         *,
         target: moderngl.Framebuffer | None = None,
@@ -105,22 +111,27 @@ class Renderer:
         else one that frames it.
         """
         started = cpu_clock()
-        time, submitter, textures = values.number("time", time), self._passes.submitter, self._resources.textures
+        time, submitter, textures = values.number("time", time), self._views.submitter, self._resources.textures
         with self._drawing(target) as destination:
-            resident, settings, size = self._resident(scene), self._settings(), _size_of(destination)
-            if not resident.prepared:
-                self._prepare(scene, resident, destination, None)
+            frame, size = self._frame(scene, time), _size_of(destination)
+            render_scene, state = frame.render_scene, self._state_for(destination)
+            if not render_scene.prepared:
+                self._prepare(frame, destination, None)
                 started = cpu_clock()
             textures_before = textures.uploads
-            submitter.draw_calls, submitter.driver_seconds = 0, 0.0
-            if resident.sync(scene, settings) or len(self._residents) != len(self._by_scene):
+            submitter.start_frame()
+            if render_scene.sync(scene, frame.settings) or len(self._render_scenes) != len(self._by_scene):
                 self._sweep()
-            canvas, plan = self._passes.fit(resident, settings, size), resident.plan
-            uploads_before = sum(queue.uploads for queue in self._passes.queues)
-            camera = camera or scene.camera or framing(scene.outline(), size[0] / size[1])
-            view = camera_view(camera, size, plan.bounds, bounds_are_sure=not len(plan.table.unbounded))
-            drawn = self._passes.draw(scene, resident, view, time, settings, canvas, self.occlusion_culling)
-            self._last_drawn = self._present(canvas, destination)
+            state.fit(size, frame.settings.quality, render_scene.has_shadows)
+            uploads_before = sum(render_list.uploads for render_list in state.lists)
+            for material in render_scene.playing:
+                material.clock.advance(time)
+            view = camera or scene.camera or framing(scene.outline(), size[0] / size[1])
+            if not isinstance(view, View):
+                plan = render_scene.batch_table
+                view = camera_view(view, size, plan.bounds, bounds_are_sure=not len(plan.table.unbounded))
+            drawn = self._views.draw_view(frame, view, state)
+            self._last_drawn = self._present(state, destination), state
         return Stats(
             draw_calls=submitter.draw_calls,
             triangles=drawn.triangles,
@@ -131,15 +142,16 @@ class Renderer:
             shadow_draw_calls=drawn.shadow_draw_calls,
             objects_occluded=drawn.occluded,
             texture_uploads=textures.uploads - textures_before,
-            instance_uploads=sum(queue.uploads for queue in self._passes.queues) - uploads_before,
+            instance_uploads=sum(render_list.uploads for render_list in state.lists) - uploads_before,
             cpu_ms=1000 * (cpu_clock() - started - submitter.driver_seconds),
         )
 
     def read(self) -> Pixels:
         """The last frame, as (height, width, 4) bytes with the top row first."""
         self._activate()
-        if (framebuffer := self._last_drawn) is None:
+        if self._last_drawn is None:
             raise RuntimeError("nothing has been rendered yet")
+        framebuffer, state = self._last_drawn
         width, height = _size_of(framebuffer)
         if self._upside_down.shape != (height, width, 4):
             self._upside_down = np.empty((height, width, 4), np.uint8)
@@ -147,7 +159,10 @@ class Renderer:
         if framebuffer.glo and not framebuffer.samples:
             framebuffer.read_into(pixels, framebuffer.viewport, components=4)
         else:  # moderngl cannot read the screen without an error, nor GL a multisampled target
-            self._passes.read_canvas(pixels)
+            resolved = state.targets.pool.get("screenshot", (width, height), RGBA8).framebuffer
+            with borrowed_state(self._device.gl), self._views.submitter.warming():
+                self._resolve(state, resolved)
+            resolved.read_into(pixels, components=4)
             framebuffer.use()
         return pixels[::-1].copy()
 
@@ -155,7 +170,7 @@ class Renderer:
         """Build every variant that the scene needs, and return the materials that fail instead of raising."""
         self._activate()
         found: list[tuple[Material, InputError]] = []
-        self._resident(scene).refresh_looks(scene, self._settings(), lambda *problem: found.append(problem))
+        self._frame(scene).render_scene.refresh_materials(scene, self._settings(), lambda *fault: found.append(fault))
         return found
 
     def variant(self, scene: Scene, material: Material) -> Variant:
@@ -173,7 +188,7 @@ class Renderer:
         self._activate()
         self._by_scene.clear()
         self._sweep()
-        for part in (self._resources, self._passes, self._picture, self._device):
+        for part in (self._resources, self._views, *self._states.values(), self._picture, self._device):
             if part is not None:
                 part.release()
         self._released = True
@@ -211,21 +226,29 @@ class Renderer:
             finally:
                 destination.use()
 
-    def _resident(self, scene: Scene) -> RenderScene:
+    def _frame(self, scene: Scene, time: float = 0.0) -> Frame:
         if scene not in self._by_scene:
             self._by_scene[scene] = RenderScene(self._resources)
-            self._residents.append(self._by_scene[scene])
-        return self._by_scene[scene]
+            self._render_scenes.append(self._by_scene[scene])
+        return Frame(scene, self._by_scene[scene], time, self._settings(), self.occlusion_culling)
+
+    def _state_for(self, destination: moderngl.Framebuffer) -> ViewState:
+        """Each destination keeps its own. A new one takes over that of a released one, or else of the oldest."""
+        states = self._states
+        if destination not in states:
+            released = (old for old in states if isinstance(old.mglo, moderngl.InvalidObject))
+            spare = next(released, next(iter(states)) if len(states) >= _MOST_DESTINATIONS else None)
+            states[destination] = states.pop(spare) if spare else ViewState(self._device)
+        states[destination] = states.pop(destination)
+        return states[destination]
 
     def _color_pipeline(self, scene: Scene, material: Material) -> Pipeline:
         for failed, error in self.problems(scene):
             if failed is material:
                 raise error
-        return self._resident(scene).looks[material].pipelines["color"]
+        return self._by_scene[scene].materials[material].pipelines[COLOR]
 
-    def _prepare(
-        self, scene: Scene, resident: RenderScene, destination: moderngl.Framebuffer, progress: Progress | None
-    ) -> None:
+    def _prepare(self, frame: Frame, destination: moderngl.Framebuffer, progress: Progress | None) -> None:
         def stage(first: int, last: int) -> Progress | None:
             """Linking is the first fifth of the bar, and the driver's own compiling the rest."""
             if progress is None:
@@ -237,55 +260,56 @@ class Renderer:
 
             return report
 
-        settings, submitter = self._settings(), self._passes.submitter
-        resident.prepared = False
-        resident.sync(scene, settings, stage(0, 20))
+        render_scene, state = frame.render_scene, self._state_for(destination)
+        render_scene.sync(frame.scene, frame.settings, stage(0, 20))
         self._sweep()
-        canvas = self._passes.fit(resident, settings, _size_of(destination))
-        submitter.warming = True
-        try:
-            warm_up(scene, resident, self._passes, canvas, self._resources, stage(20, 100))
+        state.fit(_size_of(destination), frame.settings.quality, render_scene.has_shadows)
+        with self._views.submitter.warming():
+            warm_up(frame, self._views, state, self._resources, stage(20, 100))
             scissor, destination.scissor = destination.scissor, (*destination.viewport[:2], 1, 1)
-            self._present(canvas, destination)
-            destination.scissor = None if scissor == (0, 0, *destination.size) else scissor  # type: ignore[assignment]
-        finally:
-            submitter.warming = False
-        resident.prepared = True
+            try:
+                self._present(state, destination)
+            finally:
+                destination.scissor = None if scissor == (0, 0, *destination.size) else scissor  # type: ignore[assignment]
+        render_scene.mark_prepared()
 
-    def _present(self, canvas: RenderTargets, destination: moderngl.Framebuffer) -> moderngl.Framebuffer:
+    def _present(self, state: ViewState, destination: moderngl.Framebuffer) -> moderngl.Framebuffer:
         """Return the framebuffer that holds the finished picture."""
-        if self._picture and destination is self._picture.framebuffer and not canvas.target.samples:
-            return canvas.target.framebuffer
-        if not canvas.target.samples and _is_like_the_canvas(destination):
+        drawn = state.targets.scene
+        if self._picture and destination is self._picture.framebuffer and not drawn.samples:
+            return drawn.framebuffer
+        if not drawn.samples and _takes_a_copy(destination):
             destination.use()  # for its scissor and its masks
-            self.ctx.copy_framebuffer(destination, canvas.target.framebuffer)
-            return destination
-        self._passes.submitter.begin(destination, self._passes.inputs)
-        self._passes.screen.resolve(canvas.target, destination)
+            self.ctx.copy_framebuffer(destination, drawn.framebuffer)
+        else:
+            self._resolve(state, destination)
         return destination
+
+    def _resolve(self, state: ViewState, destination: moderngl.Framebuffer) -> None:
+        drawn = state.targets.scene
+        self._views.effects.draw(RESOLVE, {"colors": drawn.color, "depths": drawn.depth}, destination, state.uniforms)
 
     def _sweep(self) -> None:
         """Free whatever no living scene uses."""
         living, resources = list(self._by_scene.values()), self._resources
-        for resident in self._residents:
-            if resident not in living:
-                resident.release()
-        self._residents = living
-        looks = [look for resident in living for look in resident.looks.values()]
-        meshes = [batch.mesh for resident in living for batch in resident.plan.batches]
-        programs = resources.shaders.keep_only(variant for look in looks for variant in look.variants)
-        programs |= resources.own_shaders.keep_only(p.variant for look in looks if (p := look.pipelines.get("depth")))
-        resources.textures.keep_only(key for look in looks for key in look.texture_keys)
+        for render_scene in self._render_scenes:
+            if render_scene not in living:
+                render_scene.release()
+        self._render_scenes = living
+        materials = [material for render_scene in living for material in render_scene.materials.values()]
+        meshes = [batch.mesh for render_scene in living for batch in render_scene.batch_table.batches]
+        variants = [variant for material in materials for variant in material.variants]
+        programs = resources.shaders.keep_only(variants) | resources.internal_shaders.keep_only(variants)
+        resources.textures.keep_only(key for material in materials for key in material.texture_keys)
         resources.meshes.keep_only([*meshes, resources.warm_up_mesh], programs)
         resources.merges.keep_only(meshes)
-        self._passes.forget()
-        warmed = self._passes.submitter.warmed
-        for signature in [key for key, program in warmed.items() if program and program not in programs]:
-            del warmed[signature]
+        self._views.submitter.forget_programs_except(programs)
+        for state in self._states.values():
+            state.forget()
 
 
-def _is_like_the_canvas(framebuffer: moderngl.Framebuffer) -> bool:
-    """Then a plain copy does, which costs a software rasteriser a tenth of what a shader would."""
+def _takes_a_copy(framebuffer: moderngl.Framebuffer) -> bool:
+    """Whether a plain copy will do, which costs a software rasteriser a tenth of what a shader would."""
     formats = [(color.components, color.dtype) for color in framebuffer.color_attachments or ()]
     return formats == [(4, "f1")] and not framebuffer.samples and framebuffer.viewport == (0, 0, *framebuffer.size)
 

@@ -1,26 +1,27 @@
 """Draws to GL calls, setting only what differs from the draw before."""
 
+import contextlib
 import math
 import sys
 import time
-from collections.abc import Callable, Hashable, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from weakref import WeakSet
 
 import moderngl
 import numpy as np
 
-from engine.gpu.blocks import FRAME_BINDING, MATERIAL_BINDING, Block
+from engine.gpu.blocks import MATERIAL_BINDING
 from engine.gpu.context import Device
 from engine.gpu.program import Program
 from engine.gpu.raw import GL, Call, address
 from engine.gpu.state import DrawState, apply_state
 from engine.gpu.stream import COMMAND_BYTES, DrawStream
 from engine.render.materials.debug import debug_values
-from engine.render.materials.flags import Pass
 from engine.render.materials.gpu_material import GpuMaterial, Pipeline
+from engine.render.materials.mesh_pass import MeshPass
 from engine.render.render_list import Draw
 from engine.render.render_scene import Drawable
-from engine.render.view import View
+from engine.render.view_uniforms import ViewUniforms
 
 # This thread's own time, since a software driver's threads compete for its core. Windows counts that too coarsely.
 cpu_clock = time.perf_counter if sys.platform == "win32" else time.thread_time
@@ -29,51 +30,28 @@ _TRIANGLES, _UNSIGNED_INT, _UNIFORM_BUFFER = int(GL.TRIANGLES), int(GL.UNSIGNED_
 # A software driver's other threads idle until a flush hands them triangles to fill, and each flush has its own cost.
 # So the vertex work between two flushes starts short in every pass, and doubles.
 _FIRST_FLUSH_SECONDS, _LONGEST_FLUSH_SECONDS = 0.0005, 0.004
-_USERS_NAMES = {
-    "u_time": "time",
-    "u_view": "view",
-    "u_projection": "projection",
-    "u_camera_position": "camera_position",
-    "u_sun_direction": "sun_direction",
-    "u_sun_color": "sun_color",
-}
 _Step = tuple[list[Call], Call]  # changes of state, and the draw that they are for
 
 
-class ViewUniforms:
-    """What every draw of one pass sees. Each pass has its own, so that a write never waits for another's draws."""
-
-    def __init__(self, ctx: moderngl.Context) -> None:
-        self.block = Block(ctx, "frame.glsl", FRAME_BINDING)
-        self.uniforms: dict[str, bytes] = {}
-
-    def write(self, view: View, frame_values: Mapping[str, Any]) -> None:
-        values = {**frame_values, **view.block_values()}
-        self.block.write(values)
-        self.uniforms = {name: np.asarray(values[key], np.float32).tobytes() for name, key in _USERS_NAMES.items()}
-
-    def release(self) -> None:
-        self.block.release()
-
-
 class Submitter:
+    """Makes every draw call, and counts the calls, the driver's time and the compiles that come late."""
+
     def __init__(self, device: Device) -> None:
-        self._gl = device.gl
-        # One call for many meshes. OpenGL 4.3 has it, and macOS does not.
-        self.draw_indirect = device.gl.MultiDrawElementsIndirect
-        self._flushes = device.is_software
-        self.warmed: dict[Hashable, Program | None] = {}
-        self.warming = False
+        self._gl, self._indirect = device.gl, device.profile.indirect_draws
+        self._flushes = device.profile.flush_between_draws
+        self._warmed: dict[Hashable, Program | None] = {}
+        self._warm_pipelines: WeakSet[Pipeline] = WeakSet()  # spares hashing their signatures in every frame
+        self._warming = False
         self.late_compiles = 0
         self.draw_calls = 0
         self.driver_seconds = 0.0  # spent inside draw calls, where a software driver runs the vertex shaders
         self._uniforms: Mapping[str, bytes] = {}
         self._forget()
 
-    def begin(self, framebuffer: moderngl.Framebuffer, inputs: ViewUniforms, **uniforms: bytes) -> None:
+    def begin(self, framebuffer: moderngl.Framebuffer, view: ViewUniforms, **uniforms: bytes) -> None:
         framebuffer.use()
-        inputs.block.bind()
-        self._uniforms = inputs.uniforms | uniforms
+        view.block.bind()
+        self._uniforms = view.uniforms | uniforms
         self._forget()
 
     def _forget(self) -> None:
@@ -85,22 +63,44 @@ class Submitter:
         self._mirrored: bool | None = None
         self._textures: dict[int, int] = {}
 
-    def forget_bindings(self) -> None:
-        """For after a draw that went round this class."""
-        self._program, self._active_unit, self._textures = None, 0, {}
-
     def set_state(self, state: DrawState) -> None:
         if state != self._state:
             apply_state(self._gl, state, self._state)
             self._state = state
 
+    def start_frame(self) -> None:
+        self.draw_calls, self.driver_seconds = 0, 0.0
+
+    @contextlib.contextmanager
+    def in_driver(self) -> Iterator[None]:
+        started = cpu_clock()
+        yield
+        self.driver_seconds += cpu_clock() - started
+
+    @contextlib.contextmanager
+    def warming(self) -> Iterator[None]:
+        """Compiles in here are not late."""
+        self._warming = True
+        try:
+            yield
+        finally:
+            self._warming = False
+
+    def is_warm(self, signature: Hashable) -> bool:
+        return signature in self._warmed
+
     def note_use(self, signature: Hashable, program: Program | None = None) -> None:
         """The first draw with a signature makes the driver compile. Outside a warm-up, that is a stutter."""
-        if signature not in self.warmed:
-            self.warmed[signature] = program
-            self.late_compiles += not self.warming
+        if signature not in self._warmed:
+            self._warmed[signature] = program
+            self.late_compiles += not self._warming
 
-    def draw(self, drawables: Sequence[Drawable], draws: Sequence[Draw], stream: DrawStream, drawn_in: Pass) -> None:
+    def forget_programs_except(self, kept: set[Program]) -> None:
+        self._warmed = {key: program for key, program in self._warmed.items() if not program or program in kept}
+
+    def draw(
+        self, drawables: Sequence[Drawable], draws: Sequence[Draw], stream: DrawStream, mesh_pass: MeshPass
+    ) -> None:
         """Every call is worked out before the first is made.
 
         A software driver shades vertices in this thread, and Python that runs between its draws finds the caches empty.
@@ -108,15 +108,15 @@ class Submitter:
         gl, current, bound = self._gl, None, None
         steps: list[_Step] = []
         changes: list[Call] = []
-        if self.draw_indirect:
+        if self._indirect:
             changes.append((gl.BindBuffer, (GL.DRAW_INDIRECT_BUFFER, stream.command_buffer.glo)))
         for draw in draws:
-            look, mesh, level = drawables[draw.batch]
-            pipeline = look.pipelines[drawn_in]
-            if look is not current:
-                changes += self._switch_to(current := look, pipeline)
+            material, mesh, lod = drawables[draw.batch]
+            pipeline = material.pipelines[mesh_pass]
+            if material is not current:
+                changes += self._switch_to(current := material, pipeline)
             if "sw_debug" in pipeline.program.engine_uniforms:
-                changes += pipeline.program.engine_writes(debug_values(look, drawn_in, level))
+                changes += pipeline.program.engine_writes(debug_values(material, mesh_pass, lod))
             if draw.mirrored != self._mirrored:
                 changes.append((gl.FrontFace, (GL.CW if draw.mirrored else GL.CCW,)))
                 self._mirrored = draw.mirrored
@@ -135,9 +135,9 @@ class Submitter:
         if draw.ranges:
             counts, offsets, length = draw.ranges
             return [(draw.instance, (gl.MultiDrawElements, (_TRIANGLES, counts, _UNSIGNED_INT, offsets, length)))]
-        if self.draw_indirect:
+        if self._indirect:
             arguments = _TRIANGLES, _UNSIGNED_INT, commands.start * COMMAND_BYTES, len(commands), 0
-            return [(0, (self.draw_indirect, arguments))]
+            return [(0, (gl.MultiDrawElementsIndirect, arguments))]
         return [
             (first, (gl.DrawElementsInstanced, (_TRIANGLES, indices, _UNSIGNED_INT, 4 * first_index, count)))
             for indices, count, first_index, _, first in stream.commands[commands.start : commands.stop].tolist()
@@ -163,12 +163,11 @@ class Submitter:
         self.draw_calls += len(steps)
 
     def flush(self) -> None:
-        """Set a software driver's other threads to work on what has been drawn, before Python takes its next turn."""
+        """Start a software driver's other threads on what has been drawn, so that they work while Python does."""
         if self._flushes:
-            started = cpu_clock()
-            self._gl.Flush()
+            with self.in_driver():
+                self._gl.Flush()
             self._unflushed_seconds = 0.0
-            self.driver_seconds += cpu_clock() - started
 
     def occlusion_query(self, draws: Sequence[Callable[[], None]]) -> list[bool]:
         """Run the draws, and tell of each whether any fragment was kept. It waits for the GPU once."""
@@ -178,29 +177,28 @@ class Submitter:
             gl.BeginQuery(GL.ANY_SAMPLES_PASSED, query)
             draw()
             gl.EndQuery(GL.ANY_SAMPLES_PASSED)
-        started = cpu_clock()
-        for index, query in enumerate(queries.tolist()):
-            gl.GetQueryObjectuiv(query, GL.QUERY_RESULT, address(passed[index:]))
-        self.driver_seconds += cpu_clock() - started
+        with self.in_driver():
+            for index, query in enumerate(queries.tolist()):
+                gl.GetQueryObjectuiv(query, GL.QUERY_RESULT, address(passed[index:]))
         gl.DeleteQueries(len(draws), address(queries))
         return [count > 0 for count in passed.tolist()]
 
-    def _switch_to(self, look: GpuMaterial, pipeline: Pipeline) -> list[Call]:
+    def _switch_to(self, material: GpuMaterial, pipeline: Pipeline) -> list[Call]:
         gl, program = self._gl, pipeline.program
-        if not pipeline.warm:
+        if pipeline not in self._warm_pipelines:
             self.note_use(pipeline.signature, program)
-            pipeline.warm = True
+            self._warm_pipelines.add(pipeline)
         calls: list[Call] = []
-        if look.block.data != self._attributes:  # most materials differ in their textures alone
-            calls.append((gl.BindBufferBase, (_UNIFORM_BUFFER, MATERIAL_BINDING, look.block.name)))
-            self._attributes = look.block.data
+        if material.block.data != self._attributes:  # most materials differ in their textures alone
+            calls.append((gl.BindBufferBase, (_UNIFORM_BUFFER, MATERIAL_BINDING, material.block.name)))
+            self._attributes = material.block.data
         if pipeline.state != self._state:
             calls.append((apply_state, (gl, pipeline.state, self._state)))
             self._state = pipeline.state
         if program is not self._program:
             self._program = program
             calls += [*program.engine_writes(self._uniforms), (gl.UseProgram, (program.linked.glo,))]
-        calls += program.engine_writes(look.motion)
+        calls += program.engine_writes(material.clock.uniforms)
         calls += program.writes(pipeline.values)
         for unit, target, name in pipeline.textures:
             if self._textures.get(unit) != name:

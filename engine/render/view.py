@@ -1,7 +1,7 @@
-"""A camera made concrete for one frame."""
+"""A point of view as matrices: a camera's, a mirror's or a light's."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -10,7 +10,7 @@ import numpy as np
 from engine.core.arrays import Floats
 from engine.gpu.targets import Size
 from engine.scene.camera import Camera
-from engine.scene.transforms import inverse_projection, inverse_rigid, perspective
+from engine.scene.transforms import perspective
 
 _CLIP_PLANES = np.concatenate([np.eye(3, 4), -np.eye(3, 4)]) + np.eye(4)[3]
 
@@ -19,8 +19,9 @@ _CLIP_PLANES = np.concatenate([np.eye(3, 4), -np.eye(3, 4)]) + np.eye(4)[3]
 class View:
     view: Floats
     projection: Floats
-    eye: Floats  # always the camera's, since it picks the level of detail in shadow passes too
+    eye: Floats  # picks levels of detail, so a light's view has the camera's
     size: Size
+    is_clipped: bool = False  # then its depth no longer tells distance
 
     @cached_property
     def view_projection(self) -> Floats:
@@ -37,13 +38,34 @@ class View:
     def forward(self) -> Floats:
         return -self.view[:3, 2]
 
+    def mirrored(self, plane: Floats) -> "View":
+        """What a mirror in the plane (normal, offset) shows, flipped left to right.
+
+        The flip keeps the view right-handed, so that winding, face culling and every compiled shader stay as they are.
+        """
+        reflection = np.eye(4) - 2 * np.outer(plane, [*plane[:3], 0])
+        eye = self.eye - 2 * (self.eye @ plane[:3] + plane[3]) * plane[:3]
+        flip = np.diag([-1.0, 1, 1, 1])
+        return replace(self, view=reflection @ self.view @ flip, projection=flip @ self.projection @ flip, eye=eye)
+
+    def clipped(self, plane: Floats) -> "View":
+        """Keep what is in front of a plane that faces away from the eye.
+
+        The plane becomes the near plane (Lengyel's oblique frustum), so clipping needs no shader variant.
+        """
+        in_view = np.linalg.inv(self.view) @ plane
+        far_corner = np.array([*np.sign(in_view[:2]), 1, 1]) @ np.linalg.inv(self.projection)
+        projection = self.projection.copy()
+        projection[:, 2] = 2 * in_view / (in_view @ far_corner) - projection[:, 3]
+        return replace(self, projection=projection, is_clipped=True)
+
     def block_values(self) -> dict[str, Any]:
         return {
             "view": self.view,
             "projection": self.projection,
             "view_projection": self.view_projection,
-            "inverse_view": inverse_rigid(self.view),
-            "inverse_projection": inverse_projection(self.projection),
+            "inverse_view": np.linalg.inv(self.view),
+            "inverse_projection": np.linalg.inv(self.projection),
             "camera_position": self.eye,
         }
 

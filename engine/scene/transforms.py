@@ -43,27 +43,6 @@ def perspective(fov: float, aspect: float, near: float, far: float) -> Floats:
     return np.asarray(matrix44.create_perspective_projection(float(fov), aspect, near, far, dtype=np.float64))
 
 
-def inverse_rigid(matrix: Floats) -> Floats:
-    """Of a turn and a move. A general inverse takes several times as long, and this runs for each pass."""
-    *turn, (x, y, z, _) = matrix.tolist()
-    move = [-(a * x + b * y + c * z) for a, b, c, _ in turn]
-    return np.array([*([row[axis] for row in turn] + [0.0] for axis in range(3)), [*move, 1.0]])
-
-
-def inverse_projection(matrix: Floats) -> Floats:
-    """Of a perspective that looks down its middle, or of any orthographic projection."""
-    (width, _, _, _), (_, height, _, _), (_, _, a, b), (x, y, c, d) = matrix.tolist()
-    scale = 1 / (a * d - b * c)
-    return np.array(
-        [
-            [1 / width, 0, 0, 0],
-            [0, 1 / height, 0, 0],
-            [0, 0, d * scale, -b * scale],
-            [-x / width, -y / height, -c * scale, a * scale],
-        ]
-    )
-
-
 def placements(positions: ArrayLike, rotations: ArrayLike = (0, 0, 0), scales: ArrayLike = (1, 1, 1)) -> Floats:
     """(N, 4, 4) matrices that scale, turn about Z, X and then Y (degrees, counter-clockwise), and move."""
     moves, angles, sizes = np.broadcast_arrays(*(np.atleast_2d(part) for part in (positions, rotations, scales)))

@@ -1,10 +1,11 @@
 """From a variant to the text of its two stages, with a map back to the files that each line came from."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from engine.core.diagnostics import Diagnostic, InputError
+from engine.core.paths import POST_SHADERS
 from engine.shading.animated import animate
 from engine.shading.draft import Draft
 from engine.shading.features import Option
@@ -47,6 +48,16 @@ def assemble(variant: Variant) -> ProgramSource:
     except InputError as error:
         refused = "#version 330 core\n#error the material's shader has a fault in this variant\n"
         return ProgramSource(refused, refused, faults=error.diagnostics)
+
+
+def assemble_effect(pieces: Sequence[str | Path], defines: Sequence[str]) -> ProgramSource:
+    """A full-screen pass whose fragment stage is these pieces."""
+    header = _generated("#version 330 core", *(f"#define {name}" for name in defines))
+    vertex, fragment = (
+        _text([*header, *(line for piece in stage for line in piece_lines(piece))])
+        for stage in (("frame.glsl", POST_SHADERS / "cover.vert"), pieces)
+    )
+    return ProgramSource(vertex, fragment)
 
 
 def _assembled(variant: Variant) -> ProgramSource:
@@ -104,8 +115,11 @@ def _written(draft: Draft, variant: Variant, interface: Interface) -> tuple[str,
     declared |= {name: variable.name.origin for name, variable in top.variables.items()}
     origins = tuple(origin for _, origin in lines)
     user_path = draft.user.path if draft.user else None
-    text = "".join(f"{line}\n" for line, _ in lines)
-    return text, StageMap(origins, user_path, user_lines, declared, draft.old_lookups)
+    return _text(lines), StageMap(origins, user_path, user_lines, declared, draft.old_lookups)
+
+
+def _text(lines: _Lines) -> str:
+    return "".join(f"{line}\n" for line, _ in lines)
 
 
 def _generated(*lines: str) -> _Lines:

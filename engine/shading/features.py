@@ -33,7 +33,7 @@ class Option(Flag):
     HIGH_QUALITY = auto()
     LAYER_TEST = auto()  # keeps one layer of exact transparency
     SHADOW_PASS = auto()
+    DEPTH_PASS = auto()
     PEEL_PASS = auto()  # finds the depth of the next transparent layer
     DEBUG_VIEW = auto()  # also paints the error pattern
     NO_POINT_LIGHTS = auto()
-    RELAY = auto()  # the fragment stage gets its uniforms through the vertex stage

@@ -1,7 +1,9 @@
 """The files of shaders/pieces/ that make each stage, in order."""
 
+import re
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 
 from engine.core.paths import PIECES
 from engine.formats.text.decoding import read_text
@@ -19,14 +21,14 @@ class Recipe:
 
 RECIPES = {
     "vertex": Recipe(
-        common=("frame.glsl", "material.glsl", "relay.glsl", "instance.glsl", "vertex_common.vert"),
+        common=("frame.glsl", "material.glsl", "instance.glsl", "vertex_common.vert"),
         interface="vertex_interface.vert",
         built_in=(),
         main="main.vert",
         hook_define="SW_VERTEX_HOOK",
     ),
     "fragment": Recipe(
-        common=("frame.glsl", "material.glsl", "relay.glsl", "relay.frag", "color.glsl", "fragment_common.frag"),
+        common=("frame.glsl", "material.glsl", "color.glsl", "fragment_common.frag"),
         interface="fragment_interface.frag",
         built_in=("lighting_uniforms.frag", "sky.glsl", "shadow_calculation.frag", "lighting.frag", "surface.frag"),
         main="main.frag",
@@ -36,7 +38,13 @@ RECIPES = {
 
 
 @cache
-def piece_lines(name: str) -> tuple[Line, ...]:
+def piece_lines(name: str | Path) -> tuple[Line, ...]:
     path = PIECES / name
     lines = read_text(path).removesuffix("\n").split("\n")
     return tuple((text, Origin(path, number)) for number, text in enumerate(lines, 1))
+
+
+def piece_constant(piece: str | Path, name: str) -> list[float]:
+    """The numbers of a `const`, so that Python and GLSL share one definition."""
+    (value,) = re.findall(rf"const \w+ {name} = (?:\w+\()?([^);]+)", read_text(PIECES / piece))
+    return [float(number) for number in value.split(",")]

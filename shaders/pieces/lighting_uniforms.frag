@@ -7,7 +7,7 @@ uniform sampler2DRect sw_light_tiles;
 const ivec2 sw_light_grid = ivec2(32, 18);
 
 int sw_light_tile() {
-    ivec2 tile = min(ivec2(gl_FragCoord.xy * sw_scene.light_tile_scale), sw_light_grid - 1);
+    ivec2 tile = min(ivec2(gl_FragCoord.xy * sw_frame.light_tile_scale), sw_light_grid - 1);
     return tile.y * sw_light_grid.x + tile.x;
 }
 #endif

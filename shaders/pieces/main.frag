@@ -1,13 +1,16 @@
 #ifdef SW_DEBUG_VIEW
-uniform vec4 sw_debug;  // a colour, and 0: shaded, 1: flat, 2: normals, 3: the error pattern
+uniform vec4 sw_debug;  // a colour and a style
+const float sw_debug_flat = 1.0;
+const float sw_debug_normals = 2.0;
+const float sw_debug_error = 3.0;
 
 vec3 sw_debug_color(Surface surface) {
-    float facing = abs(dot(surface.normal, normalize(sw_scene.camera_position - surface.position)));
+    float facing = abs(dot(surface.normal, normalize(sw_frame.camera_position - surface.position)));
     float shade = 0.45 + 0.35 * facing + 0.2 * surface.normal.y;
     ivec2 square = ivec2(gl_FragCoord.xy) / 12;
-    if (sw_debug.w == 1.0) return sw_debug.rgb;
-    if (sw_debug.w == 2.0) return surface.normal * 0.5 + 0.5;
-    if (sw_debug.w == 3.0) return sw_debug.rgb * float((square.x ^ square.y) & 1);
+    if (sw_debug.w == sw_debug_flat) return sw_debug.rgb;
+    if (sw_debug.w == sw_debug_normals) return surface.normal * 0.5 + 0.5;
+    if (sw_debug.w == sw_debug_error) return sw_debug.rgb * float((square.x ^ square.y) & 1);
     return sw_debug.rgb * shade;
 }
 #endif
@@ -32,7 +35,7 @@ vec4 sw_shaded(Surface surface, vec3 shadow_face) {
     vec3 color = surface.color * mix(in_shadow, 1.0, sun_visibility) + surface.emissive;
 #endif
 #ifdef SW_FOG
-    color = sw_fogged(color, surface.position, sw_look.additive);
+    color = sw_fogged(color, surface.position, sw_material.additive);
 #endif
     return vec4(sw_encoded(color), alpha);
 }
@@ -48,7 +51,7 @@ void main() {
     sw_begin_fragment();
 #if defined(SW_PEEL_PASS)
     sw_pixel = vec4(sw_view_depth() * 1.00001);  // a little behind, so that rounding cannot split a layer
-#elif defined(SW_SHADOW_PASS)
+#elif defined(SW_SHADOW_PASS) || defined(SW_DEPTH_PASS)
     sw_pixel = sw_finish_fragment(vec4(sw_surface.alpha));
 #elif defined(SW_DEBUG_VIEW)
     sw_pixel = sw_finish_fragment(vec4(sw_debug_color(sw_surface), sw_surface.alpha));

@@ -4,13 +4,16 @@
 #ifdef SHADOWED
 in vec3 sw_shadow_point;
 
+// How many cascades there are, their side in texels, and the ratio of one's width to the next finer one's.
+const vec3 sw_fast_cascades = vec3(3, 1024, 4.5);
+const vec3 sw_high_cascades = vec3(4, 2048, 3.2);
 #ifdef SW_HIGH_QUALITY
-const int sw_cascade_count = 4;
-const float sw_cascade_texels = 2048.0, sw_cascade_ratio = 3.2;
+const vec3 sw_cascades = sw_high_cascades;
 #else
-const int sw_cascade_count = 3;
-const float sw_cascade_texels = 1024.0, sw_cascade_ratio = 4.5;
+const vec3 sw_cascades = sw_fast_cascades;
 #endif
+const int sw_cascade_count = int(sw_cascades.x);
+const float sw_cascade_texels = sw_cascades.y, sw_cascade_ratio = sw_cascades.z;
 const float sw_cascade_edge = 1.0 - 16.0 / sw_cascade_texels;  // leaves room for the filter
 
 struct SwCascade {
@@ -60,9 +63,9 @@ float sw_reach(vec2 local) {
 float sw_cascade_visibility(SwCascade cascade, float z, vec3 face) {
     // Stepping off the surface by just what the filter spans ends acne with the least gap at a contact.
     vec3 step_off = face * (0.15 + sw_shadow_step_off * length(face.xy));
-    float depth_per_texel = cascade.width * (2.0 / sw_cascade_texels) * sw_scene.shadow_depth_scale;
+    float depth_per_texel = cascade.width * (2.0 / sw_cascade_texels) * sw_frame.shadow_depth_scale;
     vec2 texel = (cascade.local * 0.5 + vec2(0.5 + cascade.index, 0.5)) * sw_cascade_texels + step_off.xy;
-    float depth = 0.5 - 4e-7 + z * sw_scene.shadow_depth_scale + step_off.z * depth_per_texel;
+    float depth = 0.5 - 4e-7 + z * sw_frame.shadow_depth_scale + step_off.z * depth_per_texel;
     vec2 slope = face.xy * (-depth_per_texel / max(face.z, 0.05) * step(depth, 0.9999));
     float visibility = sw_filtered_shadow(texel, min(depth, 0.9999), slope);
     return sw_reach(cascade.local) < sw_cascade_edge ? visibility : 1.0;
@@ -75,7 +78,7 @@ vec3 sw_shadow_face() {
 }
 
 vec2 sw_cascade_centre(int index) {
-    return index == 0 ? sw_scene.cascade_centres.xy : index == 1 ? sw_scene.cascade_centres.zw : sw_frame.third_centre;
+    return index == 0 ? sw_frame.cascade_centres.xy : index == 1 ? sw_frame.cascade_centres.zw : sw_frame.third_centre;
 }
 
 float sw_sun_visibility(vec3 face) {

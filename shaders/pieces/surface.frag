@@ -66,7 +66,7 @@ vec3 sw_shading_normal(vec3 face) {
 }
 
 vec4 sw_base_color() {
-    vec4 color = vec4(sw_look.color, sw_look.opacity);
+    vec4 color = vec4(sw_material.color, sw_material.opacity);
 #ifdef TEXTURED
 #ifdef SW_ANIMATED
     vec4 texel = texture(sw_main_texture, vec3(v_uv, sw_animation_layer()));
@@ -85,11 +85,11 @@ Surface sw_material_surface(vec3 face) {
     vec4 base = sw_base_color();
     Surface surface = Surface(
         base.rgb, base.a, sw_shading_normal(face), v_position, v_uv,
-        sw_look.emissive, sw_look.roughness, sw_look.metallic);
+        sw_material.emissive, sw_material.roughness, sw_material.metallic);
 #ifdef SW_METALLIC_ROUGHNESS_MAP
-    vec4 finish = texture(sw_metallic_roughness_map, sw_map_uv(1));
-    surface.roughness *= finish.g;
-    surface.metallic *= finish.b;
+    vec4 texel = texture(sw_metallic_roughness_map, sw_map_uv(1));
+    surface.roughness *= texel.g;
+    surface.metallic *= texel.b;
 #endif
 #ifdef SW_EMISSIVE_MAP
     surface.emissive *= sw_linear(texture(sw_emissive_map, sw_map_uv(3)).rgb);

@@ -40,14 +40,7 @@ flat out float sw_fade;
 out vec3 sw_shadow_point;
 #endif
 
-#ifdef SW_RELAY
-flat out SwRelayed sw_relayed;
-#endif
-
 void sw_pass_on(vec3 world_position) {
-#ifdef SW_RELAY
-    sw_relayed = sw_values_to_relay();
-#endif
 #ifdef SHADOWED
     sw_shadow_point = (sw_frame.shadow_from_world * vec4(world_position, 1.0)).xyz;
 #endif

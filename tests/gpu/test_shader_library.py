@@ -5,12 +5,16 @@ import numpy as np
 import pytest
 
 from engine import CASTS_SHADOW, LIT, SHADOWED, TEXTURED, Feature, Material, ShaderLibrary
+from engine.core.paths import POST_SHADERS
 from engine.gpu.blocks import block_layout
-from engine.render.post.screen import screen_source
-from engine.shading.assemble import assemble
+from engine.render.passes.occlusion import FARTHEST_DEPTH
+from engine.render.passes.sky import SKY
+from engine.render.post.effect import RESOLVE
+from engine.shading.assemble import assemble, assemble_effect
 from engine.shading.features import Option
 from engine.shading.variant import Variant
 from tests.support.gl import quad, scene_of
+from tests.support.glsl import glslang
 from tests.support.tools import require_tool
 
 
@@ -58,17 +62,9 @@ def test_every_variant_passes_glslang(tmp_path):
 
 
 @pytest.mark.parametrize("samples", [1, 4])
-@pytest.mark.parametrize(
-    ("name", "relay"),
-    [
-        *itertools.product(["cover.vert", "backdrop.frag"], [False, True]),
-        ("resolve.frag", False),
-        ("farthest.frag", False),
-    ],
-)
-def test_every_screen_shader_passes_glslang(tmp_path, name, samples, relay):
-    (tmp_path / name).write_text(screen_source(name, samples, relay), encoding="utf-8")
-    done = subprocess.run([require_tool("glslangValidator"), tmp_path / name], capture_output=True, text=True)
+@pytest.mark.parametrize("effect", [SKY, RESOLVE, FARTHEST_DEPTH], ids=lambda effect: effect.shader)
+def test_every_post_effect_passes_glslang(tmp_path, effect, samples):
+    done = glslang(assemble_effect((*effect.pieces, POST_SHADERS / effect.shader), [f"SAMPLES {samples}"]), tmp_path)
     assert done.returncode == 0, done.stdout
 
 

@@ -4,7 +4,6 @@ from PIL import Image
 from pyrr import matrix44
 
 from engine import CASTS_SHADOW, LIT, TEXTURED, Animation, Camera, InputError, Material, Mesh, Scene, Sun
-from engine.scene import transforms
 from engine.scene.texture import as_texture
 from engine.scene.transforms import placements, transform_points
 
@@ -109,11 +108,3 @@ def test_a_meshs_bounds_hold_its_first_and_last_vertices(count):
     positions = np.random.default_rng(0).random((count, 3), np.float32)
     positions[0, 0], positions[-1, 1] = -5, 7
     assert (Mesh(positions, [(0, 1, 2)]).bounds == [positions.min(axis=0), positions.max(axis=0)]).all()
-
-
-def test_the_quick_inverses_undo_their_matrices():
-    view = transforms.look_at((3, -4, 5), (1, 2, 0), (0, 1, 0))
-    assert np.allclose(view @ transforms.inverse_rigid(view), np.eye(4))
-    off_centre = matrix44.create_orthogonal_projection(-1.0, 5.0, 2.0, 3.0, -7.0, 9.0)
-    for projection in (transforms.perspective(50, 1.5, 0.1, 900), off_centre):
-        assert np.allclose(projection @ transforms.inverse_projection(projection), np.eye(4))

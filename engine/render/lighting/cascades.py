@@ -14,15 +14,20 @@ from engine.core.arrays import Floats
 from engine.render.settings import Quality
 from engine.render.view import View
 from engine.scene.transforms import box_corners, look_at
+from engine.shading.pieces import piece_constant
 
 
 class CascadeLayout(NamedTuple):
-    cascades: int  # all three as in shadow_calculation.frag
+    cascades: int
     texels: int
     ratio: float  # of one cascade's width to the next finer one's
 
+    @classmethod
+    def of(cls, quality: Quality) -> "CascadeLayout":
+        cascades, texels, ratio = piece_constant("shadow_calculation.frag", f"sw_{quality}_cascades")
+        return cls(int(cascades), int(texels), ratio)
 
-LAYOUTS: dict[Quality, CascadeLayout] = {"fast": CascadeLayout(3, 1024, 4.5), "high": CascadeLayout(4, 2048, 3.2)}
+
 # Puts every point far outside every cascade.
 NO_SHADOWS = {
     "shadow_from_world": np.array([[1e-12, 0, 0, 0], [0, 1e-12, 0, 0], [0, 0, 1e-12, 0], [9, 9, 0, 1]]),

@@ -11,8 +11,9 @@ from engine.gpu.program import PASS_UNITS
 from engine.gpu.table_texture import TableTexture
 from engine.render.view import View
 from engine.scene.environment import PointLight
+from engine.shading.pieces import piece_constant
 
-GRID = (32, 18)  # as in lighting_uniforms.frag
+GRID = tuple(map(int, piece_constant("lighting_uniforms.frag", "sw_light_grid")))
 MOST_LIGHTS_A_TILE = 128
 _TILES = GRID[0] * GRID[1]
 

@@ -11,12 +11,21 @@ from engine.gpu.context import Device
 from engine.gpu.program import PASS_UNITS
 from engine.gpu.targets import Target
 from engine.render.geometry.batch_table import BatchTable
-from engine.render.lighting.cascades import LAYOUTS, NO_SHADOWS, Cascade, fit_cascades, shadow_values, sun_rotation
+from engine.render.lighting.cascades import (
+    NO_SHADOWS,
+    Cascade,
+    CascadeLayout,
+    fit_cascades,
+    shadow_values,
+    sun_rotation,
+)
+from engine.render.materials.mesh_pass import SHADOW
 from engine.render.render_list import RenderList
 from engine.render.render_scene import RenderScene
 from engine.render.settings import Quality
-from engine.render.submit import Submitter, ViewUniforms
+from engine.render.submit import Submitter
 from engine.render.view import View
+from engine.render.view_uniforms import ViewUniforms
 from engine.render.visibility.cull import Items, cull
 from engine.render.visibility.frustum import inside, plane_weights
 from engine.render.visibility.order import by_batch
@@ -26,17 +35,19 @@ _UNBLENDED_SHARE = 0.8  # of a cascade, within which the shader never reads the 
 
 class _Slot:
     def __init__(self, device: Device) -> None:
-        self.queue = RenderList(device)
-        self.inputs = ViewUniforms(device.ctx)
+        self.casters = RenderList(device)
+        self.uniforms = ViewUniforms(device.ctx)
         self.chosen_for: Hashable = None
         self.drawn_for: Hashable = None
         self.content: Hashable = None
 
 
-class ShadowMap:
+class SunShadows:
+    """The cascades of one view, side by side in one depth texture."""
+
     def __init__(self, device: Device, quality: Quality) -> None:
         self.quality = quality
-        self._layout = LAYOUTS[quality]
+        self._layout = CascadeLayout.of(quality)
         size = self._layout.cascades * self._layout.texels, self._layout.texels
         self.target = Target(device, size, color=None, depth=True)
         assert self.target.depth
@@ -47,17 +58,17 @@ class ShadowMap:
         self._were_all_stale = True
 
     @property
-    def queues(self) -> list[RenderList]:
-        return [slot.queue for slot in self._slots]
+    def lists(self) -> list[RenderList]:
+        return [slot.casters for slot in self._slots]
 
     def bind(self) -> None:
         self._texture.use(PASS_UNITS["sw_shadow_map"])
 
     def update(
-        self, resident: RenderScene, view: View, frame_values: Mapping[str, Any], submitter: Submitter
+        self, render_scene: RenderScene, view: View, frame_values: Mapping[str, Any], submitter: Submitter
     ) -> dict[str, Any]:
         """Bring the map up to date, and return the values with which the colour pass reads it."""
-        plan, texels = resident.plan, self._layout.texels
+        plan, texels = render_scene.batch_table, self._layout.texels
         if plan.caster_bounds is None or not frame_values["sun_color"].any():
             return NO_SHADOWS
         rotation = sun_rotation(frame_values["sun_direction"])
@@ -68,16 +79,16 @@ class ShadowMap:
         for index, slot in reversed(list(enumerate(self._slots))):
             sun_view = View(rotation, cascades[index].projection(), view.eye, (texels, texels))
             finer = cascades[index - 1] if index else None
-            is_stale = self._catch_up(slot, resident, sun_view, view, cascades[index], finer, frame_values)
+            is_stale = self._catch_up(slot, render_scene, sun_view, view, cascades[index], finer, frame_values)
             if is_stale and self._were_all_stale and slot is self._slots[-1]:
                 framebuffer.clear(depth=1.0)
                 cleared = True
             if is_stale or cleared:
                 framebuffer.viewport = index * texels, 0, texels, texels
-                submitter.begin(framebuffer, slot.inputs)
+                submitter.begin(framebuffer, slot.uniforms)
                 if not cleared:
                     framebuffer.clear(depth=1.0, viewport=framebuffer.viewport)
-                submitter.draw(resident.drawables, slot.queue.draws, slot.queue.stream, "shadow")
+                submitter.draw(render_scene.drawables, slot.casters.draws, slot.casters.stream, SHADOW)
                 submitter.flush()
             all_stale &= is_stale
         self._were_all_stale = all_stale
@@ -86,32 +97,32 @@ class ShadowMap:
     def _catch_up(
         self,
         slot: _Slot,
-        resident: RenderScene,
+        render_scene: RenderScene,
         sun_view: View,
         camera: View,
         cascade: Cascade,
         finer: Cascade | None,
         frame_values: Mapping[str, Any],
     ) -> bool:
-        """Bring a slot's queue and inputs up to date. True when its part of the map no longer fits them."""
-        plan, rotation = resident.plan, sun_view.view.tobytes()
+        """Bring a slot's list and uniforms up to date. True when its part of the map no longer fits them."""
+        plan, rotation = render_scene.batch_table, sun_view.view.tobytes()
         # A map that must be drawn again anyway is limited to what the camera can see of it. A still one is whole.
-        restless = plan.table.has_lod or plan.clock > 0 or resident.shadows_play
-        placement = plan, plan.clock, resident.shadow_version, cascade, rotation
+        restless = plan.table.has_lod or plan.clock > 0 or render_scene.shadows_play
+        placement = plan, plan.clock, render_scene.shadow_version, cascade, rotation
         chosen_for = placement, camera.view_projection.tobytes() if restless else None
         changed = False
         if chosen_for != slot.chosen_for:
-            casters = self._casters(plan, sun_view, camera if restless else None, cascade, finer)
-            changed, slot.chosen_for = slot.queue.fill(plan, by_batch(plan, casters)), chosen_for
-        drawn_for = placement, _frame_inputs(resident, slot.queue, camera, frame_values)
+            items = self._casters(plan, sun_view, camera if restless else None, cascade, finer)
+            changed, slot.chosen_for = slot.casters.fill(plan, by_batch(plan, items)), chosen_for
+        drawn_for = placement, _frame_inputs(render_scene, slot.casters, camera, frame_values)
         if not changed and drawn_for == slot.drawn_for:
             return False
         # A reload makes a new scene, which mostly casts the same shadows.
-        content = None if restless else (cascade, rotation, _content(resident, slot.queue))
+        content = None if restless else (cascade, rotation, _content(render_scene, slot.casters))
         is_stale = content is None or content != slot.content
         slot.drawn_for, slot.content = drawn_for, content
         if is_stale:
-            slot.inputs.write(sun_view, frame_values)
+            slot.uniforms.write(sun_view, frame_values)
         return is_stale
 
     def _casters(
@@ -132,14 +143,14 @@ class ShadowMap:
 
     def forget(self) -> None:
         for slot in self._slots:
-            slot.queue.forget()
+            slot.casters.forget()
             slot.chosen_for = slot.drawn_for = None
 
     def release(self) -> None:
         self.target.release()
         for slot in self._slots:
-            slot.queue.release()
-            slot.inputs.release()
+            slot.casters.release()
+            slot.uniforms.release()
 
 
 def _within(boxes: Floats, sun_view: View, cascade: Cascade) -> Bools:
@@ -149,25 +160,32 @@ def _within(boxes: Floats, sun_view: View, cascade: Cascade) -> Bools:
     return inside(boxes, plane_weights(sides), wholly=True)
 
 
-def _content(resident: RenderScene, queue: RenderList) -> Hashable:
-    """What a queue draws, in terms that outlast its scene."""
+def _content(render_scene: RenderScene, casters: RenderList) -> Hashable:
+    """What a list draws, in terms that outlast its scene."""
     drawn = []
-    for draw in queue.draws:
-        look, mesh, _ = resident.drawables[draw.batch]
-        parts = draw.ranges or queue.stream.commands[draw.commands.start : draw.commands.stop].tobytes()
-        drawn.append((look.shadow_key, mesh, draw.mirrored, draw.instance, parts))
-    return *drawn, queue.placements().tobytes()
+    for draw in casters.draws:
+        material, mesh, _ = render_scene.drawables[draw.batch]
+        parts = draw.ranges or casters.stream.commands[draw.commands.start : draw.commands.stop].tobytes()
+        drawn.append((material.shadow_key, mesh, draw.mirrored, draw.instance, parts))
+    return *drawn, casters.placements().tobytes()
 
 
-def _frame_inputs(resident: RenderScene, queue: RenderList, view: View, frame_values: Mapping[str, Any]) -> Hashable:
+def _frame_inputs(
+    render_scene: RenderScene, casters: RenderList, view: View, frame_values: Mapping[str, Any]
+) -> Hashable:
     """Whatever the casters' own shaders read that can change while nothing moves."""
-    if not resident.shadows_play:
+    if not render_scene.shadows_play:
         return None
-    looks = dict.fromkeys(resident.drawables[draw.batch].look for draw in queue.draws)
-    reads = {name for look in looks for name in look.shadow_reads}
+    materials = dict.fromkeys(render_scene.drawables[draw.batch].material for draw in casters.draws)
+    reads = {name for material in materials for name in material.shadow_reads}
     return (
         frame_values["time"] if "u_time" in reads else None,
         view.eye.tobytes() if "u_camera_position" in reads else None,
         frame_values["sun_color"].tobytes() if "u_sun_color" in reads else None,
-        tuple(value for look in looks if "motion" in look.shadow_reads for value in look.motion.values()),
+        tuple(
+            value
+            for material in materials
+            if "clock" in material.shadow_reads
+            for value in material.clock.uniforms.values()
+        ),
     )

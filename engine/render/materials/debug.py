@@ -2,8 +2,9 @@
 
 import struct
 
-from engine.render.materials.flags import Pass
 from engine.render.materials.gpu_material import GpuMaterial
+from engine.render.materials.mesh_pass import WIREFRAME, MeshPass
+from engine.shading.pieces import piece_constant
 
 LOD_COLORS = (
     (0.25, 0.8, 0.3),
@@ -14,20 +15,20 @@ LOD_COLORS = (
     (0.2, 0.6, 0.95),
 )
 _GREY, _GREEN, _RED, _BLUE = (0.72, 0.72, 0.72), (0.3, 0.8, 0.35), (0.9, 0.3, 0.25), (0.15, 0.45, 1.0)
-_SHADED, _FLAT, _NORMALS, _ERROR = range(4)  # as main.frag reads them
+_FLAT, _NORMALS, _ERROR = (piece_constant("main.frag", f"sw_debug_{name}")[0] for name in ("flat", "normals", "error"))
 
 
-def debug_values(look: GpuMaterial, drawn_in: Pass, level: int) -> dict[str, bytes]:
-    material, view = look.material, look.surroundings.settings.debug
-    color, style = _GREY, _SHADED
-    if drawn_in == "lines":
+def debug_values(gpu_material: GpuMaterial, mesh_pass: MeshPass, lod: int) -> dict[str, bytes]:
+    material, view = gpu_material.material, gpu_material.context.settings.debug
+    color, style = _GREY, 0.0
+    if mesh_pass is WIREFRAME:
         color, style = (0.05, 0.07, 0.1), _FLAT
     elif material.broken:
         color, style = (1.0, 0.0, 1.0), _ERROR
     elif view == "normals":
         style = _NORMALS
     elif view == "lod":
-        color = LOD_COLORS[level % len(LOD_COLORS)]
+        color = LOD_COLORS[lod % len(LOD_COLORS)]
     elif view == "collide":
         color = _GREEN if material.collide else _RED
     elif view == "water" and material.water_surface:

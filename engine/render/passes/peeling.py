@@ -10,27 +10,25 @@ from collections.abc import Sequence
 from functools import partial
 from itertools import compress
 
-from engine.gpu.context import Device
 from engine.gpu.program import PASS_UNITS
 from engine.gpu.stream import DrawStream
-from engine.gpu.targets import Size, Target
+from engine.gpu.targets import R32F, Size, Target, TargetPool
+from engine.render.materials.mesh_pass import COLOR, PEEL
 from engine.render.render_list import Draw
 from engine.render.render_scene import RenderScene
-from engine.render.submit import Submitter, ViewUniforms
+from engine.render.submit import Submitter
+from engine.render.view_uniforms import ViewUniforms
 
 LAYERS = 8
 _NO_SURFACE = 1e30
 
 
 class Peeler:
-    def __init__(self, device: Device, size: Size) -> None:
-        self._device, self._size = device, size
-        self._layers: list[Target] = []
+    def __init__(self, pool: TargetPool, size: Size) -> None:
+        self._pool, self._size = pool, size
 
     def layer(self, index: int) -> Target:
-        while len(self._layers) <= index:
-            self._layers.append(Target(self._device, self._size, color=("f4", 1), depth=False))
-        return self._layers[index]
+        return self._pool.get(("layer", index), self._size, R32F)
 
     def bind(self, nearer: int, this: int) -> None:
         for name, index in (("sw_nearer_layer", nearer), ("sw_this_layer", this)):
@@ -40,12 +38,12 @@ class Peeler:
 
     def draw(
         self,
-        resident: RenderScene,
+        render_scene: RenderScene,
         draws: Sequence[Draw],
         stream: DrawStream,
-        canvas: Target,
+        target: Target,
         submitter: Submitter,
-        inputs: ViewUniforms,
+        uniforms: ViewUniforms,
     ) -> None:
         """`draws` are sorted back to front."""
         reaching: list[Sequence[Draw]] = []  # for each layer, the draws with a fragment in it or behind it
@@ -55,9 +53,9 @@ class Peeler:
             framebuffer = self.layer(index).framebuffer
             unread = index - 1 if index else 1  # anything but the texture being drawn into
             self.bind(unread, unread)
-            submitter.begin(framebuffer, inputs, sw_layer_is_open=struct.pack("2f", index == 0, 1))
+            submitter.begin(framebuffer, uniforms, sw_layer_is_open=struct.pack("2f", index == 0, 1))
             framebuffer.clear(_NO_SURFACE)
-            peels = [partial(submitter.draw, resident.drawables, [draw], stream, "peel") for draw in remaining]
+            peels = [partial(submitter.draw, render_scene.drawables, [draw], stream, PEEL) for draw in remaining]
             remaining = list(compress(remaining, submitter.occlusion_query(peels)))
             # Even what covers no pixel's centre may cover some of its samples.
             reaching.append(remaining if index else draws)
@@ -66,9 +64,5 @@ class Peeler:
         for index in reversed(range(len(reaching))):
             self.bind(max(index - 1, 0), index)
             is_open = struct.pack("2f", index == 0, index == len(reaching) - 1)
-            submitter.begin(canvas.framebuffer, inputs, sw_layer_is_open=is_open)
-            submitter.draw(resident.drawables, reaching[index], stream, "color")
-
-    def release(self) -> None:
-        for layer in self._layers:
-            layer.release()
+            submitter.begin(target.framebuffer, uniforms, sw_layer_is_open=is_open)
+            submitter.draw(render_scene.drawables, reaching[index], stream, COLOR)

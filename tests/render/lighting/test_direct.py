@@ -5,7 +5,6 @@ import pytest
 
 from engine import CASTS_SHADOW, LIT, SHADOWED, TEXTURED, Camera, Feature, Fog, Material, PointLight, Sun
 from engine.scene.transforms import placements
-from engine.shading.features import Option
 from tests.support.gl import FRONT, assert_color, encoded, pixel_of, quad, scene_of, shader_files, shoot
 
 FLAT = Feature(0)
@@ -186,35 +185,6 @@ def test_a_material_can_ignore_point_lights(renderer):
     scene = in_sun((quad(x=(-1, 0)), Material(LIT, point_lights=False)), (quad(x=(0, 1)), Material(LIT)), intensity=0.2)
     scene.lights.append(PointLight((0, 0, 1), color=(1, 1, 1), intensity=0.3, range=20))
     assert_color(shoot(renderer, scene)[32, [31, 32]], encoded([[0.2], [0.5]]))
-
-
-def glossy_scene():
-    shiny = Material(color=(0.9, 0.5, 0.2), roughness=0.3, metallic=0.4, emissive=(0, 0, 0.2), sky_reflection=0.7)
-    glass = Material(opacity=0.6, roughness=0.1, specular=0.5)
-    scene = scene_of(
-        (quad(z=(-1, 0)), shiny), (quad(x=(-0.3, 0.1), y=(0, 0.3), z=0.3), glass), background=None, ambient=None
-    )
-    scene.sun, scene.fog = Sun((0.3, 0.4, 1)), Fog(0.5, 6)
-    scene.lights.append(PointLight((-0.4, -0.3, 0), color=(0, 1, 0), intensity=0.2, range=1))
-    return scene, shiny
-
-
-@pytest.mark.parametrize("quality", ["fast", "high"])
-def test_relayed_uniforms_give_the_same_picture(renderer, quality):
-    """A software driver relays them in a scene of few triangles. A GPU never does."""
-    if not renderer.is_software:
-        pytest.skip("only a software rasteriser relays")
-    renderer.quality = quality
-    scene, shiny = glossy_scene()
-    relayed = shoot(renderer, scene)
-    assert Option.RELAY in renderer.variant(scene, shiny).options
-    scene.add(quad(), Material(FLAT), np.tile(placements((0, 0, 9)), (200_000, 1, 1))).visible = False
-    assert renderer.render(scene, FRONT).late_compiles <= 2  # the new material's, and none of the old ones
-    assert Option.RELAY in renderer.variant(scene, shiny).options
-    renderer.prepare(scene)
-    assert Option.RELAY not in renderer.variant(scene, shiny).options
-    assert_color(shoot(renderer, scene), relayed)
-    assert len(np.unique(relayed.reshape(-1, 3), axis=0)) > 200
 
 
 def test_a_hook_keeps_its_room_for_varyings(renderer, tmp_path):

@@ -9,25 +9,27 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.core.arrays import Floats, Ints
-from engine.gpu.context import Device
-from engine.gpu.targets import Size, Target
+from engine.core.paths import POST_SHADERS
+from engine.gpu.driver import DriverProfile
+from engine.gpu.targets import R32F
 from engine.render.geometry.batch_table import BatchTable
-from engine.render.post.screen import ScreenPasses
-from engine.render.submit import Submitter, ViewUniforms, cpu_clock
+from engine.render.post.effect import MULTISAMPLE, PostEffect
 from engine.render.view import View
 from engine.render.visibility.cull import Items, Selection
 from engine.render.visibility.order import front_to_back
 from engine.render.visibility.screen_bounds import footprints
+from engine.shading.pieces import piece_constant
 
 FEWEST_ITEMS = 64  # with fewer in view, nothing is tested
 _OCCLUDER_SIZE = 0.15  # radius over distance
-_CELL = 8  # pixels, as in farthest.frag
+_CELL = int(piece_constant(POST_SHADERS / "farthest.frag", "cell_side")[0])
+FARTHEST_DEPTH = PostEffect("farthest.frag", (MULTISAMPLE,), R32F, reduction=_CELL)
 _WINDOW_LEVELS = 5  # boxes up to 2 ** 5 cells across are tested
 _WORTHWHILE_SHARE = 0.2
 _RESTING_FRAMES = 15
 
 
-class Probes(NamedTuple):
+class DepthQueries(NamedTuple):
     """One column for each item."""
 
     windows: Ints  # four that cover it on the screen, as flat indices into `_farthest_in_windows`
@@ -44,13 +46,11 @@ def occluders(plan: BatchTable, selection: Selection) -> Items:
 
 
 class OcclusionCuller:
-    def __init__(self, device: Device, size: Size) -> None:
-        cells = -(-size[0] // _CELL), -(-size[1] // _CELL)
-        self._target = Target(device, cells, color=("f4", 1), depth=False)
-        # Reading the depth back costs about as much as drawing this many triangles.
-        self._fewest_triangles = 4_000 if device.is_software else 1_000_000
+    """Tests one view's items against its depth, and rests for some frames when that saves little."""
+
+    def __init__(self, profile: DriverProfile) -> None:
+        self._fewest_triangles = profile.fewest_occluded_triangles
         self._rest = 0
-        self.is_warm = False
 
     def is_due(self, plan: BatchTable, items: Items) -> bool:
         self._rest -= 1
@@ -58,18 +58,9 @@ class OcclusionCuller:
             return False
         return int(plan.triangles_in(items.boxes, items.batches).sum()) >= self._fewest_triangles
 
-    def read_depths(self, canvas: Target, screen: ScreenPasses, submitter: Submitter, inputs: ViewUniforms) -> Floats:
-        submitter.begin(self._target.framebuffer, inputs)
-        screen.farthest_depths(canvas)
-        self.is_warm = True
-        started = cpu_clock()
-        data = self._target.framebuffer.read(components=1, dtype="f4")
-        submitter.driver_seconds += cpu_clock() - started
-        return np.frombuffer(data, np.float32).reshape(self._target.size[::-1])
-
-    def probes(self, plan: BatchTable, items: Items, view: View) -> Probes:
+    def queries(self, plan: BatchTable, items: Items, view: View) -> DepthQueries:
         """The part of the test that needs no depths, and so can run while they are drawn."""
-        boxes, (width, height) = plan.boxes.take(items.boxes, axis=1), self._target.size
+        boxes, (width, height) = plan.boxes.take(items.boxes, axis=1), FARTHEST_DEPTH.output_size(view.size)
         low, high, nearest = footprints(boxes, view, (_CELL, _CELL), padding=1)
         spans = high - low + 1
         levels = np.minimum(np.frexp(spans.astype(np.float32))[1] - 1, _WINDOW_LEVELS - 1)
@@ -77,16 +68,13 @@ class OcclusionCuller:
         base = (levels[1] * _WINDOW_LEVELS + levels[0]) * (height * width)
         windows = np.array([base + y * width + x for y in (low[1], last[1]) for x in (low[0], last[0])], np.intp)
         testable = (spans.max(axis=0) <= 2**_WINDOW_LEVELS) & plan.batch_stays_in_box.take(items.batches)
-        return Probes(windows, np.where(testable, nearest, 0), plan.triangles_in(items.boxes, items.batches))
+        return DepthQueries(windows, np.where(testable, nearest, 0), plan.triangles_in(items.boxes, items.batches))
 
-    def unhidden(self, items: Items, probes: Probes, view: View, depths: Floats) -> Items:
-        hidden = probes.nearest > _farthest_in_windows(depths, view).take(probes.windows).max(axis=0)
-        if probes.triangles @ hidden < max(_WORTHWHILE_SHARE * probes.triangles.sum(), self._fewest_triangles):
+    def unhidden(self, items: Items, queries: DepthQueries, view: View, depths: Floats) -> Items:
+        hidden = queries.nearest > _farthest_in_windows(depths, view).take(queries.windows).max(axis=0)
+        if queries.triangles @ hidden < max(_WORTHWHILE_SHARE * queries.triangles.sum(), self._fewest_triangles):
             self._rest = _RESTING_FRAMES
         return items.where(~hidden)
-
-    def release(self) -> None:
-        self._target.release()
 
 
 def _farthest_in_windows(depths: Floats, view: View) -> Floats:

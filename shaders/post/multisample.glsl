@@ -5,9 +5,9 @@
 // Reads the renderer's own picture, with or without multisampling. The last argument of `texelFetch` is a sample's
 // index for one, and mipmap 0 for the other.
 #if SAMPLES > 1
-#define Canvas sampler2DMS
-#define canvas_size(canvas) textureSize(canvas)
+#define SampledImage sampler2DMS
+#define image_size(image) textureSize(image)
 #else
-#define Canvas sampler2D
-#define canvas_size(canvas) textureSize(canvas, 0)
+#define SampledImage sampler2D
+#define image_size(image) textureSize(image, 0)
 #endif

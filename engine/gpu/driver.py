@@ -1,0 +1,36 @@
+"""Every choice that depends on the driver."""
+
+import os
+from dataclasses import dataclass, replace
+
+_SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "swiftshader", "software", "basic render")
+
+
+@dataclass(frozen=True)
+class DriverProfile:
+    """The defaults suit a GPU."""
+
+    is_software: bool = False
+    indirect_draws: bool = True  # one call for many meshes; OpenGL 4.3 has it, and macOS does not
+    flush_between_draws: bool = False  # a software driver's other threads idle until a flush gives them triangles
+    fewest_occluded_triangles: int = 1_000_000  # reading depth back costs about as much as drawing this many
+    cpu_mipmaps: bool = False  # a software driver compiles a shader to make mipmaps, which takes longer than numpy
+    fast_trilinear: bool = True  # blending two mipmaps doubles the cost of a lookup in software
+    anisotropy: int = 8  # Mesa's software anisotropy triples the frame, and blurs a texture seen texel for texel
+
+
+SOFTWARE = DriverProfile(
+    is_software=True,
+    flush_between_draws=True,
+    fewest_occluded_triangles=4_000,
+    cpu_mipmaps=True,
+    fast_trilinear=False,
+    anisotropy=1,
+)
+
+
+def profile_for(renderer_name: str, version_code: int) -> DriverProfile:
+    """SHADEWRIGHT_DRIVER=gpu or software overrules the guess that is made from the name."""
+    name = os.environ.get("SHADEWRIGHT_DRIVER") or renderer_name
+    profile = SOFTWARE if any(mark in name.lower() for mark in _SOFTWARE_RENDERERS) else DriverProfile()
+    return replace(profile, indirect_draws=version_code >= 430)

@@ -1,0 +1,110 @@
+"""A material's shader variant in each pass. Every switch that cannot change the picture is left out."""
+
+from typing import NamedTuple
+
+from engine.render.materials.flags import MaterialFlags, shader_of
+from engine.render.settings import Settings
+from engine.scene.material import Material
+from engine.shading.features import LIT, SHADOWED, TEXTURED, Feature, Option
+from engine.shading.stage import UserStage
+from engine.shading.variant import Variant
+
+_MAPS = {
+    "normal_map": Option.NORMAL_MAP,
+    "metallic_roughness_map": Option.METALLIC_ROUGHNESS_MAP,
+    "occlusion_map": Option.OCCLUSION_MAP,
+}
+
+
+class VariantContext(NamedTuple):
+    """What shapes a material's variants from outside it."""
+
+    settings: Settings
+    fog: bool
+    shadows: bool  # whether anything receives them
+    lod_fade: bool
+    vertex_colors: bool
+    vertex_tangents: bool
+
+
+def color_variant(material: Material, flags: MaterialFlags, context: VariantContext) -> Variant:
+    settings, fragment = context.settings, shader_of(material).fragment
+    if settings.debug or material.broken:
+        return debug_variant(material, flags, context, refined=flags.alpha == "mask")
+    options = _coverage_options(flags, context)
+    if not fragment or fragment.is_hook:
+        options |= _shading_options(material, context)
+    if flags.blended and settings.transparency == "exact":
+        options |= Option.LAYER_TEST
+    if settings.quality == "high" and (flags.receives_shadow or flags.alpha == "mask" or Option.FOG in options):
+        options |= Option.HIGH_QUALITY
+    return _variant(material, context, options, fragment, shaded=True)
+
+
+def debug_variant(material: Material, flags: MaterialFlags, context: VariantContext, refined: bool = False) -> Variant:
+    fragment, options = shader_of(material).fragment, _coverage_options(flags, context) | Option.DEBUG_VIEW
+    if refined and context.settings.quality == "high":
+        options |= Option.HIGH_QUALITY
+    return _variant(material, context, options, fragment if fragment and fragment.is_hook else None)
+
+
+def shadow_variant(material: Material, flags: MaterialFlags, context: VariantContext) -> Variant:
+    fragment = shader_of(material).fragment
+    if flags.alpha == "opaque" and fragment and not fragment.mentions("discard"):
+        fragment = None
+    options = _coverage_options(flags, context) & ~Option.LOD_FADE | Option.SHADOW_PASS
+    return _variant(material, context, options, fragment)
+
+
+def peel_variant(material: Material, flags: MaterialFlags, context: VariantContext) -> Variant:
+    return _variant(material, context, _coverage_options(flags, context) & Option.LOD_FADE | Option.PEEL_PASS, None)
+
+
+def _coverage_options(flags: MaterialFlags, context: VariantContext) -> Option:
+    options = Option.LOD_FADE if context.lod_fade else Option(0)
+    if flags.alpha != "opaque":
+        options |= Option.ALPHA_BLEND if flags.blended else Option.ALPHA_MASK
+    return options
+
+
+def _features(material: Material, context: VariantContext) -> Feature:
+    return material.features & ~(LIT | SHADOWED) if context.settings.unlit else material.features
+
+
+def _variant(
+    material: Material, context: VariantContext, options: Option, fragment: UserStage | None, shaded: bool = False
+) -> Variant:
+    vertex, features = shader_of(material).vertex, _features(material, context)
+    stages = [stage for stage in (vertex, fragment) if stage]
+    reads_color = shaded or bool(fragment) or bool(options & (Option.ALPHA_MASK | Option.ALPHA_BLEND))
+    built_in_color = reads_color and (not fragment or fragment.is_hook)
+    if not stages and not shaded:  # a user's stage may test any define, in any pass
+        features &= TEXTURED if reads_color else Feature(0)
+    if built_in_color and (context.vertex_colors or (vertex and (not vertex.is_hook or vertex.mentions("color")))):
+        options |= Option.VERTEX_COLORS
+    reads_texture = built_in_color or any(stage.mentions("texture") for stage in stages)
+    if material.animation and TEXTURED in material.features and reads_texture:
+        options |= Option.ANIMATED
+    return Variant(features, options, vertex, fragment)
+
+
+def _shading_options(material: Material, context: VariantContext) -> Option:
+    options = Option(0)
+    if context.fog and not context.settings.unlit:
+        options |= Option.FOG
+    if material.emissive_map:
+        options |= Option.EMISSIVE_MAP
+    if LIT not in _features(material, context):
+        return options
+    hook = material.shader.fragment
+    if not material.point_lights:
+        options |= Option.NO_POINT_LIGHTS
+    for name, option in _MAPS.items():
+        if getattr(material, name):
+            options |= option
+    if material.normal_map and context.vertex_tangents:
+        options |= Option.VERTEX_TANGENTS
+    glossy = material.specular > 0 and (material.roughness < 1 or material.metallic_roughness_map)
+    if glossy or material.metallic > 0 or (hook and (hook.mentions("roughness") or hook.mentions("metallic"))):
+        options |= Option.SPECULAR
+    return options

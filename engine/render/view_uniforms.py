@@ -1,0 +1,27 @@
+"""The uniforms that every draw of one view shares."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import moderngl
+import numpy as np
+
+from engine.gpu.blocks import FRAME_BINDING, Block
+from engine.render.view import View
+from engine.shading.glsl.uniforms import ENGINE_UNIFORMS
+
+
+class ViewUniforms:
+    """The frame block and the `u_` uniforms. Each view has its own, so that a write never waits for another's draws."""
+
+    def __init__(self, ctx: moderngl.Context) -> None:
+        self.block = Block(ctx, "frame.glsl", FRAME_BINDING)
+        self.uniforms: dict[str, bytes] = {}
+
+    def write(self, view: View, frame_values: Mapping[str, Any]) -> None:
+        values = {**frame_values, **view.block_values()}
+        self.block.write(values)
+        self.uniforms = {name: np.asarray(values[name[2:]], np.float32).tobytes() for name in ENGINE_UNIFORMS}
+
+    def release(self) -> None:
+        self.block.release()
