@@ -69,7 +69,7 @@ class ViewRenderer:
         selection = cull(plan, view.planes, view.eye, scene.lod_fade)
         in_view = front_to_back(plan, selection.items, selection.distances_squared)
         unhidden = self._unhidden(frame, view, state, selection, in_view)
-        solid, solid_count = state.solid, int(unhidden.batches.searchsorted(plan.first_blended_batch))
+        solid, solid_count = state.solid, int(unhidden.batches.searchsorted(plan.batches.first_blended))
         solid.fill(plan, unhidden.part(0, solid_count))
         submitter.begin(framebuffer, state.uniforms)
         submitter.draw(render_scene.drawables, solid.draws, solid.stream, COLOR)
@@ -80,7 +80,7 @@ class ViewRenderer:
         self._draw_blended(frame, view, state, unhidden.part(solid_count, len(unhidden)))
 
         if plan.one_item_an_object and in_view.fades is None:
-            lod_counts = np.add(solid.items_by_level, state.blended.items_by_level).tolist()
+            lod_counts = np.add(solid.items_by_lod, state.blended.items_by_lod).tolist()
         else:
             lod_counts = _lod_counts(plan, selection, unhidden)
         occluded = sum(_lod_counts(plan, selection, in_view)) - sum(lod_counts) if unhidden is not in_view else 0
@@ -119,7 +119,7 @@ class ViewRenderer:
             self.submitter.draw(render_scene.drawables, blended.draws, blended.stream, COLOR)
             return
         blended.fill(plan, items)
-        for _, draws in groupby(blended.draws, lambda draw: plan.batch_sort_order[draw.batch]):
+        for _, draws in groupby(blended.draws, lambda draw: plan.batches.sort_order[draw.batch]):
             state.targets.peeler.draw(render_scene, list(draws), blended.stream, target, self.submitter, state.uniforms)
 
     def release(self) -> None:
@@ -128,7 +128,7 @@ class ViewRenderer:
 
 
 def _lod_counts(plan: BatchTable, selection: Selection, drawn: Items) -> list[int]:
-    shown = np.zeros(plan.table.count, bool)
+    shown = np.zeros(plan.instances.count, bool)
     shown[plan.rows_of(drawn.boxes)] = True
-    levels = selection.slots[shown.take(selection.rows)] % plan.table.slots_a_group
-    return [int(np.count_nonzero(levels == level)) for level in range(plan.table.level_count)]
+    levels = selection.slots[shown.take(selection.rows)] % plan.instances.slots_a_group
+    return [int(np.count_nonzero(levels == level)) for level in range(plan.instances.lod_count)]

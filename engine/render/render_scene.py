@@ -70,7 +70,7 @@ class RenderScene:
             self._batched_for, self._clock = (wanted[0], wanted[3], flags), journal.clock
         meshes = self._resources.meshes
         self.drawables = [
-            Drawable(self.materials[b.material], meshes.get(b.mesh), b.level) for b in self.batch_table.batches
+            Drawable(self.materials[b.material], meshes.get(b.mesh), b.lod) for b in self.batch_table.batches
         ]
         self.playing = [gpu for gpu in self.materials.values() if gpu.clock.plays]
         self.has_shadows = any(kind.receives_shadow for kind in flags.values())

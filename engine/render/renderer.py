@@ -129,7 +129,7 @@ class Renderer:
             view = camera or scene.camera or framing(scene.outline(), size[0] / size[1])
             if not isinstance(view, View):
                 plan = render_scene.batch_table
-                view = camera_view(view, size, plan.bounds, bounds_are_sure=not len(plan.table.unbounded))
+                view = camera_view(view, size, plan.bounds, bounds_are_sure=not len(plan.instances.unbounded))
             drawn = self._views.draw_view(frame, view, state)
             self._last_drawn = self._present(state, destination), state
         return Stats(

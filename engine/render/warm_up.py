@@ -52,7 +52,7 @@ def warm_up(
         if progress:
             progress(done, len(cold))
 
-    instances = render_scene.batch_table.batch_instances
+    instances = render_scene.batch_table.batches.stream_instances
     for (material, gpu_mesh, _), instance in zip(render_scene.drawables, instances, strict=True):
         for mesh_pass, pipeline in material.pipelines.items():
             for stream in state.streams_of(mesh_pass, material.flags.blended):

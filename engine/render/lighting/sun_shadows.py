@@ -107,7 +107,7 @@ class SunShadows:
         """Bring a slot's list and uniforms up to date. True when its part of the map no longer fits them."""
         plan, rotation = render_scene.batch_table, sun_view.view.tobytes()
         # A map that must be drawn again anyway is limited to what the camera can see of it. A still one is whole.
-        restless = plan.table.has_lod or plan.clock > 0 or render_scene.shadows_play
+        restless = plan.instances.has_lod or plan.clock > 0 or render_scene.shadows_play
         placement = plan, plan.clock, render_scene.shadow_version, cascade, rotation
         chosen_for = placement, camera.view_projection.tobytes() if restless else None
         changed = False
@@ -135,10 +135,10 @@ class SunShadows:
             filter_reach = 24 * cascade.half_width / self._layout.texels
             planes = np.concatenate([planes, trailing + np.array([0, 0, 0, filter_reach])])
         items = cull(plan, planes, sun_view.eye).items
-        casting = plan.batch_casts.take(items.batches)
+        casting = plan.batches.casts.take(items.batches)
         if camera and finer:
             covered = _within(plan.boxes.take(items.boxes, axis=1), sun_view, finer)
-            casting &= ~(covered & plan.batch_stays_in_box.take(items.batches))
+            casting &= ~(covered & plan.batches.stays_in_box.take(items.batches))
         return items.where(casting)
 
     def forget(self) -> None:

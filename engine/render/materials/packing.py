@@ -7,16 +7,15 @@ import numpy as np
 
 from engine.core.arrays import srgb_to_linear
 from engine.core.diagnostics import InputError
+from engine.core.material_schema import ATTRIBUTES, MAPS
 from engine.formats.models.model import NO_UV_TRANSFORM
+from engine.gpu.blocks import block_layout
 from engine.gpu.program import Program
 from engine.render.materials.flags import MaterialFlags, shader_of
 from engine.scene.material import Material
 from engine.scene.texture import Texture
 from engine.shading.features import TEXTURED
 from engine.shading.glsl.uniforms import ENGINE_UNIFORMS, DeclaredUniform
-
-# In the order of `map_uv_rows`.
-MAPS = ("normal_map", "metallic_roughness_map", "occlusion_map", "emissive_map")
 
 
 def main_texture(material: Material) -> Texture | None:
@@ -29,11 +28,12 @@ def block_values(material: Material, flags: MaterialFlags) -> dict[str, Any]:
     undo = np.linalg.inv(main) if abs(np.linalg.det(main)) > 1e-12 else np.eye(3)
     rows = np.zeros((1 + len(MAPS), 2, 4))
     rows[..., :3] = [main[:2], *((_uv_matrix(getattr(material, name)) @ undo)[:2] for name in MAPS)]
-    color, emissive = srgb_to_linear([material.color, material.emissive])
-    plain = ("opacity", "alpha_cutoff", "roughness", "metallic", "specular", "sky_reflection", "normal_scale")
-    return {name: getattr(material, name) for name in (*plain, "occlusion_strength")} | {
-        "color": color,
-        "emissive": emissive,
+    members = block_layout("material.glsl").names or ()
+    return {
+        name: srgb_to_linear(getattr(material, name)) if row.kind in ("color", "light") else getattr(material, name)
+        for name, row in ATTRIBUTES.items()
+        if name in members
+    } | {
         "additive": flags.alpha == "add",
         "uv_rows": rows[0],
         "map_uv_rows": rows[1:].reshape(-1, 4),

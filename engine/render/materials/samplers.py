@@ -5,10 +5,11 @@ from typing import Any, get_args
 
 import numpy as np
 
+from engine.core.material_schema import MAPS
 from engine.gpu.program import SamplerSlot
 from engine.gpu.textures import Timeline, Upload
 from engine.render.materials.flags import MaterialFlags, shader_of
-from engine.render.materials.packing import MAPS, main_texture, uniform_error
+from engine.render.materials.packing import main_texture, uniform_error
 from engine.scene.material import Material
 from engine.scene.texture import Image, SamplerKind, Texture
 from engine.shading.features import TEXTURED

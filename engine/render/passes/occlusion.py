@@ -17,7 +17,7 @@ from engine.render.post.effect import MULTISAMPLE, PostEffect
 from engine.render.view import View
 from engine.render.visibility.cull import Items, Selection
 from engine.render.visibility.order import front_to_back
-from engine.render.visibility.screen_bounds import footprints
+from engine.render.visibility.screen_bounds import screen_bounds
 from engine.shading.pieces import piece_constant
 
 FEWEST_ITEMS = 64  # with fewer in view, nothing is tested
@@ -40,7 +40,7 @@ class DepthQueries(NamedTuple):
 def occluders(plan: BatchTable, selection: Selection) -> Items:
     items, distances = selection.items, selection.distances_squared
     large = (plan.radii_squared.take(items.boxes) > _OCCLUDER_SIZE**2 * distances).nonzero()[0]
-    solid = plan.batch_occludes.take(items.batches.take(large))
+    solid = plan.batches.occludes.take(items.batches.take(large))
     chosen = large[solid if items.fades is None else solid & (items.fades.take(large) == 1)]
     return front_to_back(plan, items.take(chosen), distances.take(chosen))
 
@@ -61,13 +61,13 @@ class OcclusionCuller:
     def queries(self, plan: BatchTable, items: Items, view: View) -> DepthQueries:
         """The part of the test that needs no depths, and so can run while they are drawn."""
         boxes, (width, height) = plan.boxes.take(items.boxes, axis=1), FARTHEST_DEPTH.output_size(view.size)
-        low, high, nearest = footprints(boxes, view, (_CELL, _CELL), padding=1)
+        low, high, nearest = screen_bounds(boxes, view, (_CELL, _CELL), padding=1)
         spans = high - low + 1
         levels = np.minimum(np.frexp(spans.astype(np.float32))[1] - 1, _WINDOW_LEVELS - 1)
         last = high - (1 << levels) + 1
         base = (levels[1] * _WINDOW_LEVELS + levels[0]) * (height * width)
         windows = np.array([base + y * width + x for y in (low[1], last[1]) for x in (low[0], last[0])], np.intp)
-        testable = (spans.max(axis=0) <= 2**_WINDOW_LEVELS) & plan.batch_stays_in_box.take(items.batches)
+        testable = (spans.max(axis=0) <= 2**_WINDOW_LEVELS) & plan.batches.stays_in_box.take(items.batches)
         return DepthQueries(windows, np.where(testable, nearest, 0), plan.triangles_in(items.boxes, items.batches))
 
     def unhidden(self, items: Items, queries: DepthQueries, view: View, depths: Floats) -> Items:
