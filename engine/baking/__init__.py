@@ -1,0 +1,1 @@
+"""Work that is done once from a scene, on the CPU, and cached on disk. No GL."""
