@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+import moderngl
 import numpy as np
 
 from engine.core.vertex_attributes import VERTEX_ATTRIBUTES
@@ -11,8 +12,11 @@ from engine.gpu.stream import INSTANCE_BYTES, DrawStream
 from engine.scene.mesh import Mesh
 
 # One layout for every mesh, because drivers compile a shader again for each layout that they meet.
-_VERTEX = np.dtype([(each.name, each.gpu_type, len(each.default)) for each in VERTEX_ATTRIBUTES])
-_PLAIN_VERTEX = np.array([tuple(each.default for each in VERTEX_ATTRIBUTES)], _VERTEX)
+_BUFFERS = {each.buffer: [a for a in VERTEX_ATTRIBUTES if a.buffer == each.buffer] for each in VERTEX_ATTRIBUTES}
+_VERTEX_TYPES = {
+    buffer: np.dtype([(each.name, each.gpu_type, len(each.default)) for each in attributes])
+    for buffer, attributes in _BUFFERS.items()
+}
 _LARGEST_HALF = 65504
 _VERTICES_AT_ONCE = 1 << 13
 
@@ -29,10 +33,11 @@ class VertexArray:
 
     def __init__(self, device: Device, program: Program, mesh: "GpuMesh", stream: DrawStream, first: int) -> None:
         self.array = device.ctx.vertex_array(program.linked, [], index_buffer=mesh.indices)
-        for name, _, default, glsl_name, gpu_type in VERTEX_ATTRIBUTES:
-            if glsl_name in program.attributes:
-                layout, offset = f"{len(default)}{gpu_type}", _VERTEX.fields[name][1]  # type: ignore[index]
-                self.array.bind(program.attributes[glsl_name], "f", mesh.vertices, layout, offset, _VERTEX.itemsize)
+        for name, _, default, glsl_name, gpu_type, buffer in VERTEX_ATTRIBUTES:
+            if (location := program.attributes.get(glsl_name)) is not None:
+                vertex, layout = _VERTEX_TYPES[buffer], f"{len(default)}{gpu_type}"
+                offset = vertex.fields[name][1]  # type: ignore[index]
+                self.array.bind(location, "f", mesh.vertices(buffer), layout, offset, vertex.itemsize)
         used = [name for name in _INSTANCE_FORMATS if name in program.attributes]
         self._instance_attributes = [(program.attributes[name], *_INSTANCE_FORMATS[name]) for name in used]
         self._bind, self._instances, self._first = device.gl.BindVertexArray, stream.instances, -1
@@ -49,13 +54,21 @@ class VertexArray:
 
 class GpuMesh:
     def __init__(self, device: Device, mesh: Mesh) -> None:
-        self._device, ctx = device, device.ctx
-        self.indices = ctx.buffer(mesh.triangles)
-        self.vertices = ctx.buffer(reserve=len(mesh.positions) * _VERTEX.itemsize)
-        for start in range(0, len(mesh.positions), _VERTICES_AT_ONCE):
-            part = _interleaved(mesh, slice(start, start + _VERTICES_AT_ONCE))
-            self.vertices.write(part.view(np.uint8), start * _VERTEX.itemsize)
+        self._device, self._mesh = device, mesh
+        self.indices = device.ctx.buffer(mesh.triangles)
+        self._buffers: dict[str, moderngl.Buffer] = {}
         self._arrays: dict[tuple[Program, DrawStream, int], VertexArray] = {}
+        self.vertices("main")
+
+    def vertices(self, name: str) -> moderngl.Buffer:
+        """One of the vertex buffers, sent on first use."""
+        if name not in self._buffers:
+            count, size = len(self._mesh.positions), _VERTEX_TYPES[name].itemsize
+            buffer = self._buffers[name] = self._device.ctx.buffer(reserve=count * size)
+            for start in range(0, count, _VERTICES_AT_ONCE):
+                part = _interleaved(self._mesh, name, slice(start, start + _VERTICES_AT_ONCE))
+                buffer.write(part.view(np.uint8), start * size)
+        return self._buffers[name]
 
     def read_by(self, program: Program, stream: DrawStream, first: int) -> VertexArray:
         """One for each use, because Mesa compiles the vertex shader again for an array that keeps changing."""
@@ -71,13 +84,16 @@ class GpuMesh:
     def release(self) -> None:
         self.forget_programs_except(set())
         self.indices.release()
-        self.vertices.release()
+        for buffer in self._buffers.values():
+            buffer.release()
 
 
-def _interleaved(mesh: Mesh, part: slice) -> np.typing.NDArray[np.void]:
-    vertices = _PLAIN_VERTEX.view(f"V{_VERTEX.itemsize}").repeat(len(mesh.positions[part])).view(_VERTEX)
-    for attribute in VERTEX_ATTRIBUTES:
-        if (values := getattr(mesh, attribute.name)) is None:
+def _interleaved(mesh: Mesh, buffer: str, part: slice) -> np.typing.NDArray[np.void]:
+    vertex = _VERTEX_TYPES[buffer]
+    plain = np.array([tuple(attribute.default for attribute in _BUFFERS[buffer])], vertex)
+    vertices = plain.view(f"V{vertex.itemsize}").repeat(len(mesh.positions[part])).view(vertex)
+    for attribute in _BUFFERS[buffer]:
+        if (values := mesh.attribute(attribute.name)) is None:
             continue
         column = vertices[attribute.name]
         if column.dtype == values.dtype:  # copying rows as opaque bytes takes half as long as float by float

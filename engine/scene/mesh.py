@@ -2,6 +2,7 @@
 
 from copy import copy
 from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,8 +10,13 @@ from numpy.typing import ArrayLike
 from engine.core.arrays import Floats, Ints, frozen, normalized
 from engine.core.vertex_attributes import VERTEX_ATTRIBUTES
 
+if TYPE_CHECKING:
+    from engine.formats.models.model import Primitive
+
 _POINTS_A_ROW = 256
 _WIDTHS = {attribute.name: attribute.widths for attribute in VERTEX_ATTRIBUTES}
+_MORPHS = ("morph_positions", "morph_normals")
+_ARRAYS = ("triangles", *_WIDTHS, *_MORPHS)
 
 
 class Mesh:
@@ -18,7 +24,9 @@ class Mesh:
 
     `positions` is (V, 3) and `triangles` (T, 3). Without `normals`, faces that share a vertex are shaded smoothly.
     `uvs` has (0, 0) at an image's bottom left. `colors` is sRGB from 0 to 1, with or without alpha. `tangents` is
-    (V, 4), with the bitangent's sign last. The arrays are copied, unless they are read-only already.
+    (V, 4), with the bitangent's sign last. `uvs2` is a second UV set. `joints` and `weights` are (V, 4) each, for a
+    skin. `morph_positions` and `morph_normals` are (targets, V, 3) offsets. The arrays are copied, unless they are
+    read-only already.
     """
 
     def __init__(
@@ -29,6 +37,12 @@ class Mesh:
         uvs: ArrayLike | None = None,
         colors: ArrayLike | None = None,
         tangents: ArrayLike | None = None,
+        *,
+        uvs2: ArrayLike | None = None,
+        joints: ArrayLike | None = None,
+        weights: ArrayLike | None = None,
+        morph_positions: ArrayLike | None = None,
+        morph_normals: ArrayLike | None = None,
     ) -> None:
         self.positions = _attribute("positions", positions, None)
         count = len(self.positions)
@@ -37,6 +51,36 @@ class Mesh:
         self.uvs = None if uvs is None else _attribute("uvs", uvs, count)
         self.colors = None if colors is None else _attribute("colors", colors, count)
         self.tangents = None if tangents is None else _attribute("tangents", tangents, count)
+        self.uvs2 = None if uvs2 is None else _attribute("uvs2", uvs2, count)
+        if (joints is None) != (weights is None):
+            raise ValueError("joints and weights must be given together")
+        self.joints = None if joints is None else _joints(joints, count)
+        self.weights = None if weights is None else _attribute("weights", weights, count)
+        self.morph_positions = None if morph_positions is None else _offsets("morph_positions", morph_positions, count)
+        self.morph_normals = None if morph_normals is None else _offsets("morph_normals", morph_normals, count)
+        if self.morph_normals is not None and np.shape(self.morph_positions) != self.morph_normals.shape:  # type: ignore[arg-type]
+            raise ValueError("morph_normals need morph_positions of the same shape")
+
+    @classmethod
+    def of(cls, primitive: "Primitive") -> "Mesh":
+        """It shares the primitive's arrays, which become read-only."""
+        return cls(**{name: frozen(array) for name in _ARRAYS if (array := getattr(primitive, name)) is not None})
+
+    def same_arrays(self, primitive: "Primitive") -> bool:
+        return all(np.array_equal(getattr(self, name), getattr(primitive, name)) for name in _ARRAYS)
+
+    def attribute(self, name: str) -> Any:
+        """The values that a shader sees, or None where it sees the default."""
+        return self.uvs if name == "uvs2" and self.uvs2 is None else getattr(self, name)
+
+    def subset(self, vertices: Ints, triangles: ArrayLike, **replaced: Any) -> "Mesh":
+        """Some of the vertices, with all attributes but those `replaced`, under `triangles` that index into them."""
+        arrays = {
+            name: frozen(array.take(vertices, axis=-2))
+            for name in _ARRAYS[1:]
+            if (array := getattr(self, name)) is not None
+        }
+        return Mesh(triangles=triangles, **arrays | replaced)
 
     def with_triangles(self, triangles: Ints) -> "Mesh":
         """The same vertices under other triangles, which are trusted: read-only, uint32 and in range."""
@@ -75,6 +119,23 @@ def _attribute(name: str, value: ArrayLike, count: int | None) -> Floats:
         raise ValueError(f"{name} must have shape {wanted}, not {array.shape}")
     if not np.isfinite(array).all():
         raise ValueError(f"{name}[{np.flatnonzero(~np.isfinite(array).all(axis=1))[0]}] is NaN or infinite")
+    return frozen(array)
+
+
+def _joints(value: ArrayLike, count: int) -> Ints:
+    joints = _attribute("joints", value, count)
+    if ((joints < 0) | (joints > 0xFFFF) | (joints != np.rint(joints))).any():
+        raise ValueError("joints must be whole numbers from 0 to 65535")
+    return frozen(joints.astype(np.uint16))
+
+
+def _offsets(name: str, value: ArrayLike, count: int) -> Floats:
+    shareable = isinstance(value, np.ndarray) and not value.flags.writeable
+    array = np.array(value, np.float32, copy=None if shareable else True, order="C")
+    if array.shape[1:] != (count, 3):
+        raise ValueError(f"{name} must have shape (targets, {count}, 3), not {array.shape}")
+    if not np.isfinite(array).all():
+        raise ValueError(f"{name} has a NaN or an infinity")
     return frozen(array)
 
 

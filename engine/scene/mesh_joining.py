@@ -10,7 +10,10 @@ from engine.scene.mesh import Mesh
 
 
 def join_meshes(meshes: Sequence[Mesh], matrices: Floats) -> Mesh:
-    """Each mesh under the matrix at its index, in order. A mirrored one is rewound, to keep its front side."""
+    """Each mesh under the matrix at its index, in order. A mirrored one is rewound, to keep its front side.
+
+    Morph targets are kept for a single mesh only.
+    """
     vertex_counts = np.array([len(mesh.positions) for mesh in meshes])
     triangle_counts = np.array([len(mesh.triangles) for mesh in meshes])
     first_vertices = np.cumsum(vertex_counts) - vertex_counts
@@ -31,6 +34,11 @@ def join_meshes(meshes: Sequence[Mesh], matrices: Floats) -> Mesh:
     if (tangents := arrays.get("tangents")) is not None:
         tangents[vertices, :3] = normalized(_turned(tangents[vertices, :3], linear, owners))
         tangents[vertices, 3] *= sides[owners]
+    if len(meshes) == 1 and meshes[0].morph_positions is not None:
+        arrays["morph_positions"] = meshes[0].morph_positions @ linear[0]
+        if meshes[0].morph_normals is not None:
+            lengths = np.linalg.norm(meshes[0].normals @ cofactors[0], axis=1, keepdims=True)
+            arrays["morph_normals"] = meshes[0].morph_normals @ cofactors[0] / np.maximum(lengths, 1e-30)
     mirrored = np.repeat(sides < 0, triangle_counts)
     triangles[mirrored] = triangles[mirrored, ::-1]
     return Mesh(triangles=frozen(triangles), **{name: frozen(array) for name, array in arrays.items()})
@@ -45,7 +53,7 @@ def _turned(vectors: Floats, matrices: Floats, owners: Ints) -> Floats:
 def _joined(meshes: Sequence[Mesh], attribute: VertexAttribute) -> Floats:
     joined, start = np.empty((sum(len(mesh.positions) for mesh in meshes), len(attribute.default)), np.float32), 0
     for mesh in meshes:
-        values, rows = getattr(mesh, attribute.name), joined[start : start + len(mesh.positions)]
+        values, rows = mesh.attribute(attribute.name), joined[start : start + len(mesh.positions)]
         if values is None or values.shape != rows.shape:
             rows[:] = attribute.default
         if values is not None:

@@ -1,21 +1,33 @@
 """Rays and boxes against a scene's triangles."""
 
 import math
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
+from typing import Literal, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from engine.core.arrays import Bools, Floats, Ints, normalized
-from engine.scene.collision.index import PlacedShapes, Shape, corners_of, cross, inverses, ray_distances, triangle_tree
+from engine.scene.collision.index import (
+    PlacedShapes,
+    PosedShapes,
+    Shape,
+    corners_of,
+    cross,
+    inverses,
+    ray_distances,
+    triangle_tree,
+)
 from engine.scene.instances import ChangeLog, InstanceGroup
 from engine.scene.lod import lods_at
 from engine.scene.material import Material
+from engine.scene.mesh import Mesh
 from engine.scene.transforms import transform_bounds, transform_points
 from engine.shading.features import TEXTURED
 
 _INSTANCES_AT_ONCE = 32
+_Mobility = Literal["still", "moved", "animated"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,13 +57,16 @@ class Pick:
 
 
 class Collider:
-    """Answers queries from trees that it builds on first use. Materials and visibility are read at each query."""
+    """Answers queries from trees that it builds on first use. Materials and visibility are read at each query.
+
+    A query with a `time` meets objects as their clips pose them then. Without one it meets their saved pose.
+    """
 
     def __init__(self) -> None:
         self._groups: Collection[InstanceGroup] = ()
         self._structure = self._clock = -1
-        # By (every LOD, has moved). The groups that move are kept apart, so that a move leaves the rest indexed.
-        self._indexes: dict[tuple[bool, bool], PlacedShapes] = {}
+        # By (every LOD, mobility). Groups that move are kept apart, so that a move leaves the rest indexed.
+        self._indexes: dict[tuple[bool, _Mobility], PlacedShapes] = {}
 
     def update(self, groups: Collection[InstanceGroup], change_log: ChangeLog) -> None:
         if change_log.clock == self._clock:
@@ -59,28 +74,36 @@ class Collider:
         if change_log.structure != self._structure:
             self._indexes.clear()
         for group in change_log.touched_since(self._clock):
-            for (every_lod, moving), index in list(self._indexes.items()):
+            for (every_lod, mobility), index in list(self._indexes.items()):
                 if index.placed.get(group, group.transforms) is not group.transforms:
-                    self._indexes.pop((every_lod, moving), None)
-                    self._indexes.pop((every_lod, True), None)
+                    self._indexes.pop((every_lod, mobility), None)
+                    self._indexes.pop((every_lod, _mobility_of(group)), None)
         self._groups, self._structure, self._clock = groups, change_log.structure, change_log.clock
 
-    def raycast(self, origin: ArrayLike, direction: ArrayLike, floating: bool = False) -> Hit | None:
+    def raycast(
+        self, origin: ArrayLike, direction: ArrayLike, floating: bool = False, *, time: float | None = None
+    ) -> Hit | None:
         """The nearest solid surface of the first level of detail, from either side."""
-        found = self.nearest(origin, direction, lambda shape: is_solid(shape.material, floating))
+        found = self.nearest(origin, direction, lambda shape: shape.is_solid(floating), time=time)
         return found.hit if found else None
 
-    def pick(self, eye: ArrayLike, direction: ArrayLike) -> Pick | None:
+    def pick(self, eye: ArrayLike, direction: ArrayLike, *, time: float | None = None) -> Pick | None:
         """What a camera at `eye` sees along a ray: no culled back face, and no clear texel of a cut-out."""
-        return self.nearest(eye, direction, lambda shape: True, as_drawn=True)
+        return self.nearest(eye, direction, lambda shape: shape.group.drawn, as_drawn=True, time=time)
 
     def nearest(
-        self, origin: ArrayLike, direction: ArrayLike, wanted: Callable[[Shape], bool], *, as_drawn: bool = False
+        self,
+        origin: ArrayLike,
+        direction: ArrayLike,
+        wanted: Callable[[Shape], bool],
+        *,
+        as_drawn: bool = False,
+        time: float | None = None,
     ) -> Pick | None:
         start, heading = np.asarray(origin, np.float64), normalized(np.asarray(direction, np.float64))
         best: Pick | None = None
         limit = math.inf
-        for index in self._both_indexes(as_drawn):
+        for index in self._indexes_at(time, as_drawn):
             _, rows, entries = index.tree.along(start[None], heading[None], limit)
             order = entries.argsort()
             rows, entries = rows[order], entries[order]
@@ -89,58 +112,65 @@ class Collider:
                 shapes = index.shape_of[rows]
                 shape, taken = index.shapes[shapes[0]], shapes == shapes[0]
                 if shape.group.visible and wanted(shape):
-                    taken &= (taken.cumsum() <= _INSTANCES_AT_ONCE) & (entries <= limit)
+                    at_once = 1 if shape.group.deforms else _INSTANCES_AT_ONCE  # each may have its own pose
+                    taken &= (taken.cumsum() <= at_once) & (entries <= limit)
                     if found := _cast(index, shape, rows[taken], start, heading, limit, as_drawn):
                         best, limit = found, found.hit.distance
                 rows, entries = rows[~taken], entries[~taken]
         return best
 
-    def triangles_in(self, low: Floats, high: Floats, floating: bool = False) -> Floats:
+    def triangles_in(self, low: Floats, high: Floats, floating: bool = False, time: float | None = None) -> Floats:
         """(T, 3, 3) world corners of the solid triangles that may touch a box."""
         found: list[Floats] = [np.zeros((0, 3, 3))]
-        for index in self._both_indexes(False):
+        for index in self._indexes_at(time, False):
             rows = index.tree.within(low, high)
             for row, matrix in zip(rows, index.matrices(rows), strict=True):
                 shape = index.shapes[index.shape_of[row]]
-                if shape.group.visible and is_solid(shape.material, floating):
+                if shape.group.visible and shape.is_solid(floating):
                     inverse = inverses(matrix[None, :3, :3])[0]
                     centre, half = ((low + high) / 2 - matrix[3, :3]) @ inverse, (high - low) / 2 @ np.abs(inverse)
-                    triangles = triangle_tree(shape.mesh).within(centre - half, centre + half)
-                    found.append(transform_points(corners_of(shape.mesh, triangles), matrix))
+                    mesh = index.mesh_at(row)
+                    triangles = triangle_tree(mesh).within(centre - half, centre + half)
+                    found.append(transform_points(corners_of(mesh, triangles), matrix))
         return np.concatenate(found)
 
-    def _both_indexes(self, every_lod: bool) -> list[PlacedShapes]:
-        for moving in (False, True):
-            if (every_lod, moving) not in self._indexes:
-                groups = [group for group in self._groups if group.has_moved == moving]
-                self._indexes[every_lod, moving] = PlacedShapes(groups, every_lod)
-        return [index for moving in (False, True) if (index := self._indexes[every_lod, moving]).shapes]
+    def _indexes_at(self, time: float | None, every_lod: bool) -> Iterator[PlacedShapes]:
+        for mobility in get_args(_Mobility):
+            if (every_lod, mobility) not in self._indexes:
+                groups = [group for group in self._groups if _mobility_of(group) == mobility]
+                kind = PosedShapes if groups and mobility == "animated" else PlacedShapes
+                self._indexes[every_lod, mobility] = kind(groups, every_lod)
+            index = self._indexes[every_lod, mobility]
+            if isinstance(index, PosedShapes):
+                index.pose(time)
+            if index.shapes:
+                yield index
 
 
-def is_solid(material: Material, floating: bool) -> bool:
-    return material.collide or (floating and material.water_surface)
+def _mobility_of(group: InstanceGroup) -> _Mobility:
+    return "animated" if group.motion else "moved" if group.has_moved else "still"
 
 
 def _cast(
     index: PlacedShapes, shape: Shape, rows: Ints, start: Floats, heading: Floats, limit: float, as_drawn: bool
 ) -> Pick | None:
     """One ray against some instances of one shape. It keeps its length in their spaces, so distances carry over."""
-    matrices = index.matrices(rows)
+    matrices, mesh = index.matrices(rows), index.mesh_at(rows[0])
     if as_drawn:
         centres, _ = transform_bounds(shape.group.bounds, matrices)
         drawn = lods_at(np.linalg.norm(centres - start, axis=1), shape.group.radii) == shape.lod
         rows, matrices = rows[drawn], matrices[drawn]
     inverse = inverses(matrices[:, :3, :3])
     origins, directions = ((start - matrices[:, 3:, :3]) @ inverse)[:, 0], heading @ inverse
-    rays, triangles, _ = triangle_tree(shape.mesh).along(origins, directions, limit)
+    rays, triangles, _ = triangle_tree(mesh).along(origins, directions, limit)
     if not len(rays):
         return None
-    corners = corners_of(shape.mesh, triangles)
+    corners = corners_of(mesh, triangles)
     distances, u, v = ray_distances(corners, origins[rays], directions[rays])
     if as_drawn:
         met = np.flatnonzero(distances < limit)
         weights = np.stack([1 - u[met] - v[met], u[met], v[met]], axis=1)
-        distances[met[~_is_drawn(shape, triangles[met], weights, directions[rays[met]])]] = np.inf
+        distances[met[~_is_drawn(mesh, shape.material, triangles[met], weights, directions[rays[met]])]] = np.inf
     nearest = distances.argmin()
     if not (distance := float(distances[nearest])) < limit:
         return None
@@ -151,8 +181,7 @@ def _cast(
     return Pick(hit, shape, int(index.instance_of[rows[rays[nearest]]]))
 
 
-def _is_drawn(shape: Shape, triangles: Ints, weights: Floats, directions: Floats) -> Bools:
-    mesh, material = shape.mesh, shape.material
+def _is_drawn(mesh: Mesh, material: Material, triangles: Ints, weights: Floats, directions: Floats) -> Bools:
     a, b, c = corners_of(mesh, triangles).swapaxes(0, 1)
     drawn: Bools = material.two_sided | (np.vecdot(cross(b - a, c - a), directions) < 0)
     texture = material.texture

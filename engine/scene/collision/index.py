@@ -7,6 +7,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from engine.core.arrays import Floats, Ints, concatenated_ranges
+from engine.scene.animation.poser import Poser
 from engine.scene.collision.bvh import BoxTree
 from engine.scene.instances import InstanceGroup
 from engine.scene.material import Material
@@ -15,7 +16,7 @@ from engine.scene.mesh import Mesh
 _NEXT, _AFTER_NEXT = np.array([1, 2, 0]), np.array([2, 0, 1])
 _EDGE_TOLERANCE = 1e-7  # closes the crack that rounding leaves along a shared edge
 
-# A memo and no more: a tree follows from its immutable mesh and goes with it, so a reloaded scene finds it here.
+# A tree depends on its immutable mesh alone and is freed with it, so a reloaded scene reuses it.
 _TRIANGLE_TREES: "WeakKeyDictionary[Mesh, BoxTree]" = WeakKeyDictionary()
 
 
@@ -26,6 +27,12 @@ class Shape(NamedTuple):
     lod: int
     mesh: Mesh
     material: Material
+
+    def is_solid(self, floating: bool = False) -> bool:
+        """Whether rays and walkers meet it. A group's own word comes before its material's."""
+        group, material = self.group, self.material
+        collides = (group.collide_only or material.collide) if group.collide is None else group.collide
+        return collides or (floating and material.water_surface)
 
 
 class PlacedShapes:
@@ -45,18 +52,59 @@ class PlacedShapes:
         self.shape_of = np.repeat(np.arange(len(counts)), counts)
         self.instance_of = concatenated_ranges(np.zeros_like(counts), counts)
         self._matrix_of = np.array(first_matrices, np.intp)[self.shape_of] + self.instance_of
-        self._matrices = np.concatenate([np.zeros((0, 4, 4), np.float32), *self.placed.values()])
-
         bounds = np.array([shape.mesh.bounds for shape in self.shapes], np.float64).reshape(-1, 2, 3)
-        matrices = self.matrices(np.arange(len(self.shape_of)))
-        centres = (
-            np.einsum("ni,nij->jn", bounds.mean(axis=1)[self.shape_of], matrices[:, :3, :3]) + matrices[:, 3, :3].T
-        )
-        halves = np.einsum("ni,nij->jn", (bounds[:, 1] - bounds[:, 0])[self.shape_of] / 2, np.abs(matrices[:, :3, :3]))
-        self.tree = BoxTree(centres - halves, centres + halves)
+        self._bounds = bounds[self.shape_of]
+        self._place(np.concatenate([np.zeros((0, 4, 4), np.float32), *self.placed.values()]), self._bounds)
 
     def matrices(self, rows: Ints) -> Floats:
         return np.asarray(self._matrices[self._matrix_of[rows]], np.float64)
+
+    def mesh_at(self, row: int) -> Mesh:
+        return self.shapes[int(self.shape_of[row])].mesh
+
+    def _place(self, all_matrices: Floats, bounds: Floats) -> None:
+        self._matrices = all_matrices
+        matrices = self.matrices(np.arange(len(self.shape_of)))
+        centres = np.einsum("ni,nij->jn", bounds.mean(axis=1), matrices[:, :3, :3]) + matrices[:, 3, :3].T
+        halves = np.einsum("ni,nij->jn", (bounds[:, 1] - bounds[:, 0]) / 2, np.abs(matrices[:, :3, :3]))
+        self.tree = BoxTree(centres - halves, centres + halves)
+
+
+class PosedShapes(PlacedShapes):
+    """The shapes of groups that clips play, at one time. A mesh is deformed only when a query reaches its box."""
+
+    def __init__(self, groups: Sequence[InstanceGroup], every_lod: bool) -> None:
+        super().__init__(groups, every_lod)
+        self._saved = self._matrices
+        self._poser = Poser(groups)
+        self._group_of = self._poser.group_of[self._matrix_of]
+        self._deforms = np.array([shape.group.deforms for shape in self.shapes], bool)[self.shape_of]
+        lods = (parts for group in groups for parts in (group.bind_lods if every_lod else group.bind_lods[:1]))
+        self._bind_meshes = [part.mesh for parts in lods for part in parts]
+        self._time: float | None = None
+        self._deformed: dict[tuple[int, int], Mesh] = {}
+
+    def pose(self, time: float | None) -> None:
+        if time == self._time:
+            return
+        self._time, self._deformed = time, {}
+        if time is None:
+            self._place(self._saved, self._bounds)
+        else:
+            pose = self._poser.at(time)
+            self._place(
+                pose.transforms, np.where(self._deforms[:, None, None], pose.bounds[self._group_of], self._bounds)
+            )
+
+    def mesh_at(self, row: int) -> Mesh:
+        number = int(self.shape_of[row])
+        motion = self.shapes[number].group.motion
+        if self._time is None or not (motion and motion.deforms):
+            return super().mesh_at(row)
+        key = number, int(self.instance_of[row]) % len(motion.nodes)
+        if key not in self._deformed:
+            self._deformed[key] = motion.deformed(self._bind_meshes[number], self._time, key[1])
+        return self._deformed[key]
 
 
 def triangle_tree(mesh: Mesh) -> BoxTree:

@@ -64,21 +64,21 @@ class Walker:
         if self.grounded:
             self.grounded, self._rising = False, JUMP_SPEED
 
-    def advance(self, collider: Collider, velocity: ArrayLike, seconds: float) -> None:
-        """Walk with a horizontal velocity, in world units a second."""
+    def advance(self, collider: Collider, velocity: ArrayLike, seconds: float, time: float | None = None) -> None:
+        """Walk with a horizontal velocity, in world units a second. `time` poses what clips play."""
         travel = np.asarray(velocity, np.float64) * (1, 0, 1) * seconds / self.height
         # Strides shorter than the body's radius cannot pass through a wall, however thin.
         strides = max(math.ceil(math.hypot(*travel) / (RADIUS / 2)), math.ceil(seconds * 30), 1)
         for _ in range(strides):
-            self._stride(collider, travel / strides, seconds / strides)
+            self._stride(collider, travel / strides, seconds / strides, time)
 
-    def _stride(self, collider: Collider, travel: Floats, seconds: float) -> None:
+    def _stride(self, collider: Collider, travel: Floats, seconds: float, time: float | None) -> None:
         self._rising = max(self._rising - GRAVITY * seconds, -FALL_SPEED)
         rise = self._rising * seconds
         low = np.array([-3 * RADIUS, min(rise, 0) - STEP, -3 * RADIUS])
         high = np.array([3 * RADIUS, max(rise, 0) + 1 + STEP, 3 * RADIUS])
         world = collider.triangles_in(
-            self.position + low * self.height, self.position + high * self.height, self.floating
+            self.position + low * self.height, self.position + high * self.height, self.floating, time
         )
         nearby = (world - self.position) / self.height
 
