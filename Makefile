@@ -6,7 +6,8 @@ BIN := .venv/bin
 demo: system .venv/installed
 	$(BIN)/python -m engine.demo
 
-test: system .venv/installed
+test: .venv/installed
+	@sh tools/system_packages.sh tests
 	$(BIN)/python -m pytest -n 2
 
 golden: system .venv/installed

@@ -1,11 +1,14 @@
 #!/bin/sh
-# What Debian and Ubuntu need for drawing without a GPU or a display, and for the tests.
+# What Debian and Ubuntu need for drawing without a GPU or a display, and with `tests`, for the tests.
 # Root gets them installed. Anyone else is told the command. Other systems are left alone.
 set -eu
 command -v dpkg-query >/dev/null || exit 0
 
 missing=""
-for package in libegl1 libegl-mesa0 libgl1 libglx-mesa0 libgl1-mesa-dri xvfb xdotool x11-utils glslang-tools; do
+packages="libegl1 libegl-mesa0 libgl1 libglx-mesa0 libgl1-mesa-dri"
+# Blender's glTF exporter needs the system's numpy.
+[ "${1:-}" != tests ] || packages="$packages xvfb xdotool x11-utils glslang-tools blender python3-numpy ffmpeg"
+for package in $packages; do
     dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' || missing="$missing $package"
 done
 [ -n "$missing" ] || exit 0

@@ -1,6 +1,7 @@
 """An OpenGL context, and what its driver can do."""
 
 import sys
+from itertools import product
 from typing import Any
 
 import moderngl
@@ -10,6 +11,8 @@ from engine.gpu.driver import profile_for
 from engine.gpu.raw import RawGL
 
 _EGL_DEVICES_TRIED = 4
+# Some drivers give exactly the version that is asked for. 4.3 has indirect draws, and macOS stops at 4.1.
+VERSIONS = (430, 410, 330)
 
 
 class Device:
@@ -22,7 +25,7 @@ class Device:
         self.gl = RawGL(ctx)
         self.limits: dict[str, Any] = ctx.info
         self.name: str = self.limits["GL_RENDERER"]
-        self.profile = profile_for(self.name, ctx.version_code)
+        self.profile = profile_for(self.name, ctx.version_code, ctx.extensions)
         self._owned = owned
 
     @classmethod
@@ -52,9 +55,9 @@ def _standalone_context() -> moderngl.Context:
             "Fedora: dnf install mesa-libEGL mesa-libGL mesa-dri-drivers), or the graphics card's driver"
         )
     failures = []
-    for settings in attempts:
+    for settings, version in product(attempts, VERSIONS):
         try:
-            return moderngl.create_context(require=330, standalone=True, **settings)
+            return moderngl.create_context(require=version, standalone=True, **settings)
         except Exception as error:  # glcontext raises the bare base class
             failures.append(error)
-    raise InputError(None, None, f"cannot start OpenGL 3.3 without a window ({failures[0]}); {advice}")
+    raise InputError(None, None, f"cannot start OpenGL 3.3 without a window ({failures[len(VERSIONS) - 1]}); {advice}")

@@ -17,6 +17,7 @@ class DriverProfile:
     cpu_mipmaps: bool = False  # a software driver compiles a shader to make mipmaps, which takes longer than numpy
     fast_trilinear: bool = True  # blending two mipmaps doubles the cost of a lookup in software
     anisotropy: int = 8  # Mesa's software anisotropy triples the frame, and blurs a texture seen texel for texel
+    compressed_formats: frozenset[str] = frozenset()  # kept compressed; software would decode them at every fetch
 
 
 SOFTWARE = DriverProfile(
@@ -29,8 +30,14 @@ SOFTWARE = DriverProfile(
 )
 
 
-def profile_for(renderer_name: str, version_code: int) -> DriverProfile:
+def profile_for(renderer_name: str, version_code: int, extensions: set[str]) -> DriverProfile:
     """SHADEWRIGHT_DRIVER=gpu or software overrules the guess that is made from the name."""
     name = os.environ.get("SHADEWRIGHT_DRIVER") or renderer_name
     profile = SOFTWARE if any(mark in name.lower() for mark in _SOFTWARE_RENDERERS) else DriverProfile()
-    return replace(profile, indirect_draws=version_code >= 430)
+    compressed = {"bc4", "bc5"}
+    if "GL_EXT_texture_compression_s3tc" in extensions:
+        compressed |= {"bc1", "bc2", "bc3"}
+    if version_code >= 420 or "GL_ARB_texture_compression_bptc" in extensions:
+        compressed.add("bc7")
+    formats = frozenset(() if profile.is_software else compressed)
+    return replace(profile, indirect_draws=version_code >= 430, compressed_formats=formats)

@@ -13,7 +13,14 @@ from engine.gpu.raw import Call, address
 from engine.shading.stage import ENGINE_UNIFORMS
 
 # Textures that a whole pass shares. A material's follow them.
-PASS_UNITS = {"sw_shadow_map": 0, "sw_light_tiles": 1, "sw_nearer_layer": 2, "sw_this_layer": 3}
+_PASS_SAMPLERS = (
+    *("sw_shadow_map", "sw_light_tiles", "sw_lamp_shadows", "sw_ambient_occlusion", "sw_sky_map"),
+    *("sw_probes", "sw_reflections", "sw_mirror", "sw_behind_color", "sw_behind_depth"),
+    *("sw_nearer_layer", "sw_this_layer", "sw_poses", "sw_morphs"),
+)
+PASS_UNITS = {name: unit for unit, name in enumerate(_PASS_SAMPLERS)}
+# The first of a material's units. Uploads and post effects use it too, since every pass binds it anew.
+SCRATCH_UNIT = len(PASS_UNITS)
 
 _SAMPLERS = {
     0x8B5D: "sampler1D",

@@ -25,6 +25,7 @@ class GL(IntEnum):
     LESS = 0x0201
     LEQUAL = 0x0203
     ALWAYS = 0x0207
+    ONE_MINUS_SRC_COLOR = 0x0301
     SRC_ALPHA = 0x0302
     ONE_MINUS_SRC_ALPHA = 0x0303
     BACK = 0x0405
@@ -53,6 +54,7 @@ class GL(IntEnum):
     LINEAR = 0x2601
     NEAREST_MIPMAP_NEAREST = 0x2700
     LINEAR_MIPMAP_NEAREST = 0x2701
+    NEAREST_MIPMAP_LINEAR = 0x2702
     LINEAR_MIPMAP_LINEAR = 0x2703
     TEXTURE_MAG_FILTER = 0x2800
     TEXTURE_MIN_FILTER = 0x2801
@@ -73,6 +75,7 @@ class GL(IntEnum):
     BLEND_DST_ALPHA = 0x80CA
     BLEND_SRC_ALPHA = 0x80CB
     CLAMP_TO_EDGE = 0x812F
+    TEXTURE_MAX_LEVEL = 0x813D
     RG_INTEGER = 0x8228
     RG32I = 0x823B
     MIRRORED_REPEAT = 0x8370
@@ -90,6 +93,7 @@ class GL(IntEnum):
     TEXTURE_CUBE_MAP_SEAMLESS = 0x884F
     QUERY_RESULT = 0x8866
     ARRAY_BUFFER = 0x8892
+    SRC1_COLOR = 0x88F9
     UNIFORM_BUFFER = 0x8A11
     TEXTURE_2D_ARRAY = 0x8C1A
     ANY_SAMPLES_PASSED = 0x8C2F
@@ -131,6 +135,8 @@ class RawGL:
         self.TexImage1D = self.function("TexImage1D", u, i, i, i, i, u, u, p)
         self.TexImage2D = self.function("TexImage2D", u, i, i, i, i, i, u, u, p)
         self.TexImage3D = self.function("TexImage3D", u, i, i, i, i, i, i, u, u, p)
+        self.CompressedTexImage2D = self.function("CompressedTexImage2D", u, i, u, i, i, i, i, p)
+        self.ReadBuffer = self.function("ReadBuffer", u)
         self.TexSubImage2D = self.function("TexSubImage2D", u, i, i, i, i, i, u, u, p)
         self.GenerateMipmap = self.function("GenerateMipmap", u)
         self.UseProgram = self.function("UseProgram", u)

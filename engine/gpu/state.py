@@ -4,14 +4,17 @@ import contextlib
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from engine.gpu.program import SCRATCH_UNIT
 from engine.gpu.raw import GL, RawGL
 
-Blend = Literal["blend", "add", "nearest"]
+Blend = Literal["blend", "add", "filter", "screen", "nearest"]
 
 # The picture stays opaque, so blending leaves alpha as it is.
 _BLENDING = {
     "blend": (GL.FUNC_ADD, GL.SRC_ALPHA, GL.ONE_MINUS_SRC_ALPHA),
     "add": (GL.FUNC_ADD, GL.SRC_ALPHA, GL.ONE),
+    "filter": (GL.FUNC_ADD, GL.ONE, GL.SRC1_COLOR),  # the second output is what passes through, in each channel
+    "screen": (GL.FUNC_ADD, GL.ONE, GL.ONE_MINUS_SRC_COLOR),
     "nearest": (GL.MIN, GL.ONE, GL.ONE),
 }
 _SWITCHES = (
@@ -19,7 +22,7 @@ _SWITCHES = (
     *(GL.STENCIL_TEST, GL.FRAMEBUFFER_SRGB, GL.MULTISAMPLE, GL.TEXTURE_CUBE_MAP_SEAMLESS),
 )
 _ON_AT_FIRST = {GL.DEPTH_TEST, GL.MULTISAMPLE, GL.TEXTURE_CUBE_MAP_SEAMLESS}
-_TEXTURE_UNITS = 20  # four for the pass and sixteen for a material
+_TEXTURE_UNITS = SCRATCH_UNIT + 16  # a material may have sixteen
 _BLEND_FACTORS = (GL.BLEND_SRC_RGB, GL.BLEND_DST_RGB, GL.BLEND_SRC_ALPHA, GL.BLEND_DST_ALPHA)
 
 

@@ -9,7 +9,6 @@ from engine.core.arrays import Floats
 from engine.gpu.context import Device
 from engine.render.geometry.batch_table import BatchTable
 from engine.render.lighting.environment import Environment
-from engine.render.lighting.light_tiles import GRID
 from engine.render.materials.mesh_pass import COLOR, OCCLUDER_DEPTH, WIREFRAME
 from engine.render.passes.occlusion import FARTHEST_DEPTH, occluders
 from engine.render.passes.sky import SkyPass
@@ -64,7 +63,7 @@ class ViewRenderer:
             values |= state.sun_shadows.update(render_scene, view, values, submitter)
             state.sun_shadows.bind()
         shadow_draw_calls = submitter.draw_calls
-        state.uniforms.write(view, values | {"light_tile_scale": (GRID[0] / view.size[0], GRID[1] / view.size[1])})
+        state.uniforms.write(view, values)
 
         selection = cull(plan, view.planes, view.eye, scene.lod_fade)
         in_view = front_to_back(plan, selection.items, selection.distances_squared)

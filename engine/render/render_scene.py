@@ -8,6 +8,7 @@ from engine.gpu.meshes import GpuMesh
 from engine.render.geometry.batch_table import BatchTable
 from engine.render.materials.flags import MaterialFlags, flags_of
 from engine.render.materials.gpu_material import GpuMaterial
+from engine.render.materials.scene_options import scene_options
 from engine.render.materials.variants import VariantContext
 from engine.render.resources import Resources
 from engine.render.settings import Settings
@@ -51,7 +52,7 @@ class RenderScene:
     def sync(self, scene: Scene, settings: Settings, progress: Progress | None = None) -> bool:
         """Catch up. True when a program, texture or mesh may have fallen out of use."""
         journal = scene.journal
-        wanted = journal.structure, settings, scene.fog is not None, scene.lod_fade > 0
+        wanted = journal.structure, settings, scene_options(scene, settings), scene.lod_fade > 0
         current = wanted == self._synced_for and all(
             m.changes.value == gpu.revision for m, gpu in self.materials.items()
         )
@@ -94,10 +95,12 @@ class RenderScene:
                 self._guarded(material, on_error, lambda m: flags.__setitem__(m, flags_of(m, settings)))
         shadows = any(kind.receives_shadow for kind in flags.values())
 
+        options = scene_options(scene, settings)
+
         def rebuild(material: Material) -> None:
             colors, tangents, switches = self._uses[material]
             fades = switches and scene.lod_fade > 0
-            context = VariantContext(settings, scene.fog is not None, shadows, fades, colors, tangents)
+            context = VariantContext(settings, options, shadows, fades, colors, tangents)
             old = self.materials.get(material)
             if not old or (old.revision, old.context) != (material.changes.value, context):
                 self.materials[material] = new = GpuMaterial(material, flags[material], context, self._resources)

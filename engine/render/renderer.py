@@ -42,7 +42,7 @@ class Renderer:
 
     `prepare` and `render` leave their target bound. They put back the enable switches, the depth and blend functions
     and the cull settings. They leave no program or vertex array bound, polygon mode and offset at their defaults, and
-    their own objects, with no sampler object, on the first 20 texture units and on uniform block bindings 0 and 1.
+    their own objects, with no sampler object, on the first 30 texture units and on uniform block bindings 0 and 1.
     """
 
     def __init__(

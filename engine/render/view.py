@@ -67,6 +67,7 @@ class View:
             "inverse_view": np.linalg.inv(self.view),
             "inverse_projection": np.linalg.inv(self.projection),
             "camera_position": self.eye,
+            "pixel_size": (1 / self.size[0], 1 / self.size[1]),
         }
 
 

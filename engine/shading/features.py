@@ -37,3 +37,11 @@ class Option(Flag):
     PEEL_PASS = auto()  # finds the depth of the next transparent layer
     DEBUG_VIEW = auto()  # also paints the error pattern
     NO_POINT_LIGHTS = auto()
+    SPOT_LIGHTS = auto()
+    LAMP_SHADOWS = auto()
+    FULL_LIGHT = auto()
+    CONTACT_SHADE = auto()
+    FILL = auto()
+    EXPOSURE = auto()
+    SKY_IMAGE = auto()
+    PLANAR_MIRROR = auto()

@@ -30,7 +30,17 @@ RECIPES = {
     "fragment": Recipe(
         common=("frame.glsl", "material.glsl", "color.glsl", "fragment_common.frag"),
         interface="fragment_interface.frag",
-        built_in=("lighting_uniforms.frag", "sky.glsl", "shadow_calculation.frag", "lighting.frag", "surface.frag"),
+        built_in=(
+            "lighting_uniforms.frag",
+            "sky.glsl",
+            "shadow_calculation.frag",
+            "mirror.frag",
+            "surface.frag",
+            "brdf.frag",
+            "lamps.frag",
+            "indirect.frag",
+            "lighting.frag",
+        ),
         main="main.frag",
         hook_define="SW_SURFACE_HOOK",
     ),

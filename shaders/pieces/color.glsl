@@ -27,3 +27,34 @@ vec3 sw_tone_mapped(vec3 color) {
     float kept = 1.0 / (1.0 + 0.12 * (peak - eased));
     return mix(vec3(eased), color * (eased / peak), kept);
 }
+
+// The same knee, but the other channels rise in order of their strength, as they do on film. So orange passes through
+// yellow on its way to white, and never through pink.
+vec3 sw_hot_mapped(vec3 color) {
+    const float knee = 0.7, room = 1.0 - knee;
+    vec3 each = min(color, 1.0 - room * room / (max(color, knee) - knee + room));
+    float peak = max(sw_brightest(color), 1e-6), eased = sw_brightest(each);
+    float kept = 1.0 / (1.0 + 0.6 * (peak - eased));
+    return mix(each, color * (eased / peak), kept);
+}
+
+// Lit colour as the screen shows it, still linear.
+vec3 sw_shown(vec3 color) {
+#ifdef SW_EXPOSURE
+    color *= sw_frame.exposure;
+#endif
+#ifdef SW_FULL_LIGHT
+    return sw_hot_mapped(color);
+#else
+    return sw_tone_mapped(color);
+#endif
+}
+
+// Automatic exposure measures the light that arrives, so that dark paint in the sun is not brightened.
+vec3 sw_metered_color(vec3 color) {
+#ifdef SW_EXPOSURE
+    return mix(color, vec3(0.5), sw_frame.metering);
+#else
+    return color;
+#endif
+}

@@ -7,6 +7,7 @@ layout(std140) uniform SwFrame {
     mat4 inverse_projection;
     vec3 camera_position;
     float time;
+    vec3 origin;  // of render space, in the world
     vec3 sun_direction;
     vec3 sun_color;  // linear, as all colours here but the legacy ones
 
@@ -22,7 +23,15 @@ layout(std140) uniform SwFrame {
     vec3 fog_color;
     float fog_follows_sky;
     vec2 fog_range;  // start, 1 / (end - start)
-    vec2 light_tile_scale;  // from pixels to tiles
+    vec2 pixel_size;  // as a share of the picture
+    vec3 sky_turn;  // an image sky's rotation as cosine and sine, and the intensity of its light
+    vec4 fill;  // even light that nothing blocks, and how much more of it comes from one side
+    float exposure;
+    float metering;  // 1 while the light is measured for automatic exposure
+    vec4 mirror_plane;  // of the planar reflection; all 0 when there is none
+    vec4 probe_origin;
+    vec4 probe_turn;
+    vec4 probe_extent;
 
     mat4 shadow_from_world;  // to the sun's view, with the coarsest cascade from -1 to 1
     vec4 cascade_centres;  // x and y of the finest, and of the next

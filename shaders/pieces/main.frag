@@ -29,7 +29,7 @@ vec4 sw_shaded(Surface surface, vec3 shadow_face) {
 #else
     vec3 color = light.diffuse + light.specular + surface.emissive;
 #endif
-    color = sw_tone_mapped(color);
+    color = sw_shown(color);
 #else
     const float in_shadow = 0.3;
     vec3 color = surface.color * mix(in_shadow, 1.0, sun_visibility) + surface.emissive;

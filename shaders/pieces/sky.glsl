@@ -1,5 +1,20 @@
 // The sky: as a backdrop, a light, a reflection and the colour of fog.
 
+#ifdef SW_SKY_IMAGE
+uniform sampler2D sw_sky_map;  // equirectangular, with each mipmap blurred for a greater roughness
+const float sw_sky_map_lods = 6.0;
+
+vec2 sw_sky_uv(vec3 direction) {
+    vec2 turn = sw_frame.sky_turn.xy;
+    vec2 level = vec2(direction.x * turn.x - direction.z * turn.y, direction.z * turn.x + direction.x * turn.y);
+    float longitude = atan(level.x, abs(level.y) < 1e-9 ? 1e-9 : -level.y);
+    return vec2(0.5 + longitude * 0.15915494, acos(clamp(direction.y, -1.0, 1.0)) * 0.31830989);
+}
+
+vec3 sw_sky(vec3 direction) {
+    return textureLod(sw_sky_map, sw_sky_uv(direction), 2.0).rgb;
+}
+#else
 vec3 sw_sky(vec3 direction) {
     float low = 1.0 - abs(direction.y);
     float haze = low * low;
@@ -11,9 +26,22 @@ vec3 sw_sky(vec3 direction) {
     glow *= glow;
     return color + sw_frame.sky_glow * (glow * glow * (0.35 + 0.65 * haze));
 }
+#endif
 
 vec3 sw_ambient(vec3 normal) {
     return sw_frame.ambient_base * (1.0 + dot(normal.xz, sw_frame.ambient_lean)) + sw_frame.ambient_up * normal.y;
+}
+
+vec3 sw_sky_reflection(vec3 direction, float roughness) {
+#ifdef SW_SKY_IMAGE
+    return textureLod(sw_sky_map, sw_sky_uv(direction), roughness * (sw_sky_map_lods - 1.0)).rgb * sw_frame.sky_turn.z;
+#else
+    return mix(sw_sky(direction), sw_ambient(direction), smoothstep(0.1, 0.9, roughness));
+#endif
+}
+
+vec3 sw_fill(vec3 normal) {
+    return sw_frame.fill.rgb * (1.0 + sw_frame.fill.a * dot(normal, vec3(0.28, 0.72, 0.63)));
 }
 
 // `additive` is 1 for added light, which fades to nothing.

@@ -50,6 +50,7 @@ def _values_of(scene: Scene) -> dict[str, Any]:
         "sky_ground": ground,
         "sky_glow": glow * min(sun.intensity, 1),
         "clouds": scene.sky.clouds,
+        "exposure": 1.0,
     }
 
     if scene.ambient is None:

@@ -20,7 +20,7 @@ _TILES = GRID[0] * GRID[1]
 
 class LightTiles:
     def __init__(self, device: Device) -> None:
-        self._texture = TableTexture(device, _TILES, 2 * MOST_LIGHTS_A_TILE, PASS_UNITS["sw_light_tiles"])
+        self._texture = TableTexture(device, _TILES, 3 * MOST_LIGHTS_A_TILE, PASS_UNITS["sw_light_tiles"])
         self._held: bytes | None = None
 
     def update(self, lights: Sequence[PointLight], view: View) -> None:
@@ -67,10 +67,11 @@ def _tile_lists(lamps: Floats, view: View) -> Floats:
     lamp, tile = np.nonzero(reaches & (places <= MOST_LIGHTS_A_TILE))
     counts, place = np.bincount(tile, minlength=_TILES), places[lamp, tile] - 1
 
-    texels = np.zeros((len(lamps), 2, 4), np.float32)
+    texels = np.zeros((len(lamps), 3, 4), np.float32)
     texels[:, 0, :3], texels[:, 0, 3] = lamps[:, :3], 1 / np.maximum(lamps[:, 3], 1e-9) ** 2
+    texels[:, 2, 3] = 1
     texels[:, 1, :3] = srgb_to_linear(lamps[:, 4:7]) * lamps[:, 7:]
-    lists = np.zeros((max(counts.max(), 1), 2, _TILES, 4), np.float32)
+    lists = np.zeros((max(counts.max(), 1), 3, _TILES, 4), np.float32)
     lists[place, :, tile] = texels[lamp]
-    lists[place, 1, tile, 3] = place + 1 < counts[tile]
+    lists[place, 1, tile, 3] = (place + 1 < counts[tile]) * 0.5
     return lists.reshape(-1, _TILES, 4)

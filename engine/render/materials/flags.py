@@ -6,7 +6,7 @@ from engine.formats.models.model import AlphaMode
 from engine.render.settings import Settings
 from engine.scene.material import Material
 from engine.scene.shader import Shader
-from engine.shading.features import CASTS_SHADOW, SHADOWED
+from engine.shading.features import CASTS_SHADOW, LIT, SHADOWED
 from engine.shading.stage import UserStage
 
 
@@ -24,6 +24,9 @@ class MaterialFlags:
     shows_level: bool
     occludes: bool  # its bare triangles have its exact depth and outline
     stays_in_its_box: bool  # so that hiding the box hides it
+    glows: bool = False  # so that it may bloom
+    sees_behind: bool = False
+    planar_mirror: bool = False
 
     @property
     def blended(self) -> bool:
@@ -58,7 +61,14 @@ def flags_of(material: Material, settings: Settings) -> MaterialFlags:
         shows_level=settings.debug == "lod",
         occludes=alpha == "opaque" and not (shader.vertex or shifts_depth or discards or settings.debug),
         stays_in_its_box=not (shifts_depth or (shader.vertex and material.bounds_padding is None)),
+        glows=shaded and LIT in material.features and _may_emit(material, shader),
     )
+
+
+def _may_emit(material: Material, shader: Shader) -> bool:
+    if shader.fragment is None:
+        return any(material.emissive)
+    return shader.fragment.is_hook and (any(material.emissive) or shader.fragment.mentions("emissive"))
 
 
 def _reads_model_matrix(stage: UserStage) -> bool:

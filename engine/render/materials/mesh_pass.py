@@ -62,6 +62,19 @@ OCCLUDER_DEPTH = MeshPass(
 SHADOW = MeshPass(
     lambda flags, context: flags.casts_shadow and context.shadows, variants.shadow_variant, _shadow_state, "shadow"
 )
+LAMP_SHADOW = MeshPass(
+    lambda flags, context: flags.casts_shadow and context.shadows and Option.LAMP_SHADOWS in context.scene_options,
+    variants.shadow_variant,
+    lambda material, *_: DrawState(cull_back=not (material.two_sided or material.two_sided_shadows)),
+    "shadow",
+)
+# The depth of everything solid, for ambient occlusion.
+PREPASS = MeshPass(
+    lambda flags, context: not flags.blended and Option.CONTACT_SHADE in context.scene_options,
+    variants.shadow_variant,
+    lambda material, *_: DrawState(cull_back=not material.two_sided),
+    "shadow",
+)
 PEEL = MeshPass(
     lambda flags, context: flags.blended and context.settings.transparency == "exact",
     variants.peel_variant,
@@ -73,4 +86,4 @@ WIREFRAME = MeshPass(
     variants.debug_variant,
     lambda material, *_: _surface_state(material)._replace(lines=True, depth_write=False),
 )
-MESH_PASSES = (COLOR, OCCLUDER_DEPTH, SHADOW, PEEL, WIREFRAME)
+MESH_PASSES = (COLOR, OCCLUDER_DEPTH, SHADOW, LAMP_SHADOW, PREPASS, PEEL, WIREFRAME)

@@ -20,7 +20,7 @@ class VariantContext(NamedTuple):
     """What shapes a material's variants from outside it."""
 
     settings: Settings
-    fog: bool
+    scene_options: Option
     shadows: bool  # whether anything receives them
     lod_fade: bool
     vertex_colors: bool
@@ -33,7 +33,7 @@ def color_variant(material: Material, flags: MaterialFlags, context: VariantCont
         return debug_variant(material, flags, context, refined=flags.alpha == "mask")
     options = _coverage_options(flags, context)
     if not fragment or fragment.is_hook:
-        options |= _shading_options(material, context)
+        options |= _shading_options(material, flags, context)
     if flags.blended and settings.transparency == "exact":
         options |= Option.LAYER_TEST
     if settings.quality == "high" and (flags.receives_shadow or flags.alpha == "mask" or Option.FOG in options):
@@ -88,17 +88,24 @@ def _variant(
     return Variant(features, options, vertex, fragment)
 
 
-def _shading_options(material: Material, context: VariantContext) -> Option:
-    options = Option(0)
-    if context.fog and not context.settings.unlit:
-        options |= Option.FOG
+def _shading_options(material: Material, flags: MaterialFlags, context: VariantContext) -> Option:
+    options = context.scene_options & Option.FOG
+    if options:
+        options |= context.scene_options & Option.SKY_IMAGE
     if material.emissive_map:
         options |= Option.EMISSIVE_MAP
     if LIT not in _features(material, context):
         return options
     hook = material.shader.fragment
+    options |= context.scene_options
     if not material.point_lights:
-        options |= Option.NO_POINT_LIGHTS
+        options = options & ~(Option.SPOT_LIGHTS | Option.LAMP_SHADOWS) | Option.NO_POINT_LIGHTS
+    if not flags.receives_shadow:
+        options &= ~Option.LAMP_SHADOWS
+    if flags.blended:
+        options &= ~Option.CONTACT_SHADE
+    if flags.planar_mirror:
+        options |= Option.PLANAR_MIRROR
     for name, option in _MAPS.items():
         if getattr(material, name):
             options |= option

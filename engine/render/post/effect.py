@@ -9,10 +9,10 @@ import moderngl
 from engine.core.paths import POST_SHADERS
 from engine.gpu.blocks import bind_blocks
 from engine.gpu.context import Device
+from engine.gpu.program import SCRATCH_UNIT
 from engine.gpu.raw import GL
 from engine.gpu.state import DrawState
 from engine.gpu.targets import RGBA8, ColorFormat, Size, Target, TargetPool
-from engine.gpu.textures import UPLOAD_UNIT
 from engine.render.submit import Submitter
 from engine.render.view_uniforms import ViewUniforms
 from engine.shading.assemble import assemble_effect
@@ -58,7 +58,7 @@ class EffectRunner:
             self._arrays[key] = self._ctx.vertex_array(self._ctx.program(source.vertex, source.fragment), [])
             bind_blocks(self._arrays[key].program)
         array = self._arrays[key]
-        for unit, (name, texture) in enumerate(textures.items(), UPLOAD_UNIT):
+        for unit, (name, texture) in enumerate(textures.items(), SCRATCH_UNIT):
             texture.use(unit)
             array.program[name] = unit
         self._submitter.begin(framebuffer, view)

@@ -1,0 +1,31 @@
+// The opaque picture behind a blended surface. Offsets are fractions of the picture.
+uniform sampler2D sw_behind_color;
+uniform sampler2D sw_behind_depth;
+
+float sw_depth_behind_at(vec2 offset) {
+    vec2 own = gl_FragCoord.xy * sw_frame.pixel_size;
+    float depth = textureLod(sw_behind_depth, own + offset, 0.0).r;
+    vec4 point = sw_frame.inverse_projection * vec4(vec3(own + offset, depth) * 2.0 - 1.0, 1.0);
+    // Both lie on one ray when there is no offset, so their distances differ as their view depths do.
+    float beyond = length(point.xyz) * (1.0 / point.w - 1.0 / (gl_FragCoord.w * -point.z));
+    return depth < 1.0 ? beyond : 1e6;
+}
+
+// The distance along the view ray from this fragment to the opaque surface behind it. It is 1e6 in front of the sky.
+float depth_behind() {
+    return max(sw_depth_behind_at(vec2(0.0)), 0.0);
+}
+
+// That surface's colour as shown, in linear light.
+vec3 color_behind(vec2 offset) {
+    return sw_linear(textureLod(sw_behind_color, gl_FragCoord.xy * sw_frame.pixel_size + offset, 0.0).rgb);
+}
+
+// `blur` is a radius, in heights of the picture.
+vec3 sw_color_behind(vec2 offset, float blur) {
+    vec2 radius = blur * vec2(sw_frame.pixel_size.x / sw_frame.pixel_size.y, 1.0);
+    float lod = log2(max(blur / sw_frame.pixel_size.y * 0.7, 1.0));
+    vec2 at = gl_FragCoord.xy * sw_frame.pixel_size + offset, across = radius * vec2(0.55, 0.25), up = radius * vec2(-0.25, 0.55);
+    return sw_linear(0.25 * (textureLod(sw_behind_color, at + across, lod).rgb + textureLod(sw_behind_color, at - across, lod).rgb
+                           + textureLod(sw_behind_color, at + up, lod).rgb + textureLod(sw_behind_color, at - up, lod).rgb));
+}

@@ -1,0 +1,79 @@
+// Point and spot lamps, with their shadows.
+
+#if defined(LIT) && !defined(SW_NO_POINT_LIGHTS)
+#ifdef SW_LAMP_SHADOWS
+// A lamp's six cube faces lie in a block of 3 by 2 tiles: x, y and z from left to right, and the negative ones on top.
+uniform sampler2DShadow sw_lamp_shadows;
+const vec2 sw_lamp_atlas_size = vec2(3072, 5120);
+const float sw_lamp_atlas_cell = 64.0;
+const float sw_lamp_tile_margin = 3.0;  // texels by which a face overlaps its neighbours, for the filter
+
+float sw_lamp_tap(vec2 texel, float depth) {
+    return textureLod(sw_lamp_shadows, vec3(texel / sw_lamp_atlas_size, depth), 0.0);
+}
+
+// `block` packs the block's corner and its tiles' side, in cells, 7 bits each. `near` is the faces' near plane.
+float sw_lamp_visibility(vec3 from_lamp, vec3 face, int block, float near) {
+    vec3 cells = vec3(ivec3(block, block >> 7, block >> 14) & 127) * sw_lamp_atlas_cell;
+    vec3 size = abs(from_lamp);
+    float reach = max(size.x, max(size.y, size.z));
+#ifdef SW_HIGH_QUALITY
+    const float filter_radius = 2.2;
+#else
+    const float filter_radius = 1.45;
+#endif
+    // Stepping off the surface by what the filter spans ends acne with the least gap at a contact.
+    vec3 point = from_lamp + face * (filter_radius * 2.0 * reach / max(cells.z, 1.0));
+    size = abs(point);
+    float column = size.x >= max(size.y, size.z) ? 0.0 : size.y >= size.z ? 1.0 : 2.0;
+    point = column == 0.0 ? point.yzx : column == 1.0 ? point.zxy : point;
+    float inverse = 1.0 / point.z;
+    vec2 local = vec2(-point.x * inverse, point.y * abs(inverse));
+    vec2 centre = cells.xy + vec2(column + 0.5, point.z < 0.0 ? 1.5 : 0.5) * cells.z;
+    vec2 texel = centre + local * (0.5 * cells.z - sw_lamp_tile_margin);
+    float depth = 1.0 - near * abs(inverse) * 1.002;  // the faces have no far plane
+#ifdef SW_HIGH_QUALITY
+    float lit = 0.25 * (sw_lamp_tap(texel + vec2(0.7, 0.35), depth) + sw_lamp_tap(texel - vec2(0.7, 0.35), depth)
+                      + sw_lamp_tap(texel + vec2(-0.35, 0.7), depth) + sw_lamp_tap(texel - vec2(-0.35, 0.7), depth));
+#else
+    float lit = sw_lamp_tap(texel, depth);
+#endif
+    return block == 0 ? 1.0 : lit;
+}
+#endif
+
+#ifdef SW_FULL_LIGHT
+const float sw_lamp_size = 0.005;  // as a share of its range, so that what touches a lamp does not burn out
+#else
+const float sw_lamp_size = 0.02;
+#endif
+
+void sw_add_lamps(inout SwLight sum, SwBrdfParams brdf, vec3 position) {
+#ifdef SW_LAMP_SHADOWS
+    vec3 face = normalize(sw_face_direction());
+#endif
+    ivec2 at = ivec2(sw_light_tile(), 0);
+    vec4 color;
+    do {
+        vec4 lamp = texelFetch(sw_light_tiles, at);
+        color = texelFetch(sw_light_tiles, at + ivec2(0, 1));
+        vec3 to_lamp = lamp.xyz - position;
+        float squared = max(dot(to_lamp, to_lamp), 1e-12), used = squared * lamp.w;
+        vec3 direction = to_lamp * inversesqrt(squared);
+        float window = max(1.0 - used * used, 0.0);
+        float falloff = window * window * lamp.w / max(used, sw_lamp_size * sw_lamp_size);
+#ifdef SW_SPOT_LIGHTS
+        vec4 cone = texelFetch(sw_light_tiles, at + ivec2(0, 2));
+        float inside = clamp(cone.w - dot(cone.xyz, direction), 0.0, 1.0);
+        falloff *= inside * inside;
+#endif
+#ifdef SW_LAMP_SHADOWS
+        int code = int(abs(color.a));
+        float near = exp2(-0.25 * float(code >> 18)) * inversesqrt(max(lamp.w, 1e-30));
+        falloff *= sw_lamp_visibility(-to_lamp, face, code & 0x3FFFF, near);
+#endif
+        sw_add_light(sum, brdf, direction, color.rgb * falloff);
+        at.y += sw_texels_a_lamp;
+    } while (color.a > 0.0);
+}
+#endif
