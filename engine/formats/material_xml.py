@@ -8,8 +8,8 @@ from typing import Any, get_args
 
 from engine.core.diagnostics import Diagnostic, InputError, Report, did_you_mean
 from engine.core.material_schema import ATTRIBUTES, Filter, Wrap
-from engine.formats.text.decoding import parse_bool, parse_number, parse_numbers
-from engine.formats.text.xml_document import MAX_NUMBER, Element, read_xml, shortened
+from engine.formats.text.decoding import parse_bool, parse_number, parse_numbers, read_text
+from engine.formats.text.xml_document import MAX_NUMBER, Element, parse_xml, shortened
 
 UniformValue = float | int | bool | tuple[float, ...] | tuple[int, ...] | tuple[bool, ...]
 
@@ -65,8 +65,12 @@ class MaterialEntry:
 
 
 def read_material_table(path: Path, report: Report) -> dict[str, MaterialEntry]:
+    return parse_material_table(read_text(path), path, report)
+
+
+def parse_material_table(text: str, path: Path, report: Report) -> dict[str, MaterialEntry]:
     """Entries by name. A fault inside one entry does not raise, so that the others can still be used."""
-    root = read_xml(path, "matlist")
+    root = parse_xml(text, path, "matlist")
     root.expect((), ("material",), report)
     table: dict[str, MaterialEntry] = {}
     for element in root.all("material"):
