@@ -14,6 +14,8 @@ MAX_FACE_CORNERS = 65_536
 MAX_MATERIAL_LIBRARIES = 1_000
 MAX_HIERARCHY_DEPTH = 1_000
 MAX_PLACED_PRIMITIVES = 4_000_000
+MAX_JOINTS = 65_536  # in one skin
+MAX_MORPH_TARGETS = 1_024  # in one mesh
 MAX_COORDINATE = 1e18  # its square still fits a float32
 # A glTF file can name the same bytes again and again, so what it decodes to is held to its size.
 DECODED_BYTES_ALLOWANCE = 256 << 20

@@ -57,11 +57,28 @@ def assert_sound(model):
             assert np.array_equal(np.unique(primitive.triangles), np.arange(count))
             assert count > 0
             assert np.abs(np.linalg.norm(primitive.normals, axis=1) - 1).max() < 1e-3
-            for name, width in ("positions", 3), ("normals", 3), ("uvs", 2), ("colors", 4), ("tangents", 4):
+            for name, width in (
+                ("positions", 3),
+                ("normals", 3),
+                ("uvs", 2),
+                ("colors", 4),
+                ("tangents", 4),
+                ("uvs2", 2),
+            ):
                 if (values := getattr(primitive, name)) is not None:
                     assert (values.shape, values.dtype) == ((count, width), np.float32)
                     assert np.isfinite(values).all()
     assert used == set(range(len(model.materials)))
+    for place, node in enumerate(model.nodes):
+        assert node.parent is None or node.parent < place
+        for primitive in () if node.mesh is None else model.meshes[node.mesh]:
+            assert len(node.weights) == (0 if primitive.morph_positions is None else len(primitive.morph_positions))
+            if node.skin is not None:
+                assert primitive.joints.max() < len(model.skins[node.skin].joints)
+                assert np.allclose(primitive.weights.sum(axis=1), 1, atol=1e-4)
+    for channel in (channel for clip in model.clips for channel in clip.channels):
+        assert (np.diff(channel.times) > 0).all()
+        assert len(channel.values) == len(channel.times)
 
 
 class Gltf:

@@ -126,40 +126,22 @@ def test_a_texture_transform_scales_turns_and_then_shifts(read):
 def test_the_main_texture_chooses_the_set_of_uvs(read):
     document = textured({"uri": "a.png"}, texCoord=1)
     document.primitive["attributes"]["TEXCOORD_1"] = document.accessor([(0.5, 0.25)] * 3)
-    document.json["materials"][0]["occlusionTexture"] = {"index": 0}
+    document.json["materials"][0] |= {"emissiveFactor": [1, 1, 1], "emissiveTexture": {"index": 0, "texCoord": 2}}
+    document.json["materials"][0]["normalTexture"] = {"index": 0}
     model, (warning,) = read(document)
+    (material,) = model.materials
     assert (corners(model, "uvs") == (0.5, 0.75)).all()
-    assert model.materials[0].occlusion_map is None
-    assert "second set of UVs" in warning
-
-
-def test_a_skinned_mesh_stands_where_its_joints_put_it(read):
-    document = Gltf()
-    inverse_bind = np.eye(4, dtype="<f4")
-    inverse_bind[3, 1] = -1
-    document.json["skins"] = [{"joints": [1], "inverseBindMatrices": document.accessor(inverse_bind.reshape(1, 16))}]
-    document.json["nodes"] = [{"mesh": 0, "skin": 0, "scale": [99, 99, 99]}, {"translation": [0, 1, 4]}]
-    model, (warning,) = read(document)
-    assert np.allclose(corners(model), TRIANGLE + np.array([0, 0, 4]))
-    assert "skins are not supported" in warning
-
-
-def test_required_lights_do_not_refuse_the_model(read):
-    document = Gltf()
-    document.json |= dict.fromkeys(("extensionsUsed", "extensionsRequired"), ("KHR_lights_punctual",))
-    model, (warning,) = read(document)
-    assert len(corners(model)) == 1
-    assert "KHR_lights_punctual" in warning
+    assert (material.texture.uv_set, material.emissive_map.uv_set, material.normal_map) == (0, 1, None)
+    assert "normalTexture on a third set of UVs" in warning
 
 
 def test_what_is_not_supported_is_a_warning(read):
     document = textured({"uri": "https://example.invalid/a.png"})
-    document.json |= {"extensionsUsed": ["KHR_materials_sheen", "KHR_materials_unlit"], "animations": [{}]}
-    document.primitive["targets"] = [{"POSITION": 0}]
+    document.json |= {"extensionsUsed": ["KHR_materials_unlit"], "extensionsRequired": ["KHR_materials_iridescence"]}
     document.json["meshes"][0]["primitives"].append({"attributes": {"POSITION": 0}, "mode": 1})
     model, warnings = read(document)
     assert (len(corners(model)), model.materials[0].texture) == (1, None)
-    for warning, cause in zip(warnings, ("sheen", "animations", "morph", "network address", "lines"), strict=True):
+    for warning, cause in zip(warnings, ("iridescence", "network address", "lines"), strict=True):
         assert cause in warning
 
 
@@ -167,7 +149,7 @@ def test_what_is_not_supported_is_a_warning(read):
     ("change", "message"),
     [
         ({"asset": {"version": "1.0"}}, "export the model as glTF 2.0"),
-        ({"extensionsRequired": ["KHR_draco_mesh_compression"]}, "export it without compression"),
+        ({"extensionsRequired": ["ACME_mesh_compression"]}, "ACME_mesh_compression for its geometry"),
         ({"nodes": [{"children": [1]}, {"children": [0], "mesh": 0}]}, "cycle"),
         ({"nodes": [{"children": [2]}, {"children": [2]}, {"mesh": 0}]}, r"nodes\[2\] has two parents"),
         ({"nodes": [*({"children": [n + 1]} for n in range(1001)), {}]}, "nested deeper"),

@@ -22,6 +22,17 @@ def unit_normals(vectors: Floats) -> tuple[Floats, Bools]:
     return vectors, usable
 
 
+def completed_normals(positions: Floats, triangles: Ints, given: Floats | None) -> Floats:
+    """A vertex with no usable normal takes that of one of its triangles."""
+    normals, usable = unit_normals(np.zeros_like(positions) if given is None else given)
+    if not usable.all():
+        lacking = triangles[~usable[triangles].all(axis=1)].ravel()
+        of_faces = unit_normals(Polygons(positions, lacking, np.full(len(lacking) // 3, 3)).face_normals())[0]
+        needed = ~usable[lacking]
+        normals[lacking[needed]] = np.repeat(of_faces, 3, axis=0)[needed]
+    return normals
+
+
 def grouped_normals(polygons: Polygons, groups: Ints) -> Attribute:
     """Faces in one smoothing group share a normal where they share a vertex. Group 0 is flat."""
     flat = polygons.face_normals()

@@ -118,6 +118,18 @@ def build_primitives(
     return primitives
 
 
+def compacted(triangles: Ints, vertex_count: int) -> tuple[Ints | None, Ints]:
+    """The vertices in use, or None for all, and the triangles over those. Primitives often share one large accessor."""
+    if vertex_count > 4 * triangles.size:
+        rows, numbers = np.unique(triangles, return_inverse=True)
+        return rows, numbers.astype(np.uint32).reshape(-1, 3)
+    used = np.zeros(vertex_count, bool)
+    used[triangles] = True
+    if used.all():
+        return None, triangles
+    return np.flatnonzero(used), (np.cumsum(used) - 1).astype(np.uint32)[triangles]
+
+
 def _look_up_in_place(table: Ints, indices: Ints) -> Ints:
     """In chunks, since numpy first widens all the indices that it is given to 64 bits."""
     for start in range(0, len(indices), _CORNERS_PER_CHUNK):

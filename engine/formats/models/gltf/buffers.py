@@ -13,6 +13,7 @@ from engine.core.arrays import Floats, Ints
 from engine.core.files import read_bytes
 from engine.formats.limits import DECODED_BYTES_ALLOWANCE, DECODED_BYTES_PER_FILE_BYTE, MAX_MODEL_BYTES
 from engine.formats.models.companions import find_companion
+from engine.formats.models.gltf.compression import DRACO_EXTENSION, MESHOPT_EXTENSIONS, decode_draco, decode_meshopt
 from engine.formats.models.gltf.document import Entry
 
 _COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5124: "<i4", 5125: "<u4", 5126: "<f4"}
@@ -40,11 +41,15 @@ def local_name(uri: str, folder: Path) -> str:
 
 
 class Buffers:
+    """Loads a buffer when it is first read, and holds what the file decodes to within a budget."""
+
     def __init__(self, document: Entry, binary_chunk: memoryview | None, file_size: int) -> None:
         self._binary_chunk = binary_chunk
         self._buffers, self._views = document.children("buffers"), document.children("bufferViews")
         self._accessors = document.children("accessors")
         self._loaded: dict[int, memoryview] = {}
+        self._unpacked: dict[int, memoryview] = {}
+        self._from_draco: dict[Entry, NDArray[Any]] = {}
         self._by_file: dict[Path, bytes] = {}
         self._budget = DECODED_BYTES_ALLOWANCE + DECODED_BYTES_PER_FILE_BYTE * file_size
         self.files: list[Path] = []
@@ -57,17 +62,26 @@ class Buffers:
 
     def view(self, owner: Entry) -> tuple[memoryview, int]:
         """The bytes of `owner`'s buffer view, and its stride or 0."""
-        view = self._views[owner.index("bufferView", self._views)]
-        number = view.index("buffer", self._buffers)
-        if number not in self._loaded:
-            self._loaded[number] = self._load(self._buffers[number])
-        data, start, size = self._loaded[number], view.integer("byteOffset", 0), view.integer("byteLength")
-        if start + size > len(data):
-            view.fail(f"ends at byte {start + size:,} of a buffer of {len(data):,}; the buffer is cut short or stale")
-        return data[start : start + size], view.integer("byteStride", 0)
+        view = self._views[number := owner.index("bufferView", self._views)]
+        if number not in self._unpacked:
+            if not (stream := next(filter(None, map(view.extension, MESHOPT_EXTENSIONS)), None)):
+                return self._range(view), view.integer("byteStride", 0)
+            self._unpacked[number] = decode_meshopt(self._range(stream), stream, self.spend)
+        return self._unpacked[number], view.integer("byteStride", 0)
+
+    def unpack_draco(self, primitive: Entry) -> Ints | None:
+        """The triangles of a compressed primitive. Its accessors give the decoded values until the next call."""
+        self._from_draco = {}
+        if not (stream := primitive.extension(DRACO_EXTENSION)):
+            return None
+        triangles, decoded = decode_draco(self.view(stream)[0], stream, self.spend)
+        attributes = primitive.child("attributes")
+        self._from_draco = {self._accessor(attributes, key): rows for key, rows in decoded.items() if key in attributes}
+        return triangles.astype(np.uint32)
 
     def count(self, owner: Entry, key: str) -> int:
-        return self._accessor(owner, key).integer("count")
+        accessor = self._accessor(owner, key)
+        return len(self._from_draco[accessor]) if accessor in self._from_draco else accessor.integer("count")
 
     def indices(self, owner: Entry, key: str) -> Ints:
         accessor = self._accessor(owner, key)
@@ -88,6 +102,15 @@ class Buffers:
             floats = np.maximum(floats / np.float32(np.iinfo(values.dtype).max), -1)
         return floats
 
+    def _range(self, view: Entry) -> memoryview:
+        number = view.index("buffer", self._buffers)
+        if number not in self._loaded:
+            self._loaded[number] = self._load(self._buffers[number])
+        data, start, size = self._loaded[number], view.integer("byteOffset", 0), view.integer("byteLength")
+        if start + size > len(data):
+            view.fail(f"ends at byte {start + size:,} of a buffer of {len(data):,}; the buffer is cut short or stale")
+        return data[start : start + size]
+
     def _accessor(self, owner: Entry, key: str) -> Entry:
         return self._accessors[owner.index(key, self._accessors)]
 
@@ -97,6 +120,10 @@ class Buffers:
             wanted = " or ".join(name for name, size in _WIDTHS.items() if size in widths)
             accessor.fail(f"is '{kind[:20]}', where its use needs {wanted}", "type")
         component = _component(accessor)
+        if (decoded := self._from_draco.get(accessor)) is not None:
+            if decoded.shape[1] != width:
+                accessor.fail(f"is '{kind}', and its Draco stream has {decoded.shape[1]} numbers a vertex", "type")
+            return decoded if decoded.dtype.kind == "f" else decoded.astype(component)
         if "bufferView" in accessor:
             values = self._strided(accessor, count, width, component)
         else:

@@ -1,13 +1,17 @@
 """The JSON of a .gltf or .glb file, read with its types checked. A message names the place, as in `nodes[3].mesh`."""
 
 import json
+import math
 import struct
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NoReturn
 
 from engine.core.diagnostics import InputError
 from engine.formats.limits import MAX_COORDINATE
 from engine.formats.text.decoding import decode_text
+
+_DEEPEST_EXTRAS = 16
 
 
 class Entry:
@@ -21,6 +25,9 @@ class Entry:
 
     def __contains__(self, key: str) -> bool:
         return self._values.get(key) is not None
+
+    def __iter__(self) -> Iterator[str]:
+        return (key for key in self._values if key in self)
 
     def fail(self, problem: str, key: str = "") -> NoReturn:
         raise InputError(self.path, None, f"{self._place_of(key) or 'the file'} {problem}")
@@ -48,8 +55,8 @@ class Entry:
         values = self._list(key)
         return values if all(isinstance(value, str) for value in values) else self.fail("should hold strings", key)
 
-    def flag(self, key: str) -> bool:
-        value = self._get(key, False)
+    def flag(self, key: str, default: bool = False) -> bool:
+        value = self._get(key, default)
         return bool(value) if value in (False, True) else self.fail("should be true or false", key)
 
     def integer(self, key: str, default: int | None = None) -> int:
@@ -74,6 +81,19 @@ class Entry:
             self.fail(f"should hold {len(default)} numbers", key)
         return tuple(self._number(value, key) for value in values)
 
+    def number_list(self, key: str) -> list[float]:
+        return [self._number(value, key) for value in self._list(key)]
+
+    def positive(self, key: str) -> float | None:
+        """For a distance or an angle that exporters give as 0, or as a huge number, when there is none."""
+        value = self._values.get(key)
+        return float(value) if isinstance(value, int | float) and 0 < value <= MAX_COORDINATE else None
+
+    def extras(self) -> dict[str, Any]:
+        """Custom properties, fit to be written as JSON again."""
+        values = self._values.get("extras")
+        return _plain(values, _DEEPEST_EXTRAS) if isinstance(values, dict) else {}
+
     def _place_of(self, key: str) -> str:
         return f"{self.place}.{key}".strip(".")
 
@@ -96,6 +116,16 @@ class Entry:
         if not isinstance(value, int | float) or not abs(value) <= MAX_COORDINATE:
             self.fail("should hold finite numbers only", key)
         return float(value)
+
+
+def _plain(value: Any, depth: int) -> Any:
+    if isinstance(value, dict):
+        return {_plain(key, 0): _plain(item, depth - 1) for key, item in value.items()} if depth else None
+    if isinstance(value, list):
+        return [_plain(item, depth - 1) for item in value] if depth else None
+    if isinstance(value, str):
+        return value.encode("utf-8", "replace").decode()
+    return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
 def parse_container(data: bytes, path: Path) -> tuple[Entry, memoryview | None]:

@@ -1,152 +1,140 @@
-"""glTF materials, textures and samplers."""
+"""glTF materials, with their extensions."""
 
-import math
-from collections.abc import Sequence
+from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any, NamedTuple
 
-from engine.core.arrays import Vec3, linear_to_srgb
 from engine.core.diagnostics import Report
-from engine.formats.models.gltf.buffers import Buffers, embedded_bytes, is_network_address, local_name
+from engine.core.material_schema import AlphaMode
+from engine.formats.models.colors import srgb_of, unit
+from engine.formats.models.gltf.buffers import Buffers
 from engine.formats.models.gltf.document import Entry
-from engine.formats.models.model import NO_UV_TRANSFORM, AlphaMode, ImageReference, ModelMaterial, UvTransform, Wrap
+from engine.formats.models.gltf.textures import Textures, uv_set_of
+from engine.formats.models.model import ModelMaterial
 
+MATERIAL_EXTENSIONS = tuple(
+    f"KHR_materials_{name}"
+    for name in "unlit emissive_strength pbrSpecularGlossiness specular ior transmission volume clearcoat sheen".split()  # noqa: SIM905
+)
 _ALPHA_MODES: dict[str, AlphaMode] = {"OPAQUE": "opaque", "MASK": "mask", "BLEND": "blend"}
-_WRAPS: dict[int, Wrap] = {33071: "clamp", 33648: "mirror"}
-_NEAREST = 9728
-_CLEAR_GLASS_OPACITY = 0.2
+_WHITE, _BLACK = (1.0, 1.0, 1.0), (0.0, 0.0, 0.0)
+
+
+class _Slot(NamedTuple):
+    """Where the file may give a map, and what the material becomes when that map cannot be used."""
+
+    field: str
+    owner: Entry
+    key: str
+    without: dict[str, Any]
 
 
 class Materials:
     """Reads a material when a primitive first uses it."""
 
     def __init__(self, document: Entry, buffers: Buffers, report: Report) -> None:
-        self._buffers, self._report = buffers, report
-        self._materials, self._textures = document.children("materials"), document.children("textures")
-        self._images, self._samplers = document.children("images"), document.children("samplers")
-        self._numbers: dict[int | None, tuple[int, int]] = {}
-        self._references: dict[int, ImageReference | None] = {}
+        self._entries, self._report = document.children("materials"), report
+        self._textures = Textures(document, buffers, report)
+        self._numbers: dict[int | None, tuple[int, tuple[int, int]]] = {}
         self.used: list[ModelMaterial] = []
 
-    def of(self, primitive: Entry) -> tuple[int, int]:
-        """The material's place in `used`, and the set of texture coordinates that it reads."""
-        index = primitive.index("material", self._materials) if "material" in primitive else None
+    def of(self, primitive: Entry) -> tuple[int, tuple[int, int]]:
+        """The material's place in `used`, and the TEXCOORD sets that become `uvs` and `uvs2`."""
+        index = primitive.index("material", self._entries) if "material" in primitive else None
         if index not in self._numbers:
             if index is None:
-                material, uv_set = ModelMaterial(f"material_{len(self._materials)}", two_sided=False), 0
+                material, uv_sets = ModelMaterial(f"material_{len(self._entries)}", two_sided=False), (0, 1)
             else:
-                material, uv_set = self._read(self._materials[index], f"material_{index}")
-            self._numbers[index] = len(self.used), uv_set
-            self.used.append(material)
+                material, uv_sets = self._read(self._entries[index], f"material_{index}")
+            self._numbers[index] = len(self.used), uv_sets
+            self.used.append(replace(material, linear_vertex_colors=True))
         return self._numbers[index]
 
-    def _read(self, entry: Entry, unnamed: str) -> tuple[ModelMaterial, int]:
-        name, uv_sets = entry.text("name") or unnamed, []
-
-        def texture(owner: Entry, key: str) -> ImageReference | None:
-            if key not in owner:
-                return None
-            use = owner.child(key)
-            moved = use.extension("KHR_texture_transform")
-            uv_sets.append((moved or use).integer("texCoord", use.integer("texCoord", 0)))
-            if uv_sets[-1] != uv_sets[0]:
-                self._report.warn(entry.path, None, f"'{name}' has its {key} on a second set of UVs; it is left out")
-                return None
-            image = self._texture(self._textures[use.index("index", self._textures)])
-            return image and replace(image, transform=_uv_transform(moved) if moved else NO_UV_TRANSFORM)
-
-        pbr, glossy = entry.child("pbrMetallicRoughness"), entry.extension("KHR_materials_pbrSpecularGlossiness")
-        base, prefix = (glossy, "diffuse") if glossy else (pbr, "baseColor")
-        *color, opacity = base.numbers(f"{prefix}Factor", (1, 1, 1, 1))
-        alpha = _ALPHA_MODES.get(entry.text("alphaMode", "OPAQUE").upper())
-        strength = _factor(entry, "KHR_materials_emissive_strength", "emissiveStrength")
-        emissive = [
-            value * (1 if strength is None else strength) for value in entry.numbers("emissiveFactor", (0,) * 3)
-        ]
-        specular = _factor(entry, "KHR_materials_specular", "specularFactor")
-        material = ModelMaterial(
-            name,
-            color=_srgb([_unit(value) for value in color]) if f"{prefix}Factor" in base else None,
-            opacity=None if alpha == "opaque" else _unit(opacity),
-            alpha=alpha or entry.fail("should be OPAQUE, MASK or BLEND", "alphaMode"),
-            alpha_cutoff=_unit(entry.number("alphaCutoff", 0.5)) if alpha == "mask" else None,
-            two_sided=entry.flag("doubleSided"),
-            lit=False if entry.extension("KHR_materials_unlit") else None,
-            roughness=_unit(1 - glossy.number("glossinessFactor", 1) if glossy else pbr.number("roughnessFactor", 1)),
-            metallic=0.0 if glossy else _unit(pbr.number("metallicFactor", 1)),
-            specular=None if specular is None else _unit(specular),
-            emissive=_srgb(emissive) if max(emissive) > 0 else None,
-            normal_scale=entry.child("normalTexture").number("scale", 1),
-            occlusion_strength=_unit(entry.child("occlusionTexture").number("strength", 1)),
-            texture=texture(base, f"{prefix}Texture"),
-            emissive_map=texture(entry, "emissiveTexture") if max(emissive) > 0 else None,
-            normal_map=texture(entry, "normalTexture"),
-            metallic_roughness_map=texture(base, "metallicRoughnessTexture"),
-            occlusion_map=texture(entry, "occlusionTexture"),
-        )
-        if glossy and "specularGlossinessTexture" in glossy:  # the factor alone would make a mirror of everything
-            material = replace(material, roughness=0.6)
-        glass = entry.extension("KHR_materials_transmission")
-        if glass and "transmissionTexture" not in glass and (passed := _unit(glass.number("transmissionFactor", 0))):
-            material = replace(material, alpha="blend", opacity=1 - passed * (1 - _CLEAR_GLASS_OPACITY))
-        return material, uv_sets[0] if uv_sets else 0
-
-    def _texture(self, texture: Entry) -> ImageReference | None:
-        source = texture if "source" in texture else texture.extension("EXT_texture_webp") or texture
-        source = source if "source" in source else texture.extension("MSFT_texture_dds") or texture
-        if "source" not in source:
-            self._report.warn(texture.path, None, f"{texture.place} has no image that can be read; it is left out")
-            return None
-        index = source.index("source", self._images)
-        if index not in self._references:
-            self._references[index] = self._image(self._images[index])
-        image = self._references[index]
-        if image is None or "sampler" not in texture:
-            return image
-        sampler = self._samplers[texture.index("sampler", self._samplers)]
-        wrap_s, wrap_t = (_WRAPS.get(sampler.integer(key, 0), "repeat") for key in ("wrapS", "wrapT"))
-        image = replace(image, wrap=(wrap_s, wrap_t))
-        if "magFilter" not in sampler:
-            return image
-        return replace(image, filter="nearest" if sampler.integer("magFilter") == _NEAREST else "linear")
-
-    def _image(self, image: Entry) -> ImageReference | None:
-        uri, path = image.text("uri"), image.path
-        if "bufferView" in image:
-            view = self._buffers.view(image)[0]
-            self._buffers.spend(len(view), image)
-            return ImageReference(image.text("name"), path, data=bytes(view))
-        if is_network_address(uri):
-            problem = f"is at the network address '{uri[:100]}'; download it and name it by its path"
-        elif not uri:
-            problem = "has neither a uri nor a buffer view; it is left out"
-        else:
-            try:
-                data = embedded_bytes(uri)
-                name = local_name(uri, path.parent) if data is None else image.text("name")
-                return ImageReference(name, path, data=data)
-            except ValueError:
-                problem = "is not valid base64; it is left out"
-        self._report.warn(path, None, f"{image.place} {problem}")
-        return None
+    def _read(self, entry: Entry, unnamed: str) -> tuple[ModelMaterial, tuple[int, int]]:
+        name, fields = entry.text("name") or unnamed, dict[str, Any]()
+        slots = [slot for slot in (*_base(entry, fields), *_layers(entry, fields)) if slot.key in slot.owner]
+        uv_sets = _uv_sets(slots)
+        for slot in slots:
+            use, image = slot.owner.child(slot.key), None
+            if (uv_set := uv_set_of(use)) not in uv_sets:
+                self._report.warn(
+                    entry.path, None, f"'{name}' has its {slot.key} on a third set of UVs; it is left out"
+                )
+            elif image := self._textures.of(use):
+                fields[slot.field] = replace(image, uv_set=uv_sets.index(uv_set))
+            if not image:  # the factor was meant to scale the map, and would be wrong all over the surface
+                fields |= slot.without
+        return ModelMaterial(name, **fields), uv_sets
 
 
-def _unit(value: float) -> float:
-    return float(min(max(value, 0), 1))
+def _uv_sets(slots: list[_Slot]) -> tuple[int, int]:
+    """The main texture's set comes first, since shaders and cut-outs read that one."""
+    used = [uv_set_of(slot.owner.child(slot.key)) for slot in slots]
+    first = used[0] if used and slots[0].field == "texture" else 0 if len({0, *used}) <= 2 else min(used)
+    return first, next(number for number in (*used, 0, 1) if number != first)
 
 
-def _srgb(linear: Sequence[float]) -> Vec3:
-    red, green, blue = linear_to_srgb(linear).round(7).tolist()
-    return red, green, blue
+def _base(entry: Entry, fields: dict[str, Any]) -> Iterator[_Slot]:
+    """Adds the factors of the core specification to `fields`, and yields its maps."""
+    pbr, glossy = entry.child("pbrMetallicRoughness"), entry.extension("KHR_materials_pbrSpecularGlossiness")
+    base, prefix = (glossy, "diffuse") if glossy else (pbr, "baseColor")
+    *color, opacity = map(unit, base.numbers(f"{prefix}Factor", (1, 1, 1, 1)))
+    alpha = _ALPHA_MODES.get(entry.text("alphaMode", "OPAQUE").upper())
+    fields.update(
+        color=srgb_of(color) if f"{prefix}Factor" in base else None,
+        opacity=None if alpha == "opaque" else opacity,
+        alpha=alpha or entry.fail("should be OPAQUE, MASK or BLEND", "alphaMode"),
+        alpha_cutoff=max(entry.number("alphaCutoff", 0.5), 0.0) if alpha == "mask" else None,
+        two_sided=entry.flag("doubleSided"),
+        lit=False if entry.extension("KHR_materials_unlit") else None,
+        normal_scale=entry.child("normalTexture").number("scale", 1),
+        occlusion_strength=unit(entry.child("occlusionTexture").number("strength", 1)),
+    )
+    yield _Slot("texture", base, f"{prefix}Texture", {})
+    if glossy:
+        glossiness = unit(glossy.number("glossinessFactor", 1))
+        specular = srgb_of([unit(value) for value in glossy.numbers("specularFactor", _WHITE)])
+        fields.update(metallic=0.0, roughness=1 - glossiness, specular_glossiness=(*specular, glossiness))
+        plain = {"specular_glossiness": None, "roughness": 0.6}
+        yield _Slot("specular_glossiness_map", glossy, "specularGlossinessTexture", plain)
+    else:
+        fields.update(roughness=unit(pbr.number("roughnessFactor", 1)), metallic=unit(pbr.number("metallicFactor", 1)))
+        yield _Slot("metallic_roughness_map", pbr, "metallicRoughnessTexture", {"metallic": 0.0})
+    stronger = entry.extension("KHR_materials_emissive_strength")
+    strength = stronger.number("emissiveStrength", 1) if stronger else 1
+    if max(emissive := [value * strength for value in entry.numbers("emissiveFactor", _BLACK)]) > 0:
+        fields["emissive"] = srgb_of(emissive)
+        yield _Slot("emissive_map", entry, "emissiveTexture", {"emissive": None})
+    yield _Slot("normal_map", entry, "normalTexture", {})
+    yield _Slot("occlusion_map", entry, "occlusionTexture", {})
 
 
-def _factor(material: Entry, extension: str, key: str) -> float | None:
-    values = material.extension(extension)
-    return values.number(key, 1) if values else None
-
-
-def _uv_transform(moved: Entry) -> UvTransform:
-    """glTF scales, turns and then shifts UVs whose v runs down. Ours runs up, before the transform and after it."""
-    (shift_u, shift_v), (scale_u, scale_v) = moved.numbers("offset", (0, 0)), moved.numbers("scale", (1, 1))
-    cos, sin = math.cos(moved.number("rotation", 0)), math.sin(moved.number("rotation", 0))
-    a, b, d, e = cos * scale_u, sin * scale_v, -sin * scale_u, cos * scale_v
-    return a, -b, b + shift_u, -d, e, 1 - e - shift_v
+def _layers(entry: Entry, fields: dict[str, Any]) -> Iterator[_Slot]:
+    """The same for glass, varnish and cloth. A layer whose factor is 0 is left out."""
+    if values := entry.extension("KHR_materials_ior"):
+        fields["ior"] = max(values.number("ior", 1.5), 1.0)
+    if values := entry.extension("KHR_materials_specular"):
+        fields["specular"] = unit(values.number("specularFactor", 1))
+        if (tint := values.numbers("specularColorFactor", _WHITE)) != _WHITE:
+            fields["specular_color"] = srgb_of(tint)
+        yield _Slot("specular_map", values, "specularTexture", {})
+        yield _Slot("specular_color_map", values, "specularColorTexture", {"specular_color": None})
+    if (values := entry.extension("KHR_materials_transmission")) and values.number("transmissionFactor", 0) > 0:
+        fields["transmission"] = unit(values.number("transmissionFactor", 0))
+        yield _Slot("transmission_map", values, "transmissionTexture", {"transmission": None})
+        if (values := entry.extension("KHR_materials_volume")) and values.number("thicknessFactor", 0) > 0:
+            fields["thickness"] = values.number("thicknessFactor", 0)
+            fields["attenuation_color"] = srgb_of([unit(value) for value in values.numbers("attenuationColor", _WHITE)])
+            fields["attenuation_distance"] = values.positive("attenuationDistance")
+            yield _Slot("thickness_map", values, "thicknessTexture", {})
+    if (values := entry.extension("KHR_materials_clearcoat")) and values.number("clearcoatFactor", 0) > 0:
+        fields["clearcoat"] = unit(values.number("clearcoatFactor", 0))
+        fields["clearcoat_roughness"] = unit(values.number("clearcoatRoughnessFactor", 0))
+        yield _Slot("clearcoat_map", values, "clearcoatTexture", {"clearcoat": None})
+        yield _Slot("clearcoat_roughness_map", values, "clearcoatRoughnessTexture", {})
+        yield _Slot("clearcoat_normal_map", values, "clearcoatNormalTexture", {})
+    if (values := entry.extension("KHR_materials_sheen")) and max(values.numbers("sheenColorFactor", _BLACK)) > 0:
+        fields["sheen"] = srgb_of([unit(value) for value in values.numbers("sheenColorFactor", _BLACK)])
+        fields["sheen_roughness"] = unit(values.number("sheenRoughnessFactor", 0))
+        yield _Slot("sheen_map", values, "sheenColorTexture", {"sheen": None})
+        yield _Slot("sheen_roughness_map", values, "sheenRoughnessTexture", {})

@@ -1,23 +1,62 @@
 """glTF mesh primitives as triangles."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from engine.core.arrays import Floats, Ints, linear_to_srgb
+from engine.core.arrays import Floats, Ints
 from engine.core.diagnostics import Report
-from engine.formats.limits import MAX_COORDINATE, is_placeable
-from engine.formats.models.geometry.normals import unit_normals
-from engine.formats.models.geometry.polygons import Polygons
+from engine.formats.limits import MAX_COORDINATE, MAX_JOINTS, MAX_MORPH_TARGETS, is_placeable
+from engine.formats.models.colors import vertex_colors
+from engine.formats.models.geometry.normals import completed_normals
+from engine.formats.models.geometry.welding import compacted
 from engine.formats.models.gltf.buffers import Buffers
 from engine.formats.models.gltf.document import Entry
 from engine.formats.models.gltf.materials import Materials
 from engine.formats.models.model import Primitive
 
 _TRIANGLES, _STRIP, _FAN = 4, 5, 6
+_MOST_JOINT_SETS = 8
 _WORKING_BYTES_PER_TRIANGLE = 96
 
 
-def read_primitive(entry: Entry, buffers: Buffers, materials: Materials, report: Report) -> Primitive | None:
-    """None when it has no triangles."""
+def read_mesh(entry: Entry, buffers: Buffers, materials: Materials, report: Report) -> tuple[Primitive, ...]:
+    """Its primitives that have triangles. They all have joints or none has, and the same number of morph targets."""
+    parts = entry.children("primitives")
+    targets = max((len(part.children("targets")) for part in parts), default=0)
+    if targets > MAX_MORPH_TARGETS:
+        entry.fail(f"has {targets:,} morph targets, over the limit of {MAX_MORPH_TARGETS:,}")
+    skinned = any("JOINTS_0" in part.child("attributes") for part in parts)
+    return tuple(filter(None, (_primitive(part, targets, skinned, buffers, materials, report) for part in parts)))
+
+
+@dataclass(frozen=True)
+class _Vertices:
+    """Reads the attributes of the vertices that a primitive uses: `rows` of `count`, or all of them."""
+
+    buffers: Buffers
+    report: Report
+    count: int
+    rows: Ints | None
+
+    def __len__(self) -> int:
+        return self.count if self.rows is None else len(self.rows)
+
+    def read(self, owner: Entry, key: str, *widths: int) -> Floats | None:
+        if key not in owner:
+            return None
+        if (found := self.buffers.count(owner, key)) != self.count:
+            owner.fail(f"has {found:,} items, and POSITION has {self.count:,}", key)
+        values = self.buffers.floats(owner, key, widths, self.rows)
+        if not is_placeable(values):
+            self.report.warn(owner.path, None, f"{owner.place}.{key} has NaN or infinite values, which are replaced")
+            values[~(np.abs(values) <= MAX_COORDINATE)] = key.startswith("COLOR")
+        return values
+
+
+def _primitive(
+    entry: Entry, targets: int, skinned: bool, buffers: Buffers, materials: Materials, report: Report
+) -> Primitive | None:
     mode, attributes = entry.integer("mode", _TRIANGLES), entry.child("attributes")
     if mode not in (_TRIANGLES, _STRIP, _FAN):
         report.warn(entry.path, None, "lines and points are skipped; only faces are drawn")
@@ -25,10 +64,9 @@ def read_primitive(entry: Entry, buffers: Buffers, materials: Materials, report:
     if "POSITION" not in attributes:
         report.warn(entry.path, None, f"{entry.place} has no positions, and is skipped")
         return None
-    if "targets" in entry:
-        report.warn(entry.path, None, "morph targets are not supported; the base shape is drawn")
+    decoded = buffers.unpack_draco(entry)
     count = buffers.count(attributes, "POSITION")
-    triangles = _triangles(entry, buffers, mode, count)
+    triangles = _triangles(entry, buffers, mode, count) if decoded is None else _in_range(decoded, count, entry)
     if not len(triangles):
         return None
     flat = "NORMAL" not in attributes
@@ -37,39 +75,75 @@ def read_primitive(entry: Entry, buffers: Buffers, materials: Materials, report:
         rows: Ints | None = triangles.ravel()
         triangles = np.arange(triangles.size, dtype=np.uint32).reshape(-1, 3)
     else:
-        rows, triangles = _compacted(triangles, count)
-
-    def attribute(key: str, *widths: int) -> Floats | None:
-        if key not in attributes:
-            return None
-        if (found := buffers.count(attributes, key)) != count:
-            attributes.fail(f"has {found:,} items, and POSITION has {count:,}", key)
-        values = buffers.floats(attributes, key, widths, rows)
-        if not is_placeable(values):
-            report.warn(entry.path, None, f"{attributes.place}.{key} has NaN or infinite values, which are replaced")
-            values[~(np.abs(values) <= MAX_COORDINATE)] = key.startswith("COLOR")
-        return values
-
+        rows, triangles = compacted(triangles, count)
     positions = buffers.floats(attributes, "POSITION", (3,), rows)
     if not is_placeable(positions):
         row = int(np.argmin(np.abs(positions) <= MAX_COORDINATE)) // 3
         attributes.fail(f"is NaN or infinite at vertex {row if rows is None else rows[row]}", "POSITION")
-    material, uv_set = materials.of(entry)
-    uvs = attribute(f"TEXCOORD_{uv_set}", 2)
-    if uvs is not None:
-        uvs[:, 1] = 1 - uvs[:, 1]
-    normals = _normals(positions, triangles, attribute("NORMAL", 3))
-    tangents = None if flat else attribute("TANGENT", 4)
-    if tangents is not None and not tangents[:, :3].any():
-        tangents = None
-    return Primitive(material, positions, triangles, normals, uvs, _colors(attribute("COLOR_0", 3, 4)), tangents)
+    vertices = _Vertices(buffers, report, count, rows)
+    material, uv_sets = materials.of(entry)
+    uvs, uvs2 = (vertices.read(attributes, f"TEXCOORD_{number}", 2) for number in uv_sets)
+    for values in uvs, uvs2:
+        if values is not None:
+            values[:, 1] = 1 - values[:, 1]
+    colors, tangents = vertices.read(attributes, "COLOR_0", 3, 4), vertices.read(attributes, "TANGENT", 4)
+    joints, weights = _influences(attributes, vertices) if skinned else (None, None)
+    shapes = entry.children("targets")
+    has_morph_normals = not flat and any("NORMAL" in shape for shape in shapes)
+    return Primitive(
+        material,
+        positions,
+        triangles,
+        completed_normals(positions, triangles, vertices.read(attributes, "NORMAL", 3)),
+        uvs,
+        None if colors is None else vertex_colors(colors, is_linear=True),
+        tangents if not flat and tangents is not None and tangents[:, :3].any() else None,
+        uvs2,
+        joints,
+        weights,
+        _morph_offsets(entry, "POSITION", targets, vertices) if targets else None,
+        _morph_offsets(entry, "NORMAL", targets, vertices) if has_morph_normals else None,
+    )
+
+
+def _influences(attributes: Entry, vertices: _Vertices) -> tuple[Ints, Floats]:
+    """The four strongest joints of each vertex. A vertex with no weight follows the first joint."""
+    joints, weights = np.zeros((len(vertices), 4), np.float32), np.zeros((len(vertices), 4), np.float32)
+    for number in range(_MOST_JOINT_SETS):
+        more = vertices.read(attributes, f"JOINTS_{number}", 4), vertices.read(attributes, f"WEIGHTS_{number}", 4)
+        if more[0] is None or more[1] is None:
+            break
+        if not number:
+            joints, weights = more[0], more[1].clip(0)
+            continue
+        joints, weights = np.hstack([joints, more[0]]), np.hstack([weights, more[1].clip(0)])
+        strongest = np.argsort(-weights, axis=1, kind="stable")[:, :4]
+        joints, weights = np.take_along_axis(joints, strongest, 1), np.take_along_axis(weights, strongest, 1)
+    joints[weights == 0] = 0  # exporters leave any number beside a weight of 0
+    if joints.min() < 0 or joints.max() >= MAX_JOINTS:
+        attributes.fail("has a joint that is out of range", "JOINTS_0")
+    weights[~weights.any(axis=1), 0] = 1
+    return joints.astype(np.uint16), weights / weights.sum(axis=1, keepdims=True)
+
+
+def _morph_offsets(entry: Entry, key: str, count: int, vertices: _Vertices) -> Floats:
+    vertices.buffers.spend(12 * count * len(vertices), entry)
+    offsets = np.zeros((count, len(vertices), 3), np.float32)
+    for number, target in enumerate(entry.children("targets")):
+        if (values := vertices.read(target, key, 3)) is not None:
+            offsets[number] = values
+    return offsets
+
+
+def _in_range(indices: Ints, vertex_count: int, entry: Entry) -> Ints:
+    if len(indices) and indices.max() >= vertex_count:
+        entry.fail(f"reach vertex {indices.max():,}, which is out of range: there are {vertex_count:,}", "indices")
+    return indices
 
 
 def _triangles(entry: Entry, buffers: Buffers, mode: int, vertex_count: int) -> Ints:
     if "indices" in entry:
-        indices = buffers.indices(entry, "indices")
-        if len(indices) and indices.max() >= vertex_count:
-            entry.fail(f"reach vertex {indices.max():,}, which is out of range: there are {vertex_count:,}", "indices")
+        indices = _in_range(buffers.indices(entry, "indices"), vertex_count, entry)
     else:
         buffers.spend(16 * vertex_count, entry)
         indices = np.arange(vertex_count, dtype=np.uint32)
@@ -85,36 +159,3 @@ def _triangles(entry: Entry, buffers: Buffers, mode: int, vertex_count: int) -> 
     a, b, c = triangles.T
     drawn: Ints = triangles[(a != b) & (b != c) & (a != c)]
     return drawn
-
-
-def _compacted(triangles: Ints, vertex_count: int) -> tuple[Ints | None, Ints]:
-    """The vertices in use, or None for all, and the triangles over those. Primitives often share one large accessor."""
-    if vertex_count > 4 * triangles.size:
-        rows, numbers = np.unique(triangles, return_inverse=True)
-        return rows, numbers.astype(np.uint32).reshape(-1, 3)
-    used = np.zeros(vertex_count, bool)
-    used[triangles] = True
-    if used.all():
-        return None, triangles
-    return np.flatnonzero(used), (np.cumsum(used) - 1).astype(np.uint32)[triangles]
-
-
-def _normals(positions: Floats, triangles: Ints, given: Floats | None) -> Floats:
-    """A vertex with no usable normal takes that of one of its triangles."""
-    normals, usable = unit_normals(np.zeros_like(positions) if given is None else given)
-    if not usable.all():
-        lacking = triangles[~usable[triangles].all(axis=1)].ravel()
-        of_faces = unit_normals(Polygons(positions, lacking, np.full(len(lacking) // 3, 3)).face_normals())[0]
-        needed = ~usable[lacking]
-        normals[lacking[needed]] = np.repeat(of_faces, 3, axis=0)[needed]
-    return normals
-
-
-def _colors(linear: Floats | None) -> Floats | None:
-    if linear is None:
-        return None
-    colors = np.ones((len(linear), 4), np.float32)
-    colors[:, : linear.shape[1]] = linear.clip(0, 1)
-    for channel in range(3):
-        colors[:, channel] = linear_to_srgb(colors[:, channel])
-    return colors

@@ -1,179 +1,146 @@
-"""glTF 2.0 models (.gltf and .glb): the static part of the default scene."""
+"""glTF 2.0 models (.gltf and .glb): the default scene, with its lamps, cameras and clips."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-import numpy as np
-
-from engine.core.arrays import Floats
 from engine.core.diagnostics import Report
 from engine.core.files import read_bytes
-from engine.formats.limits import (
-    MAX_COORDINATE,
-    MAX_HIERARCHY_DEPTH,
-    MAX_MODEL_BYTES,
-    MAX_PLACED_PRIMITIVES,
-    is_placeable,
-)
+from engine.formats.limits import MAX_COORDINATE, MAX_MODEL_BYTES, MAX_PLACED_PRIMITIVES, is_placeable
+from engine.formats.models.geometry.transforms import decompose
+from engine.formats.models.gltf.animation import read_clips, read_skin
 from engine.formats.models.gltf.buffers import Buffers
+from engine.formats.models.gltf.compression import DRACO_EXTENSION, MESHOPT_EXTENSIONS
 from engine.formats.models.gltf.document import Entry, parse_container
-from engine.formats.models.gltf.materials import Materials
-from engine.formats.models.gltf.meshes import read_primitive
-from engine.formats.models.model import Model, Node, Primitive, world_transforms
+from engine.formats.models.gltf.hierarchy import (
+    INSTANCING_EXTENSION,
+    Hierarchy,
+    local_transforms,
+    parts_of,
+    read_instances,
+)
+from engine.formats.models.gltf.lamps import LIGHTS_EXTENSION, Lamps, read_camera
+from engine.formats.models.gltf.materials import MATERIAL_EXTENSIONS, Materials
+from engine.formats.models.gltf.meshes import read_mesh
+from engine.formats.models.gltf.textures import IMAGE_EXTENSIONS
+from engine.formats.models.model import Model, Node, Primitive, Skin
 
 _SUPPORTED = (
-    *("KHR_texture_transform", "KHR_materials_unlit", "KHR_materials_emissive_strength", "KHR_mesh_quantization"),
-    *("EXT_texture_webp", "MSFT_texture_dds"),
+    *(*MATERIAL_EXTENSIONS, *IMAGE_EXTENSIONS, *MESHOPT_EXTENSIONS, DRACO_EXTENSION, INSTANCING_EXTENSION),
+    *(LIGHTS_EXTENSION, "KHR_texture_transform", "KHR_mesh_quantization", "KHR_node_visibility"),
+    *("KHR_animation_pointer", "KHR_xmp_json_ld"),
 )
-_APPROXIMATED = {
-    "KHR_lights_punctual": "the level's own sun and sky stand in for its lights",  # Blender marks it as required
-    "KHR_materials_pbrSpecularGlossiness": "its diffuse colour and glossiness are used",
-    "KHR_materials_specular": "its factor is used, and not its colour or textures",
-    "KHR_materials_transmission": "it is drawn as blended glass, without refraction",
-}
-_IDENTITY = tuple(np.eye(4).ravel().tolist())
 
 
 def read_gltf(path: Path, report: Report) -> Model:
-    data = read_bytes(path, MAX_MODEL_BYTES)
+    return decode_gltf(read_bytes(path, MAX_MODEL_BYTES), path, report)
+
+
+def decode_gltf(data: bytes, path: Path, report: Report) -> Model:
+    """`path` names the file in messages, and its folder is where other files are looked for."""
     document, binary_chunk = parse_container(data, path)
-    _check_features(document, report)
-    buffers = Buffers(document, binary_chunk, len(data))
-    materials = Materials(document, buffers, report)
-    entries, meshes, skins = document.children("nodes"), document.children("meshes"), document.children("skins")
-    walked = dict(_walk(document, entries))
-    nodes = list(walked.values())
-    transforms: dict[int, Floats | None] = {}
-    for number, world in zip(walked, world_transforms(nodes), strict=True):
-        if world is not None and not is_placeable(world):
-            entries[number].fail(f"is moved or scaled beyond {MAX_COORDINATE:g}")
-        transforms[number] = world
-    primitives: dict[int, tuple[Primitive, ...]] = {}
-    kept: dict[int, int] = {}
-    placed = 0
-    for place, number in enumerate(walked):
-        if "mesh" not in (entry := entries[number]):
-            continue
-        if (mesh := entry.index("mesh", meshes)) not in primitives:
-            read = (read_primitive(part, buffers, materials, report) for part in meshes[mesh].children("primitives"))
-            primitives[mesh] = tuple(primitive for primitive in read if primitive)
-        if (placed := placed + len(primitives[mesh])) > MAX_PLACED_PRIMITIVES:
-            entry.fail(f"takes the scene over the limit of {MAX_PLACED_PRIMITIVES:,} placed primitives")
-        name = entry.text("name") or meshes[mesh].text("name") or f"object_{number}"
-        node = replace(nodes[place], name=name, mesh=kept.setdefault(mesh, len(kept)) if primitives[mesh] else None)
-        if "skin" in entry:
-            report.warn(path, None, "skins are not supported; the mesh is drawn in its bind pose")
-            bound = _bind_transform(skins[entry.index("skin", skins)], transforms, buffers, transforms[number])
-            nodes.append(replace(node, parent=None, transform=bound))
-        else:
-            nodes[place] = node
-    if meshes and not primitives:
+    _check_extensions(document, report)
+    buffers, hierarchy = Buffers(document, binary_chunk, len(data)), Hierarchy(document)
+    content = _Content(document, hierarchy, buffers, report)
+    entries = [hierarchy.entries[number] for number in hierarchy.places]
+    parts: list[dict[str, Any]] = [parts_of(entry) for entry in entries]
+    nodes: list[Node] = []
+    for number, entry, parent, transform, part in zip(
+        hierarchy.places, entries, hierarchy.parents, local_transforms(entries, parts), parts, strict=True
+    ):
+        visibility = entry.extension("KHR_node_visibility")
+        hidden = bool(visibility and not visibility.flag("visible", True)) or (
+            parent is not None and nodes[parent].hidden
+        )
+        fields = content.of(entry, number) if len(nodes) < hierarchy.in_scene else {"name": entry.text("name")}
+        nodes.append(Node(parent=parent, transform=transform, hidden=hidden, extras=entry.extras(), **part, **fields))
+    clips = read_clips(document, nodes, hierarchy.places, buffers, report)
+    for place in {channel.node for clip in clips for channel in clip.channels}:
+        if "matrix" in entries[place] and (matrix := nodes[place].transform) is not None:
+            translation, rotation, scale = decompose(matrix)
+            nodes[place] = replace(nodes[place], translation=translation, rotation=rotation, scale=scale)
+    if document.children("meshes") and not any("mesh" in entry for entry in entries[: hierarchy.in_scene]):
         report.warn(path, None, "the file has meshes, but no node of its scene places one")
-    used = tuple(primitives[mesh] for mesh in kept)
-    return Model(path, tuple(nodes), used, tuple(materials.used), tuple(dict.fromkeys(buffers.files)))
+    materials, files = tuple(content.materials.used), tuple(dict.fromkeys(buffers.files))
+    model = Model(path, tuple(nodes), tuple(content.meshes), materials, files, tuple(content.skins), clips)
+    for entry, world in zip(entries, model.world, strict=True):
+        if world is not None and not is_placeable(world):
+            entry.fail(f"is moved or scaled beyond {MAX_COORDINATE:g}")
+    return model
 
 
-def _check_features(document: Entry, report: Report) -> None:
-    for name in document.texts("extensionsRequired"):
-        if name not in _SUPPORTED and name not in _APPROXIMATED:
-            advice = "without compression" if any(part in name for part in ("compression", "basisu")) else "without it"
-            document.fail(f"requires the extension {name[:100]}, which is not supported; export it {advice}")
-    for name in document.texts("extensionsUsed"):
-        if name in _APPROXIMATED:
-            report.warn(document.path, None, f"the extension {name} is approximated: {_APPROXIMATED[name]}")
-        elif name not in _SUPPORTED:
+class _Content:
+    """What nodes carry. A mesh or a skin is read when a node first uses it."""
+
+    def __init__(self, document: Entry, hierarchy: Hierarchy, buffers: Buffers, report: Report) -> None:
+        self._places, self._buffers, self._report = hierarchy.places, buffers, report
+        self._mesh_entries, self._skin_entries = document.children("meshes"), document.children("skins")
+        self._cameras, self._lamps = document.children("cameras"), Lamps(document, report)
+        self._mesh_numbers: dict[int, int | None] = {}
+        self._skin_numbers: dict[int, int] = {}
+        self._highest_joints: dict[int, int] = {}
+        self._placed = 0
+        self.materials = Materials(document, buffers, report)
+        self.meshes: list[tuple[Primitive, ...]] = []
+        self.skins: list[Skin] = []
+
+    def of(self, node: Entry, number: int) -> dict[str, Any]:
+        """Fields of a `Node`."""
+        fields: dict[str, Any] = {"name": node.text("name"), "lamp": self._lamps.of(node)}
+        if "mesh" in node:
+            entry = self._mesh_entries[index := node.index("mesh", self._mesh_entries)]
+            fields["name"] = fields["name"] or entry.text("name") or f"object_{number}"
+            if (mesh := self._mesh(index)) is not None:
+                fields |= self._placement(node, entry, mesh)
+        if "camera" in node:
+            entry = self._cameras[node.index("camera", self._cameras)]
+            fields |= {"camera": read_camera(entry), "name": fields["name"] or entry.text("name") or f"camera_{number}"}
+        if fields["lamp"]:
+            fields["name"] = fields["name"] or f"light_{number}"
+        return fields
+
+    def _mesh(self, index: int) -> int | None:
+        if index not in self._mesh_numbers:
+            primitives = read_mesh(self._mesh_entries[index], self._buffers, self.materials, self._report)
+            self._mesh_numbers[index] = len(self.meshes) if primitives else None
+            if joints := [int(part.joints.max()) for part in primitives if part.joints is not None]:
+                self._highest_joints[len(self.meshes)] = max(joints)
+            if primitives:
+                self.meshes.append(primitives)
+        return self._mesh_numbers[index]
+
+    def _placement(self, node: Entry, entry: Entry, mesh: int) -> dict[str, Any]:
+        instances, targets = read_instances(node, self._buffers), self.meshes[mesh][0].morph_positions
+        if instances is not None and not len(instances):
+            return {}
+        self._placed += len(self.meshes[mesh]) * (1 if instances is None else len(instances))
+        if self._placed > MAX_PLACED_PRIMITIVES:
+            node.fail(f"takes the scene over the limit of {MAX_PLACED_PRIMITIVES:,} placed primitives")
+        count = 0 if targets is None else len(targets)
+        weights = (*(node if "weights" in node else entry).number_list("weights"), *[0.0] * count)[:count]
+        skin = self._skin(node, mesh) if "skin" in node and mesh in self._highest_joints else None
+        return {"mesh": mesh, "instances": instances, "weights": weights, "skin": skin}
+
+    def _skin(self, node: Entry, mesh: int) -> int:
+        if (index := node.index("skin", self._skin_entries)) not in self._skin_numbers:
+            self._skin_numbers[index] = len(self.skins)
+            self.skins.append(read_skin(self._skin_entries[index], self._places, self._buffers))
+        highest, count = self._highest_joints[mesh], len(self.skins[self._skin_numbers[index]].joints)
+        if highest >= count:
+            node.fail(f"has a mesh that uses joint {highest}, which is out of range: its skin has {count}")
+        return self._skin_numbers[index]
+
+
+def _check_extensions(document: Entry, report: Report) -> None:
+    """An unknown extension is an error only when it is required and has a say in the geometry."""
+    required = [name for name in document.texts("extensionsRequired") if name not in _SUPPORTED]
+    if essential := {name for name in required if "material" not in name}:
+        holders = [entry for key in ("buffers", "bufferViews", "accessors") for entry in document.children(key)]
+        holders += [part for mesh in document.children("meshes") for part in mesh.children("primitives")]
+        used = {name for holder in holders for name in holder.child("extensions")}
+        for name in sorted(essential):
+            if name in used or ("compression" in name and "texture" not in name):
+                document.fail(f"requires the extension {name[:100]} for its geometry; export it without that")
+    for name in (*document.texts("extensionsUsed"), *required):
+        if name not in _SUPPORTED:
             report.warn(document.path, None, f"the extension {name[:100]} is not supported, and is ignored")
-    if document.children("animations"):
-        report.warn(document.path, None, "animations are not played; the model is drawn at rest")
-
-
-def _walk(document: Entry, nodes: list[Entry]) -> Iterator[tuple[int, Node]]:
-    """Each node of the scene, parents first, with its number in the file."""
-    children = [_node_list(node, "children", nodes) for node in nodes]
-    if scenes := document.children("scenes"):
-        scene = scenes[document.index("scene", scenes) if "scene" in document else 0]
-        roots = list(dict.fromkeys(_node_list(scene, "nodes", nodes)))
-    else:
-        roots = list(range(len(nodes)))
-    # Some exporters list every node in the scene, children too.
-    parents = _parents(nodes, children)
-    listed = set(roots)
-    pending = [(root, 1) for root in reversed(roots) if parents.get(root) not in listed]
-    places: dict[int, int] = {}
-    while pending:
-        number, depth = pending.pop()
-        if number in places:
-            continue
-        if depth > MAX_HIERARCHY_DEPTH:
-            nodes[number].fail(f"is nested deeper than the limit of {MAX_HIERARCHY_DEPTH:,}")
-        places[number] = len(places)
-        parent = places[parents[number]] if depth > 1 else None
-        yield number, Node(nodes[number].text("name"), parent, _local_transform(nodes[number]))
-        pending += [(child, depth + 1) for child in reversed(children[number])]
-
-
-def _node_list(owner: Entry, key: str, nodes: list[Entry]) -> list[int]:
-    numbers = owner.integers(key)
-    if numbers and max(numbers) >= len(nodes):
-        owner.fail(f"names node {max(numbers)}, and there are only {len(nodes)}", key)
-    return numbers
-
-
-def _parents(nodes: list[Entry], children: list[list[int]]) -> dict[int, int]:
-    """Fails unless the nodes form trees."""
-    parents: dict[int, int] = {}
-    for parent, numbers in enumerate(children):
-        for child in numbers:
-            if parents.setdefault(child, parent) != parent:
-                nodes[child].fail("has two parents, or is part of a cycle; the nodes should form a tree")
-    reached = [number for number in range(len(nodes)) if number not in parents]
-    for number in reached:
-        reached += set(children[number])
-    if len(reached) < len(nodes):
-        nodes[min(set(range(len(nodes))) - set(reached))].fail("is part of a cycle; the nodes should form a tree")
-    return parents
-
-
-def _local_transform(node: Entry) -> Floats | None:
-    """glTF's column-major order, read as rows, is the layout with the translation in the last row."""
-    if "matrix" in node:
-        matrix = np.reshape(node.numbers("matrix", _IDENTITY), (4, 4))
-        if np.abs(matrix[:3, 3]).max() > 1e-4:
-            node.fail("is not affine; it should be column-major, with the translation last", "matrix")
-        matrix[:, 3] = 0, 0, 0, 1
-        return matrix
-    if not ("translation" in node or "rotation" in node or "scale" in node):
-        return None
-    x, y, z, w = node.numbers("rotation", (0, 0, 0, 1))
-    norm = x * x + y * y + z * z + w * w
-    s = 2 / norm if norm > 1e-30 else 0
-    matrix = np.array(
-        [
-            [1 - s * (y * y + z * z), s * (x * y + z * w), s * (x * z - y * w), 0],
-            [s * (x * y - z * w), 1 - s * (x * x + z * z), s * (y * z + x * w), 0],
-            [s * (x * z + y * w), s * (y * z - x * w), 1 - s * (x * x + y * y), 0],
-            [*node.numbers("translation", (0, 0, 0)), 1.0],
-        ]
-    )
-    if "scale" in node:
-        matrix[:3] *= np.reshape(node.numbers("scale", (1, 1, 1)), (3, 1))
-    return matrix
-
-
-def _bind_transform(
-    skin: Entry, transforms: dict[int, Floats | None], buffers: Buffers, fallback: Floats | None
-) -> Floats | None:
-    """The joints place a skinned mesh, and its own node does not. In the bind pose they all agree, so one will do."""
-    joints = skin.integers("joints")
-    if not joints or joints[0] not in transforms:
-        return fallback
-    joint = transforms[joints[0]]
-    if "inverseBindMatrices" not in skin or not buffers.count(skin, "inverseBindMatrices"):
-        return joint
-    matrix = buffers.floats(skin, "inverseBindMatrices", (16,), np.zeros(1, int)).reshape(4, 4)
-    if not is_placeable(matrix):
-        return fallback
-    placed = matrix @ (np.eye(4) if joint is None else joint)
-    placed[:, 3] = 0, 0, 0, 1
-    return placed if is_placeable(placed) else fallback

@@ -1,0 +1,91 @@
+"""glTF skins and animation clips."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import cast
+
+import numpy as np
+
+from engine.core.arrays import Floats
+from engine.core.diagnostics import Report
+from engine.formats.limits import MAX_JOINTS, is_placeable
+from engine.formats.models.gltf.buffers import Buffers
+from engine.formats.models.gltf.document import Entry
+from engine.formats.models.model import Channel, ChannelPath, Clip, Interpolation, Node, Skin
+
+_INTERPOLATIONS: dict[str, Interpolation] = {"STEP": "step", "LINEAR": "linear", "CUBICSPLINE": "cubic"}
+_WIDTHS = {"translation": 3, "rotation": 4, "scale": 3, "weights": 1}
+_NODE_POINTER = re.compile(r"/nodes/(\d{1,9})/(\w+)")
+_INSTANT = 1e-7  # seconds between two keys that the file gives the same time
+
+
+def read_skin(entry: Entry, places: Mapping[int, int], buffers: Buffers) -> Skin:
+    """`places` gives a node's place in the model by its number in the file."""
+    joints = tuple(places[number] for number in entry.integers("joints"))
+    if not 0 < len(joints) <= MAX_JOINTS:
+        entry.fail(f"has {len(joints):,} joints; a skin may have 1 to {MAX_JOINTS:,}")
+    if "inverseBindMatrices" not in entry:
+        buffers.spend(128 * len(joints), entry)
+        return Skin(joints, np.tile(np.eye(4), (len(joints), 1, 1)))
+    matrices = buffers.floats(entry, "inverseBindMatrices", (16,))[: len(joints)].astype(np.float64).reshape(-1, 4, 4)
+    if len(matrices) < len(joints) or not is_placeable(matrices):
+        entry.fail(f"should hold a finite matrix for each of the {len(joints):,} joints", "inverseBindMatrices")
+    matrices[:, :, 3] = 0, 0, 0, 1
+    return Skin(joints, matrices)
+
+
+def read_clips(
+    document: Entry, nodes: Sequence[Node], places: Mapping[int, int], buffers: Buffers, report: Report
+) -> tuple[Clip, ...]:
+    """Those that move something in the scene."""
+    clips: dict[str, Clip] = {}
+    for number, entry in enumerate(document.children("animations")):
+        samplers, channels = entry.children("samplers"), dict[tuple[int, str], Channel]()
+        for channel in entry.children("channels"):
+            target, path = _target(channel.child("target"))
+            if target is None or path not in _WIDTHS:
+                report.warn(entry.path, None, "animation of anything but nodes and morph targets is left out")
+            elif (node := places.get(target)) is not None and (node, path) not in channels:
+                sampler = samplers[channel.index("sampler", samplers)]
+                width = len(nodes[node].weights) if path == "weights" else _WIDTHS[path]
+                if width and buffers.count(sampler, "input"):
+                    channels[node, path] = _channel(sampler, node, cast("ChannelPath", path), width, buffers)
+        if channels:
+            name = entry.text("name") or f"clip_{number}"
+            while name in clips:
+                name += f"_{number}"
+            clips[name] = Clip(name, tuple(channels.values()))
+    return tuple(clips.values())
+
+
+def _target(target: Entry) -> tuple[int | None, str]:
+    if pointer := target.extension("KHR_animation_pointer"):
+        found = _NODE_POINTER.fullmatch(pointer.text("pointer"))
+        return (int(found[1]), found[2]) if found else (None, "")
+    return target.integer("node") if "node" in target else None, target.text("path")
+
+
+def _channel(sampler: Entry, node: int, path: ChannelPath, width: int, buffers: Buffers) -> Channel:
+    interpolation = _INTERPOLATIONS.get(sampler.text("interpolation", "LINEAR").upper())
+    if interpolation is None:
+        sampler.fail("should be STEP, LINEAR or CUBICSPLINE", "interpolation")
+    times = _times(sampler, buffers)
+    values = buffers.floats(sampler, "output", (_WIDTHS[path],))
+    shape = (len(times), 3, width) if interpolation == "cubic" else (len(times), width)
+    if values.size != np.prod(shape):
+        sampler.fail(f"has {values.size:,} numbers, where its {len(times):,} keys need {np.prod(shape):,}", "output")
+    if not is_placeable(values):
+        sampler.fail("has NaN or infinite values", "output")
+    return Channel(node, path, times, values.reshape(shape), interpolation)
+
+
+def _times(sampler: Entry, buffers: Buffers) -> Floats:
+    times = buffers.floats(sampler, "input", (1,))[:, 0].astype(np.float64)
+    if not np.abs(times).max() < 1e8:
+        sampler.fail("has NaN or infinite times", "input")
+    steps = np.diff(times)
+    if (steps < 0).any():
+        key = int(np.argmax(steps < 0))
+        sampler.fail(f"runs backwards, from {times[key]:g} s to {times[key + 1]:g} s at key {key + 1}", "input")
+    times[1:] += np.cumsum(steps == 0) * _INSTANT  # exporters write a jump as two keys at one time
+    return times
