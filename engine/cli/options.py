@@ -238,7 +238,10 @@ class ViewOptions:
 
     def camera(self, scene: Scene, aspect: float, viewpoints: Sequence[Viewpoint] = ()) -> Camera:
         """The viewpoint, else the level's camera, else one that frames the level; then the flags on top."""
-        start = self._viewpoint(viewpoints) or scene.camera or framing(scene.outline(), aspect, self.fov or 60)
+        own = scene.camera
+        if (self.eye or self.target) and any(view.model and view.camera is own for view in viewpoints):
+            own = None  # a model's camera is only for when none is given: its lens and roll would be a surprise
+        start = self._viewpoint(viewpoints) or own or framing(scene.outline(), aspect, self.fov or 60)
         camera = dataclasses.replace(
             start, eye=self.eye or start.eye, target=self.target or start.target, fov=self.fov or start.fov
         )

@@ -1,5 +1,6 @@
 """Messages about users' files, in the form `path:line: severity: cause`."""
 
+import bisect
 import difflib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -21,6 +22,26 @@ def did_you_mean(name: str, known: Iterable[str]) -> str:
     by_folded = {candidate.casefold(): candidate for candidate in known}
     nearest = difflib.get_close_matches(name.casefold()[:200], by_folded, n=1)
     return f"; did you mean '{by_folded[nearest[0]]}'?" if nearest else ""
+
+
+class Suggestions:
+    """`did_you_mean` for many names against one long list, at a cost that does not grow with the list.
+
+    A slip leaves the start or the end of a name as it was, so only the neighbours in those two orders are compared.
+    """
+
+    _NEIGHBOURS = 12
+
+    def __init__(self, known: Iterable[str]) -> None:
+        self._by_folded = {name.casefold(): name for name in known}
+        self._orders = {step: sorted(name[::step] for name in self._by_folded) for step in (1, -1)}
+
+    def __call__(self, name: str) -> str:
+        near = []
+        for step, order in self._orders.items():
+            place = bisect.bisect(order, name.casefold()[::step])
+            near += [other[::step] for other in order[max(place - self._NEIGHBOURS, 0) : place + self._NEIGHBOURS]]
+        return did_you_mean(name, (self._by_folded[other] for other in near))
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,14 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from engine.core.diagnostics import Report
+from engine.core.folders import Folders
 from engine.formats.level_xml import UpAxis
 from engine.loading.assets.cache import AssetCache
+from engine.loading.assets.search import Search
+from engine.loading.context import Context, Progress
 from engine.loading.materials.provenance import MaterialProvenance
-from engine.loading.records import Level, LevelOptions, PathLike, Viewpoint
+from engine.loading.records import Drafts, Level, LevelOptions, PathLike, Viewpoint
 from engine.scene.environment import Exposure, LightMode
 from engine.scene.scene import Scene
 
@@ -68,12 +72,24 @@ class LevelLoader:
         """Those of `watched` with one of these file names, without the cost of listing all."""
         return self._cache.watched_named(names)
 
-    def load(self, *, tolerant: bool = False) -> Level:
+    def load(
+        self,
+        *,
+        tolerant: bool = False,
+        keep_last_good: bool = False,
+        level_text: str | None = None,
+        table_text: str | None = None,
+        progress: Progress = lambda label, fraction: None,
+    ) -> Level:
         """With `tolerant`, a faulty material is marked `broken` and a faulty table or settings file is left out.
 
-        Each such fault is in `Level.errors`. A faulty model or level file raises InputError all the same.
+        Each such fault is in `Level.errors`. A faulty model or level file raises InputError all the same, unless
+        `keep_last_good` is set and an earlier load read it. `level_text` and `table_text` are as in `Drafts`.
         """
         from engine.loading.assembly import assemble
 
-        with self._cache.loading():
-            return assemble(self.path, self.options, self._cache, tolerant=tolerant, apply_table=self._apply_table)
+        errors, drafts = Report(), Drafts(level_text, table_text)
+        with self._cache.loading(errors if keep_last_good else None):
+            search = Search(self.path, self.options, Folders(self._cache.watch_name))
+            context = Context(self._cache, search, tolerant, errors=errors, progress=progress)
+            return assemble(self.path, self.options, drafts, context, apply_table=self._apply_table)

@@ -4,9 +4,8 @@ import dataclasses
 from collections.abc import Iterator
 from pathlib import Path
 
-from engine.core.diagnostics import Diagnostic, did_you_mean
+from engine.core.diagnostics import Diagnostic, Suggestions, did_you_mean
 from engine.core.folders import base_name
-from engine.formats.material_xml import MaterialEntry
 from engine.formats.settings.groups import AnimationGroup, LodGroup
 from engine.formats.text.xml_document import shortened
 from engine.loading.materials.provenance import MaterialProvenance
@@ -42,23 +41,23 @@ def _lacks(material: Material, provenance: MaterialProvenance, name: str) -> str
 
 
 def _leftovers(level: Level) -> Iterator[Diagnostic]:
-    names = [provenance.name for provenance in level.provenance.values()]
+    suggest_material = Suggestions(provenance.name for provenance in level.provenance.values())
+    suggest_object = Suggestions(level.object_names)
+    by_model_name = {each.model_name.casefold(): each.name for each in reversed(list(level.provenance.values()))}
     for entry in level.leftovers.entries:
-        message = f"no face uses the material '{shortened(entry.name)}'{_entry_hint(entry, level, names)}"
+        if name := by_model_name.get(entry.name.casefold()):
+            hint = f"; a textured face goes by its texture's name, so write '{name}'"
+        else:
+            spellings = dict.fromkeys((Path(base_name(entry.name)).stem, entry.name))
+            hint = next(filter(None, map(suggest_material, spellings)), "")
+        message = f"no face uses the material '{shortened(entry.name)}'{hint}"
         yield Diagnostic("warning", entry.path, entry.line, message)
     for group in level.leftovers.lod_groups:
-        hint = did_you_mean(group.pattern, level.object_names) or "; a ? stands for exactly one character"
+        hint = suggest_object(group.pattern) or "; a ? stands for exactly one character"
         yield _at(group, f"the LOD group [{shortened(group.pattern)}] matches no object{hint}")
     for animation in level.leftovers.animations:
-        hint = did_you_mean(animation.name, names) or "; name it in a material's animation attribute"
+        hint = suggest_material(animation.name) or "; name it in a material's animation attribute"
         yield _at(animation, f"no material plays the animation [{shortened(animation.name)}]{hint}")
-
-
-def _entry_hint(entry: MaterialEntry, level: Level, names: list[str]) -> str:
-    for provenance in level.provenance.values():
-        if provenance.model_name.casefold() == entry.name.casefold():
-            return f"; a textured face goes by its texture's name, so write '{provenance.name}'"
-    return did_you_mean(Path(base_name(entry.name)).stem, names) or did_you_mean(entry.name, names)
 
 
 def _at(group: LodGroup | AnimationGroup, message: str) -> Diagnostic:

@@ -1,14 +1,21 @@
 """Finds a model's levels of detail, and the switch radii of each of its objects."""
 
 import itertools
-import re
-from collections.abc import Callable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
+
+import numpy as np
 
 from engine.core.diagnostics import InputError
 from engine.formats.settings.groups import LodGroup, read_lod_groups
 from engine.formats.text.xml_document import shortened
 from engine.loading.context import Context
+from engine.loading.shapes import Shape
+from engine.scene.mesh_distance import lod_error
+
+_PIXELS_PER_RADIAN = 935  # in the middle of a picture 1,080 pixels and 60 degrees high
 
 
 def sibling_lods(model: Path, context: Context) -> list[Path]:
@@ -28,33 +35,54 @@ def read_radii(path: Path, context: Context) -> tuple[LodGroup, ...]:
     return context.cache.read("radii", path, context.report, lambda report, _: read_lod_groups(path, report))
 
 
-def match_groups(groups: Sequence[LodGroup], names: Sequence[str]) -> Mapping[str, LodGroup]:
-    """For each name that a group matches, the one with the fewest `?`, and of those the earliest."""
-    exact = {group.pattern: group for group in groups if "?" not in group.pattern}
-    wild = [(_matcher(group), group) for group in sorted(groups, key=_wildcards) if "?" in group.pattern]
-    found = {name: exact.get(name) or next((group for fits, group in wild if fits(name)), None) for name in names}
-    return {name: group for name, group in found.items() if group}
+def match_groups(groups: Sequence[LodGroup], names: Sequence[str]) -> dict[str, list[LodGroup]]:
+    """For each name, the groups that match it: first the one with the fewest `?`, and of those the earliest."""
+    root = _Trie()
+    for rank, group in enumerate(sorted(groups, key=lambda group: group.pattern.count("?"))):
+        node = root
+        for letter in group.pattern:
+            node = node.children[letter]
+        node.groups.append((rank, group))
+    found = {}
+    for name in names:
+        nodes = [root]
+        for letter in name:
+            nodes = [node.children[key] for node in nodes for key in {letter, "?"} if key in node.children]
+        if matches := sorted(pair for node in nodes for pair in node.groups):
+            found[name] = [group for _, group in matches]
+    return found
 
 
-def matches_any(group: LodGroup, names: Sequence[str]) -> bool:
-    return any(map(_matcher(group), names))
+class _Trie:
+    """Patterns by their letters, so that a name meets only those that still fit it."""
+
+    def __init__(self) -> None:
+        self.children: dict[str, _Trie] = defaultdict(_Trie)
+        self.groups: list[tuple[int, LodGroup]] = []
 
 
-def check_count(group: LodGroup, model: Path, lod_count: int) -> None:
+def radii_from_error(shape: Shape, scale: float, context: Context) -> tuple[float, ...]:
+    """Each level takes over where it is within a pixel of the first. `scale` is the largest that it is placed at."""
+    first, *coarser = (tuple(piece.mesh for piece in lod) for lod in shape.lods)
+    errors = [context.cache.derive(("lod error", first, lod), partial(lod_error, first, lod)) for lod in coarser]
+    size = max(float(np.linalg.norm(np.ptp(mesh.bounds, axis=0))) for mesh in first) * scale or 1.0
+    radii, least = [], size
+    for error in errors:
+        radii.append(max(size / 2 + _PIXELS_PER_RADIAN * error * scale, 1.5 * least))
+        least = radii[-1]
+    return (*radii, 0)
+
+
+def check_count(group: LodGroup, model: Path, lod_count: int, shape: Shape | None = None) -> None:
+    """`shape` is an object that the group matches."""
     count = len(group.radii)
     if count != lod_count:
         subject = f"[{shortened(group.pattern)}]" if group.pattern else "the list"
         place = "" if group.offset is None else f"byte {group.offset}: "
-        cause = f"{subject} has {count} radi{'us' if count == 1 else 'i'}, but {model.name} has {lod_count} level"
+        is_named = shape and shape.has_named_lods
+        owner = f"'{shortened(shape.name)}'" if shape and is_named else model.name
+        cause = f"{subject} has {count} radi{'us' if count == 1 else 'i'}, but {owner} has {lod_count} level"
         advice = "give one radius for each level, with a last 0 to never vanish"
-        if count > lod_count:
+        if count > lod_count and not is_named:
             advice += f", or add the missing levels (by name, the next is {model.stem}_lod{lod_count}{model.suffix})"
         raise InputError(group.path, group.line, f"{place}{cause}{'s' * (lod_count != 1)} of detail; {advice}")
-
-
-def _wildcards(group: LodGroup) -> int:
-    return group.pattern.count("?")
-
-
-def _matcher(group: LodGroup) -> Callable[[str], object]:
-    return re.compile(".".join(map(re.escape, group.pattern.split("?"))), re.DOTALL).fullmatch

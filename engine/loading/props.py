@@ -2,38 +2,52 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
-from engine.core.diagnostics import InputError, did_you_mean
+from engine.core.diagnostics import InputError
 from engine.core.files import read_bytes
-from engine.core.folders import base_name
-from engine.formats.level_xml import FileName, ModelEntry
+from engine.formats.level_xml import FileName, LevelFile, ModelEntry
+from engine.formats.models.model import Clip
 from engine.formats.models.reader import MODEL_SUFFIXES
 from engine.formats.settings.dat import MARKER, MAX_DAT_BYTES
 from engine.formats.settings.groups import LodGroup
 from engine.formats.text.xml_document import shortened
+from engine.loading.authored.clips import check_choice, playing
 from engine.loading.context import Context
-from engine.loading.lod import check_count, match_groups, matches_any, read_radii, sibling_lods
+from engine.loading.lod import check_count, match_groups, read_radii, sibling_lods
 from engine.loading.materials.resolve import Materials
-from engine.loading.models import LoadedModel, Piece, load_model, shapes_of
-from engine.loading.placement.placer import Placed, Prop
+from engine.loading.models import LoadedModel, load_model
 from engine.loading.records import LevelOptions
+from engine.loading.shapes import Piece, Shape, shapes_of
+from engine.scene.animation.rig import Rig
 from engine.scene.instances import Part
 from engine.scene.material import Material
 
 
-def named_file(file: FileName, level: Path, context: Context) -> Path:
-    """A file that the level file names."""
-    if found := context.search.file(file.name, level):
-        return found
-    inner = file.name.replace("\\", "/").rpartition("/")[0]
-    homes = () if inner.startswith("/") else (level.parent, context.search.root)
-    wanted = Path(base_name(file.name))
-    names = (name for home in homes for name in context.search.folders.names_in(home, inner))
-    # A shared suffix alone makes any two short names look alike.
-    near = (name for name in names if did_you_mean(wanted.stem, [Path(name).stem]))
-    hint = did_you_mean(wanted.name, near) or "; a path is relative to this file, or to the root"
-    raise InputError(level, file.line, f"cannot find '{shortened(file.name)}'{hint}")
+@dataclass(frozen=True, eq=False)
+class Prop:
+    """A shape with its materials and radii. Named levels of detail that no file gives radii for have None."""
+
+    shape: Shape
+    lods: Sequence[Sequence[Part]]
+    radii: Sequence[float] | None
+
+
+@dataclass(frozen=True, eq=False)
+class ModelSource:
+    """A `<model>` entry with all that it brings to the level."""
+
+    entry: ModelEntry
+    index: int
+    file: LoadedModel
+    props: Sequence[Prop]
+    z_up: bool
+    has_lights: bool
+    has_cameras: bool
+    clips: tuple[Clip, ...]  # those on offer
+    playing: tuple[Clip, ...]
+    rig: Rig | None  # for a model with anything to pose
 
 
 def _looks_like_radii(path: Path) -> bool:
@@ -45,72 +59,106 @@ def _looks_like_radii(path: Path) -> bool:
 
 
 class Props:
-    def __init__(self, level: Path, options: LevelOptions, materials: Materials, context: Context) -> None:
-        self._level, self._options, self._materials, self._context = level, options, materials, context
-        self._groups: dict[LodGroup, None] = {}
-        self.names: dict[str, None] = {}
+    """Reads the model files of a level. `gather` then gives each entry its materials, radii and clips."""
 
-    @property
-    def unmatched_groups(self) -> list[LodGroup]:
-        names = list(self.names)
-        return [group for group in self._groups if group.pattern not in self.names and not matches_any(group, names)]
+    def __init__(self, level: LevelFile, options: LevelOptions, context: Context) -> None:
+        self._level, self._options, self._context = level, options, context
+        self._groups: dict[tuple[LodGroup, ...], None] = {}
+        self.files: list[list[LoadedModel]] = []  # for each entry, its levels of detail
+        for index, entry in enumerate(level.models):
+            context.progress(f"Reading {entry.name}", index / len(level.models))
+            self.files.append(self._read(entry, list(options.lod) if index == 0 else []))
 
-    def gather(self, entry: ModelEntry, *, is_first: bool) -> Placed:
-        context, is_bare = self._context, entry.file.line is None
-        path = self._level if is_bare else self._model_file(entry.file)
-        files = [load_model(path, context)]
-        lods = list(self._options.lod) if is_first else []
+    def unmatched_groups(self, names: tuple[str, ...]) -> list[LodGroup]:
+        groups = tuple(dict.fromkeys(group for groups in self._groups for group in groups))
+        matched = {group for matches in self._matches(groups, names).values() for group in matches}
+        return [group for group in groups if group not in matched]
+
+    def gather(self, materials: Materials) -> list[ModelSource]:
+        if self._options.clip:
+            clips = [clip for files in self.files for clip in files[0].model.clips]
+            with self._context.tolerating():
+                check_choice(clips, self._options.clip, self._level.path, None)
+        return [self._source(index, materials) for index in range(len(self.files))]
+
+    def _read(self, entry: ModelEntry, lods: list[Path]) -> list[LoadedModel]:
+        context, blender = self._context, self._options.blender
+        path = self._level.path if entry.file.line is None else self._model_file(entry.file)
+        first = load_model(path, blender, context)
         lods = lods or [self._model_file(file) for file in entry.lods] or sibling_lods(path, context)
-        files += [load_model(lod, context) for lod in lods]
-        shapes = shapes_of(files, context)
-        names = tuple(dict.fromkeys(shape.name for shape in shapes))
-        self.names.update(dict.fromkeys(names))
-        groups: Mapping[str, LodGroup] = {}
-        with context.tolerating():
-            groups = self._radii(entry, path, names, lods)
+        return [first, *(load_model(lod, blender, context) for lod in lods)]
 
-        materials: dict[tuple[int, int], Material] = {}
+    def _model_file(self, file: FileName) -> Path:
+        path = self._context.named_file(file, self._level.path)
+        if path.suffix.lower() not in MODEL_SUFFIXES:
+            cause = f"'{shortened(file.name)}' is not in a model format; name one of {', '.join(MODEL_SUFFIXES)}"
+            raise InputError(self._level.path, file.line, cause)
+        return path
+
+    def _source(self, index: int, materials: Materials) -> ModelSource:
+        entry, file, as_authored = self._level.models[index], self.files[index][0], self._level.version >= 2
+        model = file.model
+        if entry.clip:
+            with self._context.tolerating():
+                check_choice(model.clips, entry.clip, self._level.path, entry.line)
+        choice = self._options.clip or entry.clip or ("all" if as_authored else None)
+        clips = playing(model.clips, choice) if choice else ()
+        rig = None
+        if clips or model.skins or any(mesh[0].morph_positions is not None for mesh in model.meshes):
+            rig = self._context.cache.derive(("rig", file, clips), lambda: Rig(model.nodes, clips))
+        return ModelSource(
+            entry,
+            index,
+            file,
+            self._props(entry, self.files[index], materials),
+            z_up=(entry.up or self._options.up) == "z",
+            has_lights=as_authored if entry.lights is None else entry.lights,
+            has_cameras=as_authored if entry.cameras is None else entry.cameras,
+            clips=model.clips if choice else (),
+            playing=clips,
+            rig=rig,
+        )
+
+    def _props(self, entry: ModelEntry, files: Sequence[LoadedModel], materials: Materials) -> list[Prop]:
+        shapes = shapes_of(files, self._context)
+        groups: Mapping[str, LodGroup] = {}
+        with self._context.tolerating():
+            groups = self._radii(entry, [file.model.path for file in files], shapes)
+        made: dict[tuple[int, int], Material] = {}
 
         def part(piece: Piece) -> Part:
-            if (key := (piece.file, piece.material)) not in materials:
-                materials[key] = self._material(files[piece.file], piece.material)
-            return Part(piece.mesh, materials[key])
+            if (key := (piece.file, piece.material)) not in made:
+                file, number = files[piece.file], piece.material
+                has_alpha = number in file.with_vertex_alpha
+                made[key] = materials.get(file.model.materials[number], file.model.path, number, has_alpha)
+            return Part(piece.mesh, made[key])
 
         props = []
         for shape in shapes:
             group = groups.get(shape.name)
-            parts = [[part(piece) for piece in lod] for lod in (shape.lods if group else shape.lods[:1])]
-            props.append(Prop(shape.name, parts, group.radii if group else None, shape.transforms))
-        return Placed(entry, props, (entry.up or self._options.up) == "z")
+            radii = group.radii if group and len(group.radii) == len(shape.lods) else None
+            lods = shape.lods if radii or shape.has_named_lods else shape.lods[:1]
+            props.append(Prop(shape, [[part(piece) for piece in lod] for lod in lods], radii))
+        return props
 
-    def _model_file(self, file: FileName) -> Path:
-        path = named_file(file, self._level, self._context)
-        if path.suffix.lower() not in MODEL_SUFFIXES:
-            cause = f"'{shortened(file.name)}' is not in a model format; name one of {', '.join(MODEL_SUFFIXES)}"
-            raise InputError(self._level, file.line, cause)
-        return path
-
-    def _material(self, file: LoadedModel, number: int) -> Material:
-        model = file.model
-        return self._materials.get(model.materials[number], model.path, number, number in file.with_vertex_alpha)
-
-    def _radii(
-        self, entry: ModelEntry, path: Path, names: tuple[str, ...], lods: Sequence[Path]
-    ) -> Mapping[str, LodGroup]:
-        is_bare, count = entry.file.line is None, len(lods) + 1
-        if self._options.radii and (matched := self._matched(self._options.radii, path, names, count, is_bare)):
+    def _radii(self, entry: ModelEntry, paths: Sequence[Path], shapes: Sequence[Shape]) -> Mapping[str, LodGroup]:
+        """`paths` are the model and its LOD files."""
+        is_bare, (path, *lods) = entry.file.line is None, paths
+        if self._options.radii and (matched := self._matched(self._options.radii, paths, shapes, is_bare)):
             return matched
         if self._options.radii and is_bare:
             return {}
         if isinstance(entry.radii, tuple):
-            group = LodGroup("", entry.radii, self._level, entry.file.line)
-            check_count(group, path, count)
-            return dict.fromkeys(names, group)
+            group = LodGroup("", entry.radii, self._level.path, entry.file.line)
+            if all(len(shape.lods) != len(entry.radii) for shape in shapes):
+                richest = max(shapes, key=lambda shape: len(shape.lods), default=None)
+                check_count(group, path, len(richest.lods if richest else paths), richest)
+            return {shape.name: group for shape in shapes}
         if entry.radii:
-            return self._matched(named_file(entry.radii, self._level, self._context), path, names, count, False)
+            return self._matched(self._context.named_file(entry.radii, self._level.path), paths, shapes, False)
         sibling = self._context.settings_file(path.parent, path.stem)
         if sibling and (lods or self._holds_radii(sibling)):
-            return self._matched(sibling, path, names, count, True)
+            return self._matched(sibling, paths, shapes, True)
         if lods:
             advice = f"write {path.stem}.ini with a group for each object, or name a file with --radii"
             self._context.report.warn(lods[0], None, f"there are no radii, so only the first level is drawn; {advice}")
@@ -129,12 +177,19 @@ class Props:
         return True
 
     def _matched(
-        self, file: Path, model: Path, names: tuple[str, ...], count: int, is_for_one_model: bool
+        self, file: Path, paths: Sequence[Path], shapes: Sequence[Shape], is_for_one_model: bool
     ) -> Mapping[str, LodGroup]:
         """A file that several models share has groups of other lengths, which are no fault of this model."""
         groups = read_radii(file, self._context)
-        self._groups.update(dict.fromkeys(groups))
-        matched = self._context.cache.derive(("matched", groups, names), lambda: match_groups(groups, names))
-        for group in groups if is_for_one_model else dict.fromkeys(matched.values()):
-            check_count(group, model, count)
+        self._groups[groups] = None
+        by_name = {shape.name: shape for shape in reversed(shapes)}
+        matched = {name: matches[0] for name, matches in self._matches(groups, tuple(by_name)[::-1]).items()}
+        if is_for_one_model and not any(shape.has_named_lods for shape in shapes):
+            for group in groups:
+                check_count(group, paths[0], len(paths))
+        for name, group in matched.items():
+            check_count(group, paths[0], len(by_name[name].lods), by_name[name])
         return matched
+
+    def _matches(self, groups: tuple[LodGroup, ...], names: tuple[str, ...]) -> dict[str, list[LodGroup]]:
+        return self._context.cache.derive(("matches", groups, names), lambda: match_groups(groups, names))

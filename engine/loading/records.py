@@ -4,15 +4,19 @@ import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
+from engine.core.arrays import Vec3
 from engine.core.diagnostics import Diagnostic
 from engine.formats.level_xml import Budget, UpAxis
 from engine.formats.material_xml import MaterialEntry
 from engine.formats.settings.groups import AnimationGroup, LodGroup
 from engine.loading.materials.provenance import MaterialProvenance
+from engine.loading.origins import Origin
 from engine.scene import values
 from engine.scene.camera import Camera
 from engine.scene.environment import Exposure, LightMode
+from engine.scene.instances import InstanceGroup
 from engine.scene.material import Material
 from engine.scene.scene import Scene
 
@@ -59,6 +63,26 @@ class Viewpoint:
     name: str
     caption: str
     camera: Camera
+    model: Path | None = None  # the model whose camera it is; None for one in the level file
+
+
+@dataclass(frozen=True)
+class Marker:
+    """An empty node of a model, in world space."""
+
+    name: str
+    position: Vec3
+    forward: Vec3  # its -Z, which is +Y in Blender
+    properties: Mapping[str, Any]
+    is_start: bool
+
+
+@dataclass(frozen=True)
+class Drafts:
+    """Unsaved XML to load in place of the files. For a bare `town.glb`, `level` is read as `town.xml` beside it."""
+
+    level: str | None = None
+    table: str | None = None
 
 
 @dataclass
@@ -87,6 +111,13 @@ class Level:
     leftovers: Leftovers
     version: int
     budget: Budget | None
+    origins: Mapping[InstanceGroup, Origin]
+    lamp_origins: tuple[Origin, ...]  # for each of `scene.lights` as loaded: the level file's, then the models'
+    invents_lamps: bool  # the lamps stand in for glowing parts, as in direct light with no other lamp
+    markers: tuple[Marker, ...]
+    start: Camera | None  # where a player starts
+    clips: tuple[str, ...]
+    playing: tuple[str, ...]
 
     @property
     def resolutions(self) -> Mapping[Material, MaterialProvenance]:

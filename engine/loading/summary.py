@@ -1,6 +1,7 @@
 """A loaded level in numbers and names, as plain data."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from engine.core.arrays import Floats
 from engine.loading.materials.provenance import MaterialProvenance
 from engine.loading.placement.surfaces import area_normals
 from engine.loading.records import Level
+from engine.scene.environment import PointLight
 from engine.scene.material import Material
 from engine.scene.mesh import Mesh
 from engine.scene.transforms import transform_bounds
@@ -18,10 +20,11 @@ _VALUES_AT_ONCE = 1 << 21
 
 
 def summarise(level: Level) -> dict[str, Any]:
-    """Of the most detailed level, in world space, with every instance counted."""
-    groups = level.scene.objects
+    """Of what is drawn, at its most detailed level, in world space, with every instance counted."""
+    groups = [group for group in level.scene.objects if group.drawn]
     placed = [(part.mesh, group.transforms.astype(np.float64)) for group in groups for part in group.lods[0]]
     corners = [corner for mesh, matrices in placed for corner in _bounds(mesh, matrices)]
+    sun = level.scene.sun
     return {
         "triangles": sum(len(mesh.triangles) * len(matrices) for mesh, matrices in placed),
         "area": sum(_area(mesh, matrices) for mesh, matrices in placed),
@@ -32,8 +35,30 @@ def summarise(level: Level) -> dict[str, Any]:
         "root": _absolute(level.root),
         "material_file": _absolute(level.material_file) if level.material_file.exists() else None,
         "viewpoints": [viewpoint.name for viewpoint in level.viewpoints],
+        "lights": [_lamp(lamp) for lamp in level.scene.lights],
+        "sun": sun and {"direction": _short(sun.direction), "color": _short(sun.color), "intensity": sun.intensity},
+        "lighting": level.scene.lighting.mode,
+        "clips": list(level.clips),
+        "markers": [
+            {"name": marker.name, "position": _short(marker.position), "properties": dict(marker.properties)}
+            for marker in level.markers
+        ],
         "materials": [_material(material, provenance) for material, provenance in level.provenance.items()],
         "warnings": [str(warning) for warning in level.warnings],
+    }
+
+
+def _lamp(lamp: PointLight) -> dict[str, Any]:
+    spot = lamp.at(0) if lamp.motion is None else lamp  # `at` fills in a direction or a cone that was left out
+    return {
+        "name": lamp.name,
+        "position": _short(lamp.position),
+        "color": _short(lamp.color),
+        "intensity": lamp.intensity,
+        "range": lamp.range,
+        "direction": spot.direction and _short(spot.direction),
+        "cone": spot.cone and _short(spot.cone),
+        "shadows": lamp.shadows,
     }
 
 
@@ -59,9 +84,9 @@ def _absolute(path: Path) -> str:
     return os.path.abspath(path)  # noqa: PTH100  # `resolve` would rename a file that is a link
 
 
-def _short(point: Floats) -> list[float]:
-    """With no more digits than a float32 has, so that 0.1 prints as it was typed."""
-    return [float(f"{value:.7g}") + 0.0 for value in point]
+def _short(point: Iterable[float]) -> list[float]:
+    """With no more digits than a float32 has, so that 0.1 prints as it was typed. Map coordinates keep millimetres."""
+    return [float(f"{value:.7g}" if abs(value) < 1e4 else f"{value:.3f}") + 0.0 for value in point]
 
 
 def _batches(matrices: Floats, size: int) -> list[Floats]:

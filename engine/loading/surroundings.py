@@ -4,15 +4,14 @@ from pathlib import Path
 
 from engine.formats.level_xml import LevelFile
 from engine.loading.context import Context
-from engine.loading.props import named_file
 from engine.loading.records import LevelOptions
 from engine.scene.camera import Camera
-from engine.scene.environment import Fog, Lighting, PointLight, Sky, SkyImage, Sun
+from engine.scene.environment import Fog, Lighting, Sky, SkyImage, Sun
 from engine.scene.scene import Scene
 
 
 def surroundings(file: LevelFile, options: LevelOptions, context: Context) -> Scene:
-    """A scene with no objects yet."""
+    """A scene with no objects and no lamps yet."""
     scene = Scene()
     if file.version >= 2:
         scene.lighting, scene.auto_lod = Lighting("full"), 1.0
@@ -29,7 +28,6 @@ def surroundings(file: LevelFile, options: LevelOptions, context: Context) -> Sc
     if options.sky:
         scene.background = None
     scene.fog = Fog(**file.fog) if file.fog else None
-    scene.lights = [PointLight(**light.values) for light in file.lights]
     scene.camera = Camera(**file.camera) if file.camera else None
     return scene
 
@@ -43,4 +41,4 @@ def _assign(target: object, **values: object) -> None:
 def _sky_path(file: LevelFile, context: Context) -> Path | None:
     if file.sky_image is None:
         return None
-    return context.search.image(file.sky_image.name, file.path) or named_file(file.sky_image, file.path, context)
+    return context.search.image(file.sky_image.name, file.path) or context.named_file(file.sky_image, file.path)

@@ -11,7 +11,7 @@ from typing import Any, Literal
 import numpy as np
 
 from engine.core.arrays import Floats, Vec3, frozen, srgb_to_linear
-from engine.formats.images.reader import read_image
+from engine.formats.images.reader import read_linear_image
 from engine.formats.level_xml import MAX_EXPOSURE
 from engine.scene import values
 from engine.scene.values import Check, Checked, optional
@@ -101,7 +101,7 @@ class SkyImage:
 
     @classmethod
     def read(cls, path: Path) -> "SkyImage":
-        return cls(_linear(read_image(path).pixels[0, ..., :3]), path)
+        return cls(read_linear_image(path), path)
 
 
 def _linear(pixels: Any) -> Floats:

@@ -7,7 +7,7 @@ import numpy as np
 from engine.core.arrays import Bools, Floats, Ints
 from engine.scene.instances import InstanceGroup, Part
 from engine.scene.material import Material
-from engine.scene.transforms import box_corners, transform_bounds, transform_points
+from engine.scene.transforms import box_corners, transform_points
 from engine.shading.features import LIT
 
 _MOST_POINTS = 300_000  # vertices looked at one by one; boxes stand in for more
@@ -16,13 +16,12 @@ _HUGE = 6  # a ground is left out of the framing when it is this many times wide
 _FLAT = 0.02  # height over width
 
 
-def bounds_of(groups: Sequence[InstanceGroup]) -> Floats | None:
-    return _union(np.array([_box(group) for group in groups])) if groups else None
+def bounds_of(groups: Sequence[InstanceGroup], time: float | None = None) -> Floats | None:
+    return _union(_boxes(groups, time)) if groups else None
 
 
-def _box(group: InstanceGroup) -> Floats:
-    centres, halves = transform_bounds(group.bounds, group.transforms)
-    return np.array([(centres - halves).min(axis=0), (centres + halves).max(axis=0)])
+def _boxes(groups: Sequence[InstanceGroup], time: float | None = None) -> Floats:
+    return np.array([group.world_bounds(time) for group in groups])
 
 
 def _union(boxes: Floats) -> Floats:
@@ -41,10 +40,10 @@ def _is_flat(boxes: Floats) -> Bools:
 
 def backdrops(groups: Sequence[InstanceGroup]) -> tuple[InstanceGroup, ...]:
     """A sky box, dome or panorama, in one group or several: it shows its own light, and stands clear of the rest."""
-    glowing = np.array([all(_shows_own_light(part.material) for part in group.levels[0]) for group in groups], bool)
+    glowing = np.array([all(_shows_own_light(part.material) for part in group.lods[0]) for group in groups], bool)
     if len(groups) < 2 or not glowing.any():
         return ()
-    boxes = np.array([_box(group) for group in groups], np.float64)
+    boxes = _boxes(groups)
     sizes = np.ptp(boxes, axis=1).max(axis=1)
     is_large = glowing & (sizes >= 0.5 * sizes[glowing].max())
     # A ground or a sea may reach past the shell, so it does not count when something stands on it.
@@ -78,7 +77,7 @@ def _shows_own_light(material: Material) -> bool:
 
 def _triangles(group: InstanceGroup) -> Floats:
     """(T, 3, 3) in world space. A group with too many for a sky shell gives none."""
-    parts = group.levels[0]
+    parts = group.lods[0]
     if not 0 < sum(len(part.mesh.triangles) for part in parts) * len(group.transforms) <= _MOST_POINTS:
         return np.zeros((0, 3, 3))
     return np.concatenate([_points(part, group)[:, part.mesh.triangles].reshape(-1, 3, 3) for part in parts])
@@ -106,11 +105,11 @@ def _surrounds(triangles: Floats) -> bool:
 
 def outline(groups: Sequence[InstanceGroup]) -> Floats:
     """(N, 3) points round the groups, without a flat ground that is far wider than the rest."""
-    placed = [(part, group) for group in groups for part in group.levels[0]]
+    placed = [(part, group) for group in groups for part in group.lods[0]]
     if not placed:
         return np.zeros((0, 3))
     if sum(len(part.mesh.positions) * len(group.transforms) for part, group in placed) > _MOST_POINTS:
-        boxes = np.array([_box(group) for group in groups], np.float64)
+        boxes = _boxes(groups)
         return box_corners(_union(boxes[_subject(boxes)]))
     points = [_points(part, group) for part, group in placed]
     boxes = np.array([[cloud.min(axis=(0, 1)), cloud.max(axis=(0, 1))] for cloud in points])

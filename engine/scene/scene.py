@@ -91,19 +91,15 @@ class Scene(values.Checked):
 
     def insert(self, objects: InstanceGroup) -> InstanceGroup:
         """Add a group that is in no scene, such as one that was removed."""
-        if objects.journal is not None:
-            raise ValueError(f"{objects!r} is in a scene already")
-        objects.journal = self.journal
+        values.instance("what is inserted", objects, InstanceGroup).join(self.journal)
         self._groups[objects] = None
-        self.journal.restructure()
         return objects
 
     def remove(self, objects: InstanceGroup) -> None:
         if objects not in self._groups:
             raise ValueError(f"{objects!r} is not in this scene")
         del self._groups[objects]
-        objects.journal = None
-        self.journal.restructure()
+        objects.leave()
 
     @property
     def objects(self) -> tuple[InstanceGroup, ...]:
@@ -111,7 +107,7 @@ class Scene(values.Checked):
 
     @property
     def materials(self) -> tuple[Material, ...]:
-        parts = (part for group in self._groups for lod in group.levels for part in lod)
+        parts = (part for group in self._groups for lod in group.lods for part in lod)
         return tuple(dict.fromkeys(part.material for part in parts))
 
     def material(self, name: str) -> Material:
@@ -122,9 +118,9 @@ class Scene(values.Checked):
                 return material
         raise KeyError(f"the scene has no material '{name}'{did_you_mean(name, (m.name for m in materials))}")
 
-    def bounds(self) -> Floats | None:
-        """`[min, max]` round the visible objects' boxes, or None when there is none."""
-        return extent.bounds_of(self._drawn())
+    def bounds(self, time: float | None = None) -> Floats | None:
+        """`[min, max]` round the visible objects' boxes, or None when there is none. With a `time`, clips play."""
+        return extent.bounds_of(self._drawn(), time)
 
     def backdrops(self) -> tuple[InstanceGroup, ...]:
         """The unlit or emissive groups that form a shell round all the others. It visits every group."""
@@ -136,7 +132,7 @@ class Scene(values.Checked):
         return extent.outline([group for group in self._drawn() if group not in backdrops])
 
     def _drawn(self) -> list[InstanceGroup]:
-        return [group for group in self._groups if group.visible and len(group.transforms) and any(group.levels)]
+        return [group for group in self._groups if group.drawn and len(group.transforms) and any(group.lods)]
 
     def lights_at(self, time: float) -> list[PointLight]:
         """The lamps where their clips put them."""
@@ -151,6 +147,12 @@ class Scene(values.Checked):
         self._collider.update(self._groups, self.journal)
         return self._collider
 
-    def raycast(self, origin: ArrayLike, direction: ArrayLike, floating: bool = False) -> "Hit | None":
-        """The nearest `collide` surface along a ray. A floating object also hits `water_surface` ones."""
-        return self.collider.raycast(values.vec3("origin", origin), values.direction("direction", direction), floating)
+    def raycast(
+        self, origin: ArrayLike, direction: ArrayLike, floating: bool = False, *, time: float | None = None
+    ) -> "Hit | None":
+        """The nearest `collide` surface along a ray. A floating object also hits `water_surface` ones.
+
+        With a `time`, what clips move is hit where it is then, and otherwise in its saved pose.
+        """
+        ray = values.vec3("origin", origin), values.direction("direction", direction)
+        return self.collider.raycast(*ray, floating, time=values.optional(values.number)("time", time))

@@ -51,6 +51,10 @@ def _lines(level: Path, summary: dict[str, Any]) -> Iterator[str]:
         "objects": f"{summary['instances']:,}: {_some(summary['objects'])}" if summary["objects"] else "",
         "LOD levels": str(summary["lod_levels"]) if summary["lod_levels"] > 1 else "",
         "viewpoints": _some(summary["viewpoints"]),
+        "light": f"{summary['lighting']}, with {'a' if summary['sun'] else 'no'} sun",
+        "lamps": _counted([lamp["name"] for lamp in summary["lights"]]),
+        "clips": _some(summary["clips"]),
+        "markers": _counted([marker["name"] for marker in summary["markers"]]),
     }
     yield str(level)
     yield from (f"  {name:<11} {text}" for name, text in rows.items() if text)
@@ -63,6 +67,10 @@ def _lines(level: Path, summary: dict[str, Any]) -> Iterator[str]:
         for sentence in material["why"]:
             yield "  " + sentence.replace(f"{BUNDLED / 'shaders'}{os.sep}default.", "default.")
         yield from (f"  uniform {name} = {_text(value)}" for name, value in material["uniforms"].items())
+
+
+def _counted(names: list[str]) -> str:
+    return f"{len(names):,}: {_some(list(filter(None, dict.fromkeys(names))))}".removesuffix(": ") if names else ""
 
 
 def _some(names: list[str]) -> str:

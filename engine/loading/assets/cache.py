@@ -65,9 +65,16 @@ class AssetCache:
         # Text, since a load can try thousands of names and a Path costs ten times as much.
         self._names: set[str] = set()
         self._watched: tuple[set[str], frozenset[Path]] = (set(), frozenset())
+        self._errors: Report | None = None
+
+    @property
+    def keeps_last_good(self) -> bool:
+        return self._errors is not None
 
     @contextlib.contextmanager
-    def loading(self) -> Iterator[None]:
+    def loading(self, errors: Report | None = None) -> Iterator[None]:
+        """With `errors`, a file that can no longer be read gives its last reading, and its fault goes there."""
+        self._errors = errors
         before, self._names = self._names, set()
         try:
             yield
@@ -97,7 +104,13 @@ class AssetCache:
     def read(self, kind: Hashable, path: Path, report: Report, reader: Callable[[Report, set[Path]], T]) -> T:
         """What `reader` gives for `path`. It adds to its set the other files on which the result depends."""
         key = (kind, path)
-        reading = self._used.get(key) or self._current(key) or self._read(path, reader)
+        try:
+            reading = self._used.get(key) or self._current(key) or self._read(path, reader)
+        except InputError as error:
+            if self._errors is None or key not in self._kept:
+                raise
+            self._errors.extend(error.diagnostics)
+            reading = self._kept[key]
         self._used[key] = reading
         self.watch(reading.stamps)
         report.extend(reading.warnings)

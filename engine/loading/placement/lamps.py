@@ -36,10 +36,10 @@ def lamps_for(scene: Scene, cache: AssetCache) -> list[PointLight]:
     if bounds is None:
         return []
     size = float(np.ptp(bounds, axis=0).max())
-    lamps = []
+    lamps, drawn = [], [group for group in scene.objects if group.drawn]
     for material, radiance in radiances.items():
-        parts = ((group, part) for group in scene.objects for part in group.lods[0] if part.material is material)
-        patches = tuple(Patch(part.mesh, group.transforms.tobytes()) for group, part in parts)
+        parts = ((group, part) for group in drawn for part in group.lods[0] if part.material is material)
+        patches = tuple(Patch(part.mesh, group.transforms.astype(np.float64).tobytes()) for group, part in parts)
         for glow in _cached_glows(patches, size, cache):
             # An exporter's brightness has no unit, so it is held to what lights the far wall fully.
             intensity = min(float(radiance.max()) * glow.area / math.pi, size * size)

@@ -1,4 +1,4 @@
-"""Puts a level's models into the scene: listed, scattered, and afloat."""
+"""Works out where a level's models stand: listed, scattered, and afloat."""
 
 import dataclasses
 from collections.abc import Iterator, Sequence
@@ -6,17 +6,20 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from engine.core.arrays import Bools, Floats, frozen
+from engine.core.arrays import Bools, Floats, Ints, frozen
 from engine.core.diagnostics import InputError, did_you_mean
 from engine.core.folders import folded
 from engine.formats.level_xml import Instance, ModelEntry, Scatter
 from engine.formats.limits import MAX_COORDINATE
+from engine.formats.models.model import Model
 from engine.loading.context import Context
+from engine.loading.origins import Origin
 from engine.loading.placement.scatter import scatter
 from engine.loading.placement.surfaces import Patch, nearest_heights, world_triangles
-from engine.scene.instances import InstanceGroup, Part
-from engine.scene.scene import Scene
+from engine.loading.props import ModelSource, Prop
+from engine.scene.instances import Part
 from engine.scene.transforms import Z_UP_TO_Y_UP, placements
 
 MAX_SURFACE_TRIANGLES = 20_000_000
@@ -24,26 +27,36 @@ MAX_OBJECTS = 10_000_000
 
 
 @dataclass(frozen=True, eq=False)
-class Prop:
-    """A shape of a model, with its materials and radii."""
+class PlacedModel:
+    """A model with a row for each place where it stands. The listed instances come first."""
 
-    name: str
-    lods: Sequence[Sequence[Part]]
-    radii: Sequence[float] | None
-    transforms: Floats  # (N, 4, 4) to the model's space
+    source: ModelSource
+    matrices: Floats  # (P, 4, 4) float64, from the model's space to the world's
+    floating: Bools
+    sources: Ints  # as in `Origin`
+
+    @property
+    def model(self) -> Model:
+        return self.source.file.model
+
+    def node_matrix(self, node: int, row: int = 0) -> Floats:
+        """To world space, in the saved pose."""
+        own = self.model.world[node]
+        matrix: Floats = self.matrices[row] if own is None else own @ self.matrices[row]
+        return matrix
+
+    def origin(self, number: int, sources: Ints, name: str, rows_per_placement: int = 1) -> Origin:
+        """Of what a node holds, at the places that `sources` stands for."""
+        source, node = self.source, self.model.nodes[number]
+        element = self.model.path, source.entry.line, source.index
+        return Origin(
+            name, *element, source.file.parents[number], node.extras, source.entry, sources, rows_per_placement
+        )
 
 
-@dataclass(frozen=True, eq=False)
-class Placed:
-    """A `<model>` entry with its props."""
-
-    entry: ModelEntry
-    props: Sequence[Prop]
-    z_up: bool
-
-    def in_world(self, prop: Prop, matrices: Floats) -> Floats:
-        own = prop.transforms @ Z_UP_TO_Y_UP if self.z_up else prop.transforms
-        return (own[None] @ matrices[:, None]).reshape(-1, 4, 4).astype(np.float32)
+def in_world(prop: Prop, matrices: Floats) -> Floats:
+    """Each of the prop's objects at the first place, then each at the second, and so on."""
+    return (prop.shape.transforms[None] @ matrices[:, None]).reshape(-1, 4, 4)
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,36 +66,46 @@ class _Rows:
     lines: Sequence[int | None]
 
 
+def _placements(positions: Floats, rotations: ArrayLike, scales: ArrayLike) -> Floats:
+    """In float64, since a position may be in map coordinates."""
+    matrices = placements(positions, rotations, scales).astype(np.float64)
+    matrices[:, 3, :3] = positions
+    return frozen(matrices)
+
+
+def _upright(model: ModelSource, matrices: Floats) -> Floats:
+    return Z_UP_TO_Y_UP @ matrices if model.z_up else matrices
+
+
 class Placer:
-    def __init__(self, models: Sequence[Placed], path: Path, context: Context) -> None:
+    """Places all the models of a level together, since one may stand or float on another."""
+
+    def __init__(self, models: Sequence[ModelSource], path: Path, context: Context) -> None:
         self._models, self._path, self._context = models, path, context
         self._listed = {model: self._listed_rows(model.entry) for model in models}
 
-    def fill(self, scene: Scene) -> None:
+    def place(self) -> Iterator[PlacedModel]:
         total = 0
         for model in self._models:
-            batches = [self._listed[model], *(self._scattered(model.entry, rule) for rule in model.entry.scatters)]
+            entry, own = model.entry, [prop.shape.transforms for prop in model.props]
+            batches = [self._listed[model], *(self._scattered(entry, rule) for rule in entry.scatters)]
             matrices = np.concatenate([self._afloat(rows) for rows in batches])
-            floating = np.concatenate([rows.floating for rows in batches])
-            total += len(matrices) * sum(len(prop.transforms) for prop in model.props)
+            total += len(matrices) * sum(map(len, own))
             if total > MAX_OBJECTS:
-                raise InputError(self._path, model.entry.file.line, f"the level has over {MAX_OBJECTS:,} objects")
-            for is_floating in (False, True):
-                if len(chosen := matrices[floating == is_floating]):
-                    self._insert(scene, model, chosen, is_floating)
-
-    def _insert(self, scene: Scene, model: Placed, matrices: Floats, floating: bool) -> None:
-        own = np.concatenate([prop.transforms for prop in model.props] or [np.eye(4)[None]])
-        if max(np.abs(own).max(), 1) * max(np.abs(matrices[:, :3]).max(), 1) > MAX_COORDINATE:
-            raise InputError(self._path, model.entry.file.line, "this model's scale is too large to draw; reduce it")
-        for prop in model.props:
-            scene.insert(InstanceGroup(prop.lods, model.in_world(prop, matrices), prop.radii, prop.name, floating))
+                raise InputError(self._path, entry.file.line, f"the level has over {MAX_OBJECTS:,} objects")
+            largest = np.abs(np.concatenate(own)).max(initial=1) if own else 1
+            if largest * np.abs(matrices[:, :3]).max(initial=1) > MAX_COORDINATE:
+                raise InputError(self._path, entry.file.line, "this model's scale is too large to draw; reduce it")
+            scattered = (np.full(len(rows.matrices), -number) for number, rows in enumerate(batches[1:], 1))
+            sources = np.concatenate([np.arange(len(entry.instances)), *scattered])
+            floating = np.concatenate([rows.floating for rows in batches])
+            yield PlacedModel(model, _upright(model, matrices), floating, sources)
 
     def _listed_rows(self, entry: ModelEntry) -> _Rows:
         def rows(instances: Sequence[Instance]) -> _Rows:
             parts = np.array([(i.position, i.rotation, i.scale) for i in instances], np.float64).reshape(-1, 3, 3)
             floating = np.array([instance.floating for instance in instances], bool)
-            return _Rows(frozen(placements(*parts.swapaxes(0, 1))), floating, [i.line for i in instances])
+            return _Rows(_placements(*parts.swapaxes(0, 1)), floating, [i.line for i in instances])
 
         return self._context.cache.derive(("listed", entry), lambda: rows(entry.instances))
 
@@ -92,7 +115,7 @@ class Placer:
 
         def matrices() -> Floats:
             rows = scatter(placeless, self._triangles(patches, rule.line))
-            return frozen(placements(rows[:, :3], rows[:, 3:4] * (0, 1, 0) + base.rotation, rows[:, 4:] * base.scale))
+            return _placements(rows[:, :3], rows[:, 3:4] * (0, 1, 0) + base.rotation, rows[:, 4:] * base.scale)
 
         found = self._context.cache.derive(("scatter", placeless, base, patches), matrices)
         if len(found) < rule.count:
@@ -115,7 +138,7 @@ class Placer:
             return rows.matrices
         patches = tuple(self._patch(*found) for found in self._parts(self._models) if found[0].material.water_surface)
         which = np.flatnonzero(rows.floating)
-        points = rows.matrices[which, 3, :3].astype(np.float64)
+        points = rows.matrices[which, 3, :3]
         heights = self._context.cache.derive(
             ("afloat", patches, points.tobytes()),
             lambda: nearest_heights(self._triangles(patches, rows.lines[which[0]]), points),
@@ -131,13 +154,17 @@ class Placer:
         return matrices
 
     @staticmethod
-    def _parts(models: Sequence[Placed]) -> Iterator[tuple[Part, Placed, Prop]]:
-        return ((part, model, prop) for model in models for prop in model.props for part in prop.lods[0])
+    def _parts(models: Sequence[ModelSource]) -> Iterator[tuple[Part, ModelSource, Prop]]:
+        """What the artist left visible. A rule that hides the ground does not move what stands on it."""
+        for model in models:
+            for prop in model.props:
+                if prop.shape.role != "collider" and not model.file.model.nodes[prop.shape.nodes[0]].hidden:
+                    yield from ((part, model, prop) for part in prop.lods[0])
 
-    def _patch(self, part: Part, model: Placed, prop: Prop) -> Patch:
+    def _patch(self, part: Part, model: ModelSource, prop: Prop) -> Patch:
         """Only listed instances that do not float count as ground or water."""
         rows = self._listed[model]
-        return Patch(part.mesh, model.in_world(prop, rows.matrices[~rows.floating]).tobytes())
+        return Patch(part.mesh, in_world(prop, _upright(model, rows.matrices[~rows.floating])).tobytes())
 
     def _triangles(self, patches: Sequence[Patch], line: int | None) -> Floats:
         if (count := sum(patch.triangle_count for patch in patches)) > MAX_SURFACE_TRIANGLES:

@@ -9,7 +9,8 @@ from engine.formats.level_xml import Clearing, Range, Scatter
 from engine.loading.placement.surfaces import area_normals
 
 _TRIES_PER_INSTANCE = 30
-_MIN_TRIES, _MAX_BATCH = 50_000, 1 << 18
+_MIN_TRIES, _MAX_BATCH = 50_000, 1 << 16
+_TRIES_WHEN_FULL = 1_000  # the ground is full when it takes this many tries to place one more
 _NUMBERS_PER_TRY = 8  # five are used; the rest leave room for more without moving anyone's trees
 
 
@@ -48,6 +49,8 @@ def scatter(rule: Scatter, triangles: Floats) -> Floats:
         rows = np.column_stack([points, _between(rule.yaw, yaw), _between(rule.scale, size)])[allowed]
         found.append(spacing.thinned(rows, wanted))
         wanted -= len(found[-1])
+        if tried >= _MIN_TRIES and len(rows) > _TRIES_WHEN_FULL * (len(found[-1]) + 1):
+            break
     return np.asarray(np.concatenate(found) + np.array([0, rule.offset, 0, 0, 0]))
 
 

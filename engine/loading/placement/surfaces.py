@@ -16,18 +16,18 @@ class Patch:
     """One mesh under some matrices. Equal patches have equal triangles, so they serve as a key."""
 
     mesh: Mesh
-    matrices: bytes = field(repr=False)  # (N, 4, 4) float32
+    matrices: bytes = field(repr=False)  # (N, 4, 4) float64
 
     @property
     def triangle_count(self) -> int:
-        return len(self.mesh.triangles) * (len(self.matrices) // 64)
+        return len(self.mesh.triangles) * (len(self.matrices) // 128)
 
 
 def world_triangles(patches: Iterable[Patch]) -> Floats:
     """(T, 3, 3), counter-clockwise. No matrix product is used, since its rounding depends on the processor."""
     found = [np.zeros((0, 3, 3))]
     for patch in patches:
-        matrices = np.frombuffer(patch.matrices, np.float32).reshape(-1, 1, 4, 4).astype(np.float64)
+        matrices = np.frombuffer(patch.matrices, np.float64).reshape(-1, 1, 4, 4)
         x, y, z = patch.mesh.positions.astype(np.float64).T[:, :, None]
         points = (
             x * matrices[:, :, 0, :3] + y * matrices[:, :, 1, :3] + z * matrices[:, :, 2, :3] + matrices[:, :, 3, :3]
