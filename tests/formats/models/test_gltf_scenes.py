@@ -161,7 +161,7 @@ def with_draco(change=bytes):
     stream = DracoPy.encode(TRIANGLE, np.array([[0, 1, 2]]), generic_attributes={7: colors}, create_metadata=True)
     for accessor in document.json["accessors"]:
         del accessor["bufferView"]
-    compressed = {"bufferView": document.view(change(stream)), "attributes": {"POSITION": 1, "COLOR_0": 7}}
+    compressed = {"bufferView": document.view(change(stream)), "attributes": {"POSITION": 8, "COLOR_0": 7}}
     document.primitive["extensions"] = {"KHR_draco_mesh_compression": compressed}
     return document
 
