@@ -1,0 +1,1 @@
+"""Generated levels of detail: simplified meshes, and impostors for what does not simplify."""

@@ -1,0 +1,114 @@
+"""Comparing a simplified surface with its source: fitting its normals and colours, and measuring its error."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.baking.lod.rays import Hits, RayTarget
+from engine.baking.lod.surface import Surface, dots, lengths, sums_by
+from engine.core.arrays import Bools, Floats, Ints, normalized
+from engine.scene.mesh_distance import distances_to
+
+# A change of shade is no distance. It counts as this share of the width of the triangle that it is spread over.
+NORMAL_SHARE, PAINT_SHARE = 0.5, 1.0
+_FACET_SHARE = 3.0  # steps between facets catch the eye more than a smooth change does
+_QUANTILE = 0.98  # leaves out the rays that landed across a seam
+_EXACT_POINTS, _EXACT_PAIRS, _EXACT_ROUNDS = 16, 1 << 15, 6
+
+
+class Fit(NamedTuple):
+    """The arrays have a row for each of the surface's vertices."""
+
+    normals: Floats
+    colors: Floats
+    error: float
+
+
+def fit(surface: Surface, triangles: Ints, merged_into: Ints) -> Fit:
+    """`merged_into` gives, for each vertex of the surface, the vertex of `triangles` that took its place."""
+    sources = surface.used
+    points = surface.positions[sources]
+    hits = _projected(surface, sources, triangles)
+    moved = lengths(points - surface.positions[merged_into[sources]])
+    distance = _largest_distance(points, surface.positions[triangles], np.minimum(hits.distances, moved))
+
+    # A ray that went farther than any vertex lies from the surface has hit some other part of it.
+    widths = surface.widths(triangles)
+    matched = hits.distances <= 2 * distance + 1e-3 * widths.mean()
+    matched &= dots(hits.interpolated(surface.normals, triangles), surface.normals[sources]) > 0
+    matched &= surface.owners[triangles[hits.triangles, 0]] == surface.owners[sources]
+    # A vertex of a seam lies between two triangles, and its ray may hit the one on the other side.
+    matched &= ~surface.on_seam[sources]
+    error = max(distance, min(_FACET_SHARE * surface.facet_turn, 1) * surface.source_spacing)
+    if not matched.any():
+        return Fit(surface.normals, surface.colors, error)
+    hits, sources = Hits(*(column[matched] for column in hits)), sources[matched]
+    spread = widths[hits.triangles]
+
+    def missed(values: Floats, kept: Floats | None = None) -> Floats:
+        result: Floats = values[sources] - hits.interpolated(values if kept is None else kept, triangles)
+        return result
+
+    def filtered(values: Floats, groups: Ints, held: Bools) -> Floats:
+        """Else the normal of one small bump would shade a whole large triangle."""
+        corrections = _mean_round_corners(missed(values), hits, groups[triangles], len(groups))[groups]
+        return (values + corrections * ~held[:, None]).astype(np.float32)
+
+    normals, colors = normalized(filtered(surface.normals, surface.normal_groups, surface.on_border)), surface.colors
+    turned = lengths(surface.normals[sources] - normalized(hits.interpolated(normals, triangles)))
+    errors = [NORMAL_SHARE * turned * spread]
+    if colors.size:
+        colors = filtered(colors, surface.vertices, surface.on_border | surface.on_seam).clip(0, 1)
+        errors.append(PAINT_SHARE * lengths(missed(surface.colors, colors)) * spread)
+    errors += [PAINT_SHARE * lengths(missed(surface.skin)) * spread, lengths(missed(surface.morph))]
+    corners = triangles[hits.triangles]
+    errors += [_slides(missed(uvs), uvs[corners], surface.positions[corners]) for uvs in surface.uv_sets]
+    return Fit(normals, colors, max(error, float(np.quantile(np.max(errors, axis=0), _QUANTILE))))
+
+
+def _projected(surface: Surface, sources: Ints, triangles: Ints) -> Hits:
+    """Where vertices meet the simplified surface, along their normals in whichever direction is nearer."""
+    target, points, normals = (
+        RayTarget(surface.positions, triangles),
+        surface.positions[sources],
+        surface.normals[sources],
+    )
+    lead = np.float32(1e-5 * np.abs(points).max())  # so that a vertex that lies in the surface hits it
+    outwards, inwards = (target.cast(points - lead * way, way) for way in (normals, -normals))
+    out = outwards.distances < inwards.distances
+    return Hits(
+        np.where(out, outwards.triangles, inwards.triangles),
+        np.abs(np.minimum(outwards.distances, inwards.distances) - lead),
+        np.where(out[:, None], outwards.weights, inwards.weights),
+    )
+
+
+def _largest_distance(points: Floats, corners: Floats, upper_bounds: Floats) -> float:
+    """From any of the points to the triangles. Only the points whose bounds are the highest are measured exactly."""
+    order, batch = np.argsort(-upper_bounds), max(_EXACT_POINTS, _EXACT_PAIRS // len(corners))
+    largest, done = 0.0, 0
+    for _ in range(_EXACT_ROUNDS):
+        largest = max(largest, float(distances_to(corners, points[order[done : done + batch]]).max()))
+        done += batch
+        if done >= len(order) or upper_bounds[order[done]] <= 1.1 * largest:
+            break
+        batch *= 2
+    return max(largest, float(upper_bounds[order[done]])) if done < len(order) else largest
+
+
+def _mean_round_corners(values: Floats, hits: Hits, corners: Ints, count: int) -> Floats:
+    """Spread a value at each hit over the corners of its triangle."""
+    owners = corners[hits.triangles].ravel()
+    shares = (hits.weights[:, :, None] * values[:, None]).reshape(len(owners), -1)
+    return sums_by(owners, shares, count) / np.maximum(np.bincount(owners, hits.weights.ravel(), count), 1)[:, None]
+
+
+def _slides(uv_offsets: Floats, uv_corners: Floats, corners: Floats) -> Floats:
+    """How far the texture has moved over each triangle."""
+    (au, av), (bu, bv) = (uv_corners[:, 1] - uv_corners[:, 0]).T, (uv_corners[:, 2] - uv_corners[:, 0]).T
+    (u, v), area = uv_offsets.T, au * bv - av * bu
+    weights = (
+        np.stack([u * bv - v * bu, v * au - u * av], axis=1) / np.where(np.abs(area) > 1e-20, area, np.inf)[:, None]
+    )
+    slides = lengths(np.einsum("nc,nci->ni", weights, corners[:, 1:] - corners[:, :1]))
+    return np.where(np.abs(weights).sum(axis=1) < 1, slides, 0)  # a longer jump is across a seam
