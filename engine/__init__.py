@@ -4,9 +4,12 @@
 """
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+
+TYPE_CHECKING = False  # importing `typing` would delay the handling of Ctrl+C
 
 if TYPE_CHECKING:
+    from typing import Any
+
     from engine.core.diagnostics import InputError
     from engine.formats.settings.dat import DatReader
     from engine.formats.settings.ini import compile_ini
@@ -62,7 +65,7 @@ _MODULES = {
 }
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> "Any":
     for module, names in _MODULES.items():
         if name in names:
             return getattr(import_module(f"engine.{module}"), name)

@@ -1,73 +1,15 @@
-"""The program behind `shadewright` and `python -m engine`."""
+"""The entry point of `shadewright` and `python -m engine`."""
 
-import importlib
-import io
-import pkgutil
 import sys
 from collections.abc import Sequence
-from pathlib import Path
-from typing import Annotated
 
-import typer
-
-from engine.cli import commands
-from engine.cli.output import print_diagnostics
-from engine.core.diagnostics import InputError
-
-
-def new_app() -> typer.Typer:
-    return typer.Typer(
-        add_completion=False,
-        pretty_exceptions_enable=False,
-        rich_markup_mode=None,
-        context_settings={"help_option_names": ["-h", "--help"]},
-    )
-
-
-def _print_version(wanted: bool) -> None:
-    if wanted:
-        from importlib import metadata
-
-        try:
-            print(f"shadewright {metadata.version('shadewright')}")
-        except metadata.PackageNotFoundError:
-            print("shadewright, from a checkout that is not installed")
-        raise typer.Exit
-
-
-def _program(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version and exit.")
-    ] = False,
-) -> None:
-    """Preview levels as a game would draw them."""
-
-
-def run(app: typer.Typer, arguments: Sequence[str] | None, name: str) -> None:
-    """Run a command, turning bad input into its message and exit status 1."""
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")  # a Windows pipe cannot encode every name
-    try:
-        app(arguments, prog_name=name)
-    except InputError as error:
-        print_diagnostics(error.diagnostics)
-        sys.exit(1)
-    except OSError as error:  # such as a full disk behind a redirected stdout
-        path = Path(error.filename) if isinstance(error.filename, str) else None
-        print_diagnostics(InputError(path, None, error.strerror or str(error)).diagnostics)
-        sys.exit(1)
-    except MemoryError:
-        print_diagnostics(InputError(None, None, "out of memory; close other programs or split the level").diagnostics)
-        sys.exit(1)
+from engine.cli.interrupts import guard_start
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    arguments = sys.argv[1:] if arguments is None else arguments
-    app = new_app()
-    app.callback(no_args_is_help=True)(_program)
-    names = [module.name for module in pkgutil.iter_modules(commands.__path__)]
-    # Importing only the command that was asked for keeps the start quick.
-    for name in [arguments[0]] if arguments and arguments[0] in names else names:
-        importlib.import_module(f"{commands.__name__}.{name}").register(app)
-    run(app, arguments, "shadewright")
+    """With no `arguments` it is the whole process: it reads `sys.argv`, and handles Ctrl+C."""
+    if arguments is None:
+        guard_start()
+    from engine.cli.app import run_command
+
+    run_command(sys.argv[1:] if arguments is None else arguments)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any, NamedTuple, get_args
 
 import typer
 
@@ -16,6 +16,7 @@ from engine.formats.level_xml import MAX_AUTO_LOD, MAX_EXPOSURE
 from engine.formats.limits import MAX_COORDINATE, MAX_IMAGE_SIDE
 from engine.formats.text.decoding import parse_number, parse_numbers
 from engine.loading.records import LevelOptions, Viewpoint
+from engine.render.settings import DebugView
 from engine.scene.camera import Camera, framing
 from engine.scene.environment import Exposure, Sun
 from engine.scene.scene import Scene
@@ -41,12 +42,7 @@ class TransparencyChoice(StrEnum):
     exact = "exact"
 
 
-class DebugChoice(StrEnum):
-    lod = "lod"
-    wireframe = "wireframe"
-    normals = "normals"
-    collide = "collide"
-    water = "water"
+DebugChoice = StrEnum("DebugChoice", get_args(DebugView))  # type: ignore[misc]
 
 
 # Classes of their own, since Typer takes a plain tuple for several words on the command line.

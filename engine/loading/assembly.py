@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from engine.core.diagnostics import InputError, Report
 from engine.formats.level_xml import FileName, LevelFile, ModelEntry, ObjectRule, parse_level_file
-from engine.formats.material_xml import MaterialEntry, read_material_table
+from engine.formats.material_xml import MaterialEntry, parse_material_table
 from engine.formats.text.decoding import read_text
 from engine.loading.assets.images import Images
 from engine.loading.authored.lamps import has_lamps, model_lamps, model_sun
@@ -138,7 +138,7 @@ def _table(draft: str | None, context: Context) -> dict[str, MaterialEntry]:
     search = context.search
     if path := search.material_file or (None if draft is None else search.new_material_file):
         with context.tolerating():
-            table = context.cache.read("table", path, context.report, lambda r, _: read_material_table(path, r))
+            table = _parsed(parse_material_table, path, draft, context)
     if errors := [error for entry in table.values() for error in entry.errors]:
         context.fail(InputError.of(errors))
     return table

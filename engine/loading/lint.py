@@ -41,15 +41,11 @@ def _lacks(material: Material, provenance: MaterialProvenance, name: str) -> str
 
 
 def _leftovers(level: Level) -> Iterator[Diagnostic]:
-    suggest_material = Suggestions(provenance.name for provenance in level.provenance.values())
+    suggest_material = Suggestions(name for each in level.provenance.values() for name in (each.name, each.model_name))
     suggest_object = Suggestions(level.object_names)
-    by_model_name = {each.model_name.casefold(): each.name for each in reversed(list(level.provenance.values()))}
     for entry in level.leftovers.entries:
-        if name := by_model_name.get(entry.name.casefold()):
-            hint = f"; a textured face goes by its texture's name, so write '{name}'"
-        else:
-            spellings = dict.fromkeys((Path(base_name(entry.name)).stem, entry.name))
-            hint = next(filter(None, map(suggest_material, spellings)), "")
+        spellings = dict.fromkeys((Path(base_name(entry.name)).stem, entry.name))
+        hint = next(filter(None, map(suggest_material, spellings)), "")
         message = f"no face uses the material '{shortened(entry.name)}'{hint}"
         yield Diagnostic("warning", entry.path, entry.line, message)
     for group in level.leftovers.lod_groups:

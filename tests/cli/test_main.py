@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from engine.cli.main import new_app, run
+from engine.cli.app import new_app, run
 
 
 def test_version(cli):

@@ -80,11 +80,9 @@ def test_a_shader_with_another_programs_suffix_is_pointed_out(folder):
 
 def test_what_is_misplaced_is_told_where_to_go(folder):
     folder.model()
-    folder.table('<material name="paint" texture="moss"/>')
     folder.level('<model file="wall.obj"/>\n<instance position="0 0 0"/>')
-    instance, texture = (warning.message for warning in folder.load("level.xml").warnings)
+    [instance] = (warning.message for warning in folder.load("level.xml").warnings)
     assert "between <model ...> and </model>" in instance
-    assert '<uniform name="texture"' in texture
 
 
 @pytest.mark.parametrize(

@@ -26,7 +26,6 @@ _HINTS = (
 )
 # What people write inside an element, and where it belongs.
 _ELSEWHERE = {
-    ("material", "texture"): '; give it <uniform name="texture" value="..."/>',
     ("matlist", "uniform"): "; put it between <material ...> and </material>",
     ("level", "material"): "; list it in material.xml",
     **{("level", tag): "; put it between <model ...> and </model>" for tag in ("instance", "scatter", "lod")},

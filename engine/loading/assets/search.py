@@ -22,12 +22,26 @@ def _first(candidates: Iterable[Path | None]) -> Path | None:
     return next(filter(None, candidates), None)
 
 
+def _targets(level: Path) -> list[Path]:
+    """The folders that the level is really in, where they are not the one that its path names."""
+    try:
+        found = dict.fromkeys((os.path.realpath(level.parent), os.path.dirname(os.path.realpath(level))))  # noqa: PTH120
+    except (OSError, ValueError):
+        return []
+    return [Path(folder) for folder in found if folder != os.path.abspath(level.parent)]  # noqa: PTH100
+
+
 class Search:
+    """Finds the root and material.xml of one level, and then its models, images and shaders."""
+
     def __init__(self, level: Path, options: LevelOptions, folders: Folders) -> None:
         self.folders = folders
         self._level_folder = level.parent
         self._extra = options.search
-        self.material_file = options.materials or _first(self._tables_above(level.parent))
+        # Where links lead is tried second: the level's folder, or the level itself, may be one.
+        places = (level.parent, *_targets(level))
+        self._beside_level = tuple(map(parent_of, places))
+        self.material_file = options.materials or _first(t for place in places for t in self._tables_above(place))
         home = (self.material_file or level).parent
         is_data = self.material_file and Path(os.path.abspath(home)).name.lower() == "data"  # noqa: PTH100
         self.root = parent_of(home) if is_data else home
@@ -51,7 +65,7 @@ class Search:
 
     @cached_property
     def _image_folders(self) -> tuple[Path, ...]:
-        homes = dict.fromkeys((*self._roots, parent_of(self._level_folder), self._level_folder))
+        homes = dict.fromkeys((*self._roots, *self._beside_level, self._level_folder))
         usual = (self.folders.subfolder(home, name) for home in homes for name in _IMAGE_FOLDERS)
         return tuple(dict.fromkeys((*self._extra, *usual, self._level_folder)))
 
