@@ -87,7 +87,7 @@ def _transforms(model: Model, items: Sequence[ModelObject]) -> Floats:
     for item in items:
         instances = model.nodes[item.node].instances
         rows.append(_matrix(item)[None] if instances is None else instances @ _matrix(item))
-    return frozen(np.concatenate(rows))
+    return frozen(np.concatenate(rows) if len(rows) > 1 else rows[0])
 
 
 def _by_name(objects: Sequence[ModelObject]) -> dict[str, list[ModelObject]]:
@@ -104,6 +104,8 @@ def _share(found: list[ModelObject], index: int, count: int) -> list[ModelObject
 
 def _objects(model: Model) -> dict[str, list[_Lods]]:
     """The objects by name, with `NAME_LOD0`, `NAME_LOD1` and so on as the levels of one."""
+    if not any(split_lod(node.name) for node in model.nodes):
+        return {name: [[[item]] for item in items] for name, items in _by_name(model.objects).items()}
     owners = _lod_owners(model)
     chains: dict[str, dict[int, dict[int, list[ModelObject]]]] = defaultdict(lambda: defaultdict(dict))
     for item in model.objects:

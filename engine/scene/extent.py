@@ -1,27 +1,44 @@
 """How far a scene reaches, and which of its groups are only the setting: a sky shell, or a huge ground."""
 
+import functools
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
 
 from engine.core.arrays import Bools, Floats, Ints
-from engine.scene.instances import InstanceGroup, Part
+from engine.scene.instances import InstanceGroup
 from engine.scene.material import Material
+from engine.scene.mesh import Mesh
 from engine.scene.transforms import box_corners, transform_points
 from engine.shading.features import LIT
 
-_MOST_POINTS = 300_000  # vertices looked at one by one; boxes stand in for more
+_MOST_TRIANGLES = 200_000  # looked at one by one; boxes stand in for more
 _RAYS, _RAY_ELEVATION = 16, np.radians(8)
 _HUGE = 6  # a ground is left out of the framing when it is this many times wider than what stands on it
 _FLAT = 0.02  # height over width
 
 
 def bounds_of(groups: Sequence[InstanceGroup], time: float | None = None) -> Floats | None:
-    return _union(_boxes(groups, time)) if groups else None
+    if not groups:
+        return None
+    boxes = _boxes(groups)
+    for index, group in enumerate(groups if time is not None else ()):
+        if group.motion:
+            boxes[index] = group.world_bounds(time)
+    return _union(boxes)
 
 
-def _boxes(groups: Sequence[InstanceGroup], time: float | None = None) -> Floats:
-    return np.array([group.world_bounds(time) for group in groups])
+def _boxes(groups: Sequence[InstanceGroup]) -> Floats:
+    """(G, 2, 3) round each group in its saved pose. All at once, since an export may have a group for each object."""
+    counts = np.array([len(group.transforms) for group in groups])
+    own = np.array([group.bounds for group in groups], np.float64)
+    middles, halves = (np.repeat(rows, counts, axis=0) for rows in (own.mean(axis=1), np.ptp(own, axis=1) / 2))
+    matrices = np.concatenate([group.transforms[:, :, :3] for group in groups])
+    middles = np.einsum("ni,nij->nj", middles, matrices[:, :3]) + matrices[:, 3]
+    halves = np.einsum("ni,nij->nj", halves, np.abs(matrices[:, :3]))
+    starts = np.cumsum(counts) - counts
+    return np.stack([np.minimum.reduceat(middles - halves, starts), np.maximum.reduceat(middles + halves, starts)], 1)
 
 
 def _union(boxes: Floats) -> Floats:
@@ -40,7 +57,8 @@ def _is_flat(boxes: Floats) -> Bools:
 
 def backdrops(groups: Sequence[InstanceGroup]) -> tuple[InstanceGroup, ...]:
     """A sky box, dome or panorama, in one group or several: it shows its own light, and stands clear of the rest."""
-    glowing = np.array([all(_shows_own_light(part.material) for part in group.lods[0]) for group in groups], bool)
+    glows = functools.cache(_shows_own_light)
+    glowing = np.array([all(glows(part.material) for part in group.lods[0]) for group in groups], bool)
     if len(groups) < 2 or not glowing.any():
         return ()
     boxes = _boxes(groups)
@@ -55,7 +73,9 @@ def backdrops(groups: Sequence[InstanceGroup]) -> tuple[InstanceGroup, ...]:
         return ()
     # An unlit floor inside the shell is part of the level.
     is_floor = _is_flat(boxes) & (boxes[:, 1, 1] <= content[1, 1]) & (boxes[:, 0, 1] > boxes[is_large, 0, 1].min())
-    shell = {index: _triangles(groups[index]) for index in np.flatnonzero(is_large & ~is_floor).tolist()}
+    shell = {
+        index: _triangles(_placed_meshes([groups[index]])) for index in np.flatnonzero(is_large & ~is_floor).tolist()
+    }
     shell = {index: triangles for index, triangles in shell.items() if _stands_clear(triangles, content)}
     if not shell:
         return ()
@@ -75,16 +95,21 @@ def _shows_own_light(material: Material) -> bool:
     return max(material.emissive) > 0.1 and not is_painted
 
 
-def _triangles(group: InstanceGroup) -> Floats:
-    """(T, 3, 3) in world space. A group with too many for a sky shell gives none."""
-    parts = group.lods[0]
-    if not 0 < sum(len(part.mesh.triangles) for part in parts) * len(group.transforms) <= _MOST_POINTS:
+def _placed_meshes(groups: Sequence[InstanceGroup]) -> dict[Mesh, Floats]:
+    """Each mesh of the first LOD, with all the matrices that it is drawn under."""
+    found = defaultdict(list)
+    for group in groups:
+        for part in group.lods[0]:
+            found[part.mesh].append(group.transforms)
+    return {mesh: np.concatenate(matrices) for mesh, matrices in found.items()}
+
+
+def _triangles(placed: dict[Mesh, Floats]) -> Floats:
+    """(T, 3, 3) in world space, or none when they are too many."""
+    if not 0 < sum(len(mesh.triangles) * len(matrices) for mesh, matrices in placed.items()) <= _MOST_TRIANGLES:
         return np.zeros((0, 3, 3))
-    return np.concatenate([_points(part, group)[:, part.mesh.triangles].reshape(-1, 3, 3) for part in parts])
-
-
-def _points(part: Part, group: InstanceGroup) -> Floats:
-    return transform_points(part.mesh.positions, group.transforms.astype(np.float64))
+    points = {mesh: transform_points(mesh.positions, rows.astype(np.float64)) for mesh, rows in placed.items()}
+    return np.concatenate([points[mesh][:, mesh.triangles].reshape(-1, 3, 3) for mesh in placed])
 
 
 def _stands_clear(triangles: Floats, box: Floats) -> bool:
@@ -105,22 +130,17 @@ def _surrounds(triangles: Floats) -> bool:
 
 def outline(groups: Sequence[InstanceGroup]) -> Floats:
     """(N, 3) points round the groups, without a flat ground that is far wider than the rest."""
-    placed = [(part, group) for group in groups for part in group.lods[0]]
-    if not placed:
+    if not groups:
         return np.zeros((0, 3))
-    if sum(len(part.mesh.positions) * len(group.transforms) for part, group in placed) > _MOST_POINTS:
-        boxes = _boxes(groups)
-        return box_corners(_union(boxes[_subject(boxes)]))
-    points = [_points(part, group) for part, group in placed]
-    boxes = np.array([[cloud.min(axis=(0, 1)), cloud.max(axis=(0, 1))] for cloud in points])
+    boxes = _boxes(groups)
     kept = _subject(boxes)
-    # The ground may be in one mesh with what stands on it, so its triangles are tried too.
-    corners = np.concatenate([points[i][:, placed[i][0].mesh.triangles].reshape(-1, 3, 3) for i in kept])
-    a, b, c = corners.swapaxes(0, 1)
-    faces = _subject(np.stack([np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)], axis=1))
-    if len(faces) < len(corners):
-        return corners[faces].reshape(-1, 3)
-    return np.concatenate([points[index].reshape(-1, 3) for index in kept])
+    triangles = _triangles(_placed_meshes([groups[index] for index in kept.tolist()]))
+    if not len(triangles):
+        return box_corners(_union(boxes[kept]))
+    # The ground may be in one object with what stands on it, so its triangles are tried too.
+    a, b, c = triangles.swapaxes(0, 1)
+    boxes = np.stack([np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)], axis=1)
+    return triangles[_subject(boxes)].reshape(-1, 3)
 
 
 def _subject(boxes: Floats) -> Ints:

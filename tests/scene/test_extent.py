@@ -100,7 +100,7 @@ def test_a_huge_ground_does_not_decide_the_framing():
     joined, crowd, field = Scene(), Scene(), Scene()
     joined.add(Mesh(points, np.arange(len(points))), Material())
     crowd.add(ground(1000), Material())
-    crowd.add(box(0, 1), Material(), placements(np.linspace((0, 0, 0), (30, 0, 30), 10_000)))
+    crowd.add(box(0, 1), Material(), placements(np.linspace((0, 0, 0), (30, 0, 30), 20_000)))
     field.add(ground(1000), Material())
     assert (width(joined), width(crowd), width(field)) == (8, 31, 2000)
 

@@ -20,6 +20,9 @@ class Settings(NamedTuple):
     cast_shadows: bool | None = None
 
 
+_UNSET = Settings()
+
+
 class Rules:
     """The rules of one load. Where several set the same thing, the last one wins."""
 
@@ -37,7 +40,7 @@ class Rules:
     def settings(self, *names: str) -> Settings:
         """For an object, given its own names and those of the nodes and collections above it."""
         if not self._rules:
-            return Settings()
+            return _UNSET
         rules = [self._rules[index] for index in sorted({index for name in names for index in self._match(name)})]
         return Settings(*(_last(getattr(rule, field) for rule in rules) for field in Settings._fields))
 
