@@ -81,8 +81,7 @@ vec2 sw_cascade_centre(int index) {
     return index == 0 ? sw_frame.cascade_centres.xy : index == 1 ? sw_frame.cascade_centres.zw : sw_frame.third_centre;
 }
 
-float sw_sun_visibility(vec3 face) {
-    vec3 point = sw_shadow_point;
+float sw_visibility_in_cascades(vec3 point, vec3 face) {
     SwCascade cascade = SwCascade(point.xy, 1.0, float(sw_cascade_count - 1)), coarser = cascade;
     float width = 1.0;
     for (int index = sw_cascade_count - 2; index >= 0; index--) {
@@ -100,12 +99,27 @@ float sw_sun_visibility(vec3 face) {
 #endif
     return visibility;
 }
+
+float sw_sun_visibility(vec3 face) {
+    return sw_visibility_in_cascades(sw_shadow_point, face);
+}
+
+// For a surface that is not on its own triangle.
+float sw_sun_visibility_at(vec3 position, vec3 normal) {
+    vec3 face = mat3(sw_frame.shadow_from_world) * normal * 1e4;
+    face *= inversesqrt(max(dot(face, face), 1e-36));
+    return sw_visibility_in_cascades((sw_frame.shadow_from_world * vec4(position, 1.0)).xyz, face);
+}
 #else
 vec3 sw_shadow_face() {
     return vec3(0.0);
 }
 
 float sw_sun_visibility(vec3 face) {
+    return 1.0;
+}
+
+float sw_sun_visibility_at(vec3 position, vec3 normal) {
     return 1.0;
 }
 #endif
