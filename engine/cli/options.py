@@ -17,7 +17,7 @@ from engine.formats.limits import MAX_COORDINATE, MAX_IMAGE_SIDE
 from engine.formats.text.decoding import parse_number, parse_numbers
 from engine.loading.records import LevelOptions, Viewpoint
 from engine.render.settings import DebugView
-from engine.scene.camera import Camera, framing
+from engine.scene.camera import Camera
 from engine.scene.environment import Exposure, Sun
 from engine.scene.scene import Scene
 
@@ -237,7 +237,7 @@ class ViewOptions:
         own = scene.camera
         if (self.eye or self.target) and any(view.model and view.camera is own for view in viewpoints):
             own = None  # a model's camera is only for when none is given: its lens and roll would be a surprise
-        start = self._viewpoint(viewpoints) or own or framing(scene.outline(), aspect, self.fov or 60)
+        start = self._viewpoint(viewpoints) or own or scene.framed(aspect, self.fov or 60)
         camera = dataclasses.replace(
             start, eye=self.eye or start.eye, target=self.target or start.target, fov=self.fov or start.fov
         )

@@ -52,7 +52,8 @@ def framing(outline: Floats, aspect: float, fov: float = 60.0) -> Camera:
     box = np.array([points.min(axis=1), points.max(axis=1)])
     centre, size = box.mean(axis=0), box[1] - box[0]
     flatness = float(np.clip(1 - size[1] / max(size[0], size[2], 1e-30), 0, 1))
-    yaw, pitch = np.radians([35 - 7 * flatness, 20 + 26 * flatness])
+    depth = float(np.clip(1 - size[0] / max(size[2], 1e-30), 0, 1))  # what is long in Z is seen more from its side
+    yaw, pitch = np.radians([35 - 7 * flatness + 30 * depth**2, 20 + 26 * flatness])
     if size[2] < 0.1 * size[0] and size[2] < 0.5 * size[1]:  # a wall or a sign is read from the front
         yaw, pitch = np.radians([8, 6])
     elif size[0] < 0.1 * size[2] and size[0] < 0.5 * size[1]:

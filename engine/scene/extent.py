@@ -1,5 +1,6 @@
 """How far a scene reaches, and which of its groups are only the setting: a sky shell, or a huge ground."""
 
+import dataclasses
 import functools
 from collections import defaultdict
 from collections.abc import Sequence
@@ -7,6 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.core.arrays import Bools, Floats, Ints
+from engine.scene.camera import Camera
 from engine.scene.instances import InstanceGroup
 from engine.scene.material import Material
 from engine.scene.mesh import Mesh
@@ -126,6 +128,16 @@ def _surrounds(triangles: Floats) -> bool:
     facing = np.sign(np.einsum("ti,ti->t", edges[:, 0], triangles[:, 2]))
     edges = (edges * facing[:, None, None])[facing != 0].astype(np.float32)
     return bool((edges @ rays >= 0).all(axis=1).any(axis=0).mean() > 0.85)
+
+
+def kept_inside(camera: Camera, shell: Sequence[InstanceGroup]) -> Camera:
+    """The camera, moved towards its target if the shell would hide it."""
+    from engine.scene.collision.index import ray_distances
+
+    target, away = np.array(camera.target), np.subtract(camera.eye, camera.target)
+    fractions, *_ = ray_distances(_triangles(_placed_meshes(shell)), target, away)
+    reach = 0.95 * fractions.min(initial=np.inf)
+    return dataclasses.replace(camera, eye=(target + reach * away).tolist()) if 0 < reach < 1 else camera
 
 
 def outline(groups: Sequence[InstanceGroup]) -> Floats:

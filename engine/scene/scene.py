@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from engine.core.arrays import Floats, Vec3
 from engine.core.diagnostics import Diagnostic, did_you_mean
 from engine.scene import extent, values
-from engine.scene.camera import Camera
+from engine.scene.camera import Camera, framing
 from engine.scene.environment import Fog, Lighting, PointLight, Sky, Sun
 from engine.scene.instances import ChangeLog, InstanceGroup, Part
 from engine.scene.material import Material
@@ -130,6 +130,11 @@ class Scene(values.Checked):
         """(N, 3) points that enclose what is worth framing: all that is visible but backdrops and a huge ground."""
         backdrops = set(self.backdrops())
         return extent.outline([group for group in self._drawn() if group not in backdrops])
+
+    def framed(self, aspect: float, fov: float = 60.0) -> Camera:
+        """A camera that shows the `outline`, as far as it can from inside the backdrops."""
+        camera, shell = framing(self.outline(), aspect, fov), self.backdrops()
+        return extent.kept_inside(camera, shell) if shell else camera
 
     def _drawn(self) -> list[InstanceGroup]:
         return [group for group in self._groups if group.drawn and len(group.transforms) and any(group.lods)]

@@ -109,3 +109,10 @@ def test_the_default_view_of_a_cube_shows_three_sides():
     camera = framing(box(-1, 1).positions, 1.5)
     towards = np.subtract(camera.eye, camera.target)
     assert (towards / np.linalg.norm(towards) > 0.3).all()
+
+
+def test_the_default_view_stays_inside_a_close_backdrop():
+    scene = town()
+    outside = np.linalg.norm(scene.framed(1).eye)
+    scene.add(dome(15), Material(UNLIT))
+    assert 12 < np.linalg.norm(scene.framed(1).eye) < 15 < outside
