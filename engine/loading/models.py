@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from engine.core.diagnostics import InputError, Report
@@ -22,9 +22,14 @@ class LoadedModel:
     def parents(self) -> list[tuple[str, ...]]:
         """For each node, the names of the collections and nodes above it, outermost first."""
         nodes, found = self.model.nodes, list[tuple[str, ...]]()
+
+        @cache
+        def names(parent: int | None, collections: tuple[str, ...]) -> tuple[str, ...]:
+            above = () if parent is None else (*found[parent], nodes[parent].name)
+            return tuple(dict.fromkeys((*collections, *above)))
+
         for node in nodes:
-            above = () if node.parent is None else (*found[node.parent], nodes[node.parent].name)
-            found.append(tuple(dict.fromkeys((*node.collections, *above))))
+            found.append(names(node.parent, node.collections))  # `names` reads the list
         return found
 
     @cached_property

@@ -1,5 +1,6 @@
 """The objects of a model and of its LOD files as shapes: the meshes of each level, and where they stand."""
 
+import itertools
 import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
@@ -21,6 +22,8 @@ from engine.scene.mesh_joining import join_meshes
 _IDENTITY = frozen(np.eye(4))
 _UNNAMED = re.compile(r"default|object_\d+")  # what the readers call an object with no name
 _LOD_MARK = re.compile(r"(?:[ _.-]?lod[ _]?\d{0,2}|[ _.-](?:high|hi|medium|mid|low|lo)|\.\d{3})$")
+
+_PLAIN = -1  # the level of a name with no _LODn
 
 _Lods = list[list[ModelObject]]  # of one object
 
@@ -110,16 +113,16 @@ def _objects(model: Model) -> dict[str, list[_Lods]]:
     chains: dict[str, dict[int, dict[int, list[ModelObject]]]] = defaultdict(lambda: defaultdict(dict))
     for item in model.objects:
         owner = owners[item.node]
-        name, lod = split_lod(model.nodes[owner].name) or (item.name, 0)
+        name, lod = split_lod(model.nodes[owner].name) or (item.name, _PLAIN)
         chains[name][lod].setdefault(owner, []).append(item)
     found: dict[str, list[_Lods]] = defaultdict(list)
     for name, chain in chains.items():
+        # A plain NAME is the first level only where there is no NAME_LOD0, and a lone level is an ordinary object.
+        ordinary = list(chain.pop(_PLAIN, {}).values()) if 0 in chain else []
         first, *rest = (list(chain[lod].values()) for lod in sorted(chain))
-        if not rest:  # a lone NAME_LOD0 is an ordinary object
-            for item in (item for items in first for item in items):
-                found[item.name].append([[item]])
-            continue
-        for index, items in enumerate(first):
+        for item in itertools.chain(*ordinary, *([] if rest else first)):
+            found[item.name].append([[item]])
+        for index, items in enumerate(first if rest else ()):
             found[name].append([items, *(lod[index] for lod in rest if index < len(lod))])
     return dict(found)
 

@@ -60,6 +60,13 @@ def test_named_levels_take_radii_from_the_usual_sources(folder):
         folder.load()
 
 
+def test_a_plain_name_is_the_first_level_only_without_a_level_0(folder):
+    names = "Oak", "Oak_LOD1", "Fir", "Fir_LOD0", "Fir_LOD1"
+    folder.write("wall.obj", "".join(wall(name=name, half=size) for size, name in enumerate(names, 1)))
+    sizes = [[parts[0].mesh.bounds[1, 0] for parts in group.lods] for group in folder.load().scene.objects]
+    assert sizes == [[1, 2], [3], [4, 5]]
+
+
 def test_copies_and_groups_of_named_levels(folder):
     export = Export()
     for copy, x in ("", 0), (".001", 10):
