@@ -1,14 +1,17 @@
 """One load, from the level's path to its scene."""
 
+import contextlib
 import dataclasses
 import itertools
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import TypeVar
 
-from engine.core.diagnostics import InputError, Report
-from engine.formats.level_xml import FileName, LevelFile, ModelEntry, ObjectRule, parse_level_file
+from engine.core.diagnostics import Diagnostic, InputError, Report
+from engine.core.folders import base_name
+from engine.formats.level_models import FileName, ModelEntry
+from engine.formats.level_xml import LevelFile, ObjectRule, parse_level_file, read_level_file
 from engine.formats.material_xml import MaterialEntry, parse_material_table
 from engine.formats.text.decoding import read_text
 from engine.loading.assets.images import Images
@@ -68,6 +71,7 @@ def assemble(path: Path, options: LevelOptions, drafts: Drafts, context: Context
         provenance=materials.provenance,
         object_names=names,
         leftovers=Leftovers(materials.unused_entries, props.unmatched_groups(names), animations.unplayed),
+        notes=tuple(_unused_level_file(path, context)) if file.path.suffix.lower() != ".xml" else (),
         version=file.version,
         budget=file.budget,
         origins=origins,
@@ -131,6 +135,14 @@ def _level_file(path: Path, draft: str | None, context: Context) -> LevelFile:
     if not file.models:
         context.report.warn(path, None, 'the level has nothing to draw; add <model file="..."/>')
     return file
+
+
+def _unused_level_file(model: Path, context: Context) -> Iterator[Diagnostic]:
+    """The window saves the edits to a bare `town.glb` in `town.xml`, and they would seem lost."""
+    if path := context.search.folders.find(model.parent, f"{model.stem}.xml"):
+        with contextlib.suppress(InputError):  # it may be another program's file
+            if model.name in (base_name(entry.file.name) for entry in read_level_file(path, Report()).models):
+                yield Diagnostic("warning", model, None, f"the level file {path} exists; open that to see its edits")
 
 
 def _table(draft: str | None, context: Context) -> dict[str, MaterialEntry]:

@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from engine.core.arrays import Ints
-from engine.formats.level_xml import ModelEntry
+from engine.formats.level_models import ModelEntry
 
 
 class Placement(NamedTuple):

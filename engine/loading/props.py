@@ -7,7 +7,8 @@ from pathlib import Path
 
 from engine.core.diagnostics import InputError
 from engine.core.files import read_bytes
-from engine.formats.level_xml import FileName, LevelFile, ModelEntry
+from engine.formats.level_models import FileName, ModelEntry
+from engine.formats.level_xml import LevelFile
 from engine.formats.models.model import Clip
 from engine.formats.models.reader import MODEL_SUFFIXES
 from engine.formats.settings.dat import MARKER, MAX_DAT_BYTES

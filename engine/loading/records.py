@@ -8,7 +8,8 @@ from typing import Any
 
 from engine.core.arrays import Vec3
 from engine.core.diagnostics import Diagnostic
-from engine.formats.level_xml import Budget, UpAxis
+from engine.formats.level_models import UpAxis
+from engine.formats.level_xml import Budget
 from engine.formats.material_xml import MaterialEntry
 from engine.formats.settings.groups import AnimationGroup, LodGroup
 from engine.loading.materials.provenance import MaterialProvenance
@@ -109,6 +110,7 @@ class Level:
     provenance: Mapping[Material, MaterialProvenance]
     object_names: tuple[str, ...]
     leftovers: Leftovers
+    notes: tuple[Diagnostic, ...]  # for whoever looks at the level; they are no fault, so `check` leaves them out
     version: int
     budget: Budget | None
     origins: Mapping[InstanceGroup, Origin]

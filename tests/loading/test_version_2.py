@@ -126,3 +126,16 @@ def test_a_broken_file_keeps_its_last_reading_while_the_others_move_on(folder, b
     folder.write("wall.obj", wall("paint", x=3))
     level = loader.load(tolerant=True, keep_last_good=True)
     assert (level.errors, np.mean(level.scene.bounds()[:, 0])) == ((), 3)
+
+
+def test_a_bare_model_says_that_its_level_file_exists(folder):
+    folder.model()
+    folder.write("wall.xml", "<export/>")
+    assert folder.load().notes == ()
+    folder.level('<model file="wall.obj"/>', name="wall.xml")
+    level = folder.load()
+    assert ("wall.xml exists" in level.notes[0].message, level.warnings, folder.load("wall.xml").notes) == (
+        True,
+        (),
+        (),
+    )
