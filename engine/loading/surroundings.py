@@ -1,7 +1,9 @@
 """The light, sky and air of a level: the defaults of its version, then its file, then the options."""
 
+import dataclasses
 from pathlib import Path
 
+from engine.core.diagnostics import InputError
 from engine.formats.level_xml import LevelFile
 from engine.loading.context import Context
 from engine.loading.records import LevelOptions
@@ -41,4 +43,8 @@ def _assign(target: object, **values: object) -> None:
 def _sky_path(file: LevelFile, context: Context) -> Path | None:
     if file.sky_image is None:
         return None
-    return context.search.image(file.sky_image.name, file.path) or context.named_file(file.sky_image, file.path)
+    try:
+        return context.search.image(file.sky_image.name, file.path) or context.named_file(file.sky_image, file.path)
+    except InputError as error:  # like a missing texture, it must not keep the level from drawing
+        context.report.extend(dataclasses.replace(each, severity="warning") for each in error.diagnostics)
+        return None

@@ -60,7 +60,6 @@ def test_new_elements_work_in_version_1_and_options_win(folder):
         ('<light position="0 0 0" direction="0 0 0"/>', "must not be zero"),
         ('<object visible="false"/>', "needs name"),
         ('<budget triangles="-1"/>', "at least 0"),
-        ('<sky image="night.hdr"/>', "cannot find 'night.hdr'"),
     ],
 )
 def test_a_wrong_value_names_its_line(folder, element, words):
@@ -139,3 +138,9 @@ def test_a_bare_model_says_that_its_level_file_exists(folder):
         (),
         (),
     )
+
+
+def test_a_missing_sky_image_is_a_warning(folder):
+    folder.model()
+    scene = load_level(folder.level('<model file="wall.obj"/>\n<sky image="night.hdr"/>'))
+    assert (scene.sky.image, places(scene.warnings)) == (None, [("level.xml", 3)])

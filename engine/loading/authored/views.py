@@ -28,16 +28,18 @@ def model_viewpoints(placed: PlacedModel, bounds: Floats | None) -> Iterator[Vie
 def _camera(lens: ModelCamera, matrix: Floats, bounds: Floats | None) -> Camera:
     """The near and far planes are left to follow the level. The target is what an orbit turns about."""
     right, up, back = normalized(matrix[:3, :3])
-    eye, reach = matrix[3, :3], 1.0
+    eye, near = matrix[3, :3], None
+    reach = max(1e-6 * float(np.abs(eye).max()), 1.0 if bounds is None else 1e-9)
     if bounds is not None:
-        reach = max(float((eye - bounds.mean(axis=0)) @ back), float(np.ptp(bounds, axis=0).max()) / 10) or 1.0
+        reach = max(float((eye - bounds.mean(axis=0)) @ back), float(np.ptp(bounds, axis=0).max()) / 10, reach)
     target = eye - back * reach
     if lens.fov is None:
         distance = (lens.height or reach) / 2 / math.tan(math.radians(_ORTHOGRAPHIC_FOV) / 2)
-        eye = target + back * max(distance, reach)
+        if distance > reach:  # what it backs away through must stay unseen
+            eye, near = target + back * distance, max(distance - reach, 1e-9)
     is_upright = abs(right[1]) < 1e-4 and up[1] > 1e-2
     fov = min(max(lens.fov or _ORTHOGRAPHIC_FOV, 0.01), 179)
-    return Camera(_vec3(eye), _vec3(target), fov, (0, 1, 0) if is_upright else _vec3(up))
+    return Camera(_vec3(eye), _vec3(target), fov, (0, 1, 0) if is_upright else _vec3(up), near)
 
 
 def model_markers(placed: PlacedModel) -> Iterator[Marker]:
@@ -70,7 +72,7 @@ def start_camera(markers: Sequence[Marker]) -> Camera | None:
             eye = np.add(marker.position, (0, _EYE_HEIGHT, 0))
             x, _, z = marker.forward
             heading = normalized(np.array([x, 0, z])) if math.hypot(x, z) > 1e-3 else np.array([0, 0, -1.0])
-            return Camera(_vec3(eye), _vec3(eye + 5 * heading))
+            return Camera(_vec3(eye), _vec3(eye + max(5, 1e-6 * np.abs(eye).max()) * heading))
     return None
 
 

@@ -156,3 +156,10 @@ def test_gpu_instances_are_placed_and_follow_their_node(folder, export):
     export.clip("Slide", {0: (10, 0, 0)})
     level = export.save(folder).load("town.gltf")
     assert [hit_at(level, x, time=1) for x in (0, 5, 100, 105)] == [None, "wall", None, "wall"]
+
+
+def test_an_orthographic_camera_keeps_its_height_and_sees_nothing_behind_it(folder, export):
+    export.camera("Plan", (0, 0, 5))
+    export.json["cameras"] = [{"type": "orthographic", "orthographic": {"xmag": 3, "ymag": 3, "znear": 0, "zfar": 9}}]
+    camera = export.save(folder).load("town.gltf").scene.camera
+    assert (camera.eye[2] * math.tan(math.radians(camera.fov / 2)), camera.eye[2] - camera.near) == approx((3, 5))
