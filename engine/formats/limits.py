@@ -16,7 +16,12 @@ MAX_HIERARCHY_DEPTH = 1_000
 MAX_PLACED_PRIMITIVES = 4_000_000
 MAX_JOINTS = 65_536  # in one skin
 MAX_MORPH_TARGETS = 1_024  # in one mesh
+MAX_SAMPLED_KEYS = 4_000_000  # of all the nodes and clips of an FBX file
 MAX_COORDINATE = 1e18  # its square still fits a float32
+BLENDER_SILENT_SECONDS = 30.0  # and one more for each 2 MB of the file
+BLENDER_SECONDS = 900.0
+ASSIMP_SECONDS = 20.0  # and one more for each MB of the file
+ASSIMP_BYTES = 1 << 30  # and 200 more for each byte of the file
 # A glTF file can name the same bytes again and again, so what it decodes to is held to its size.
 DECODED_BYTES_ALLOWANCE = 256 << 20
 DECODED_BYTES_PER_FILE_BYTE = 64

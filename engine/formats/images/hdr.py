@@ -70,7 +70,7 @@ def _scanlines(data: bytes, at: int, rows: int, length: int) -> Pixels:
 
 def decode_exr(data: bytes, path: Path) -> Floats:
     """RGB, RGBA or one grey channel. Of a file with layers, the first that has colour."""
-    import OpenEXR  # type: ignore[import-not-found, unused-ignore]
+    import OpenEXR
 
     try:
         _check_exr_size(OpenEXR.File(io.BytesIO(data), header_only=True).parts, len(data), path)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.core.arrays import Floats, Vec3, linear_to_srgb
+from engine.formats.models.model import Lamp, LampKind
 
 
 def unit(value: float) -> float:
@@ -14,6 +15,12 @@ def unit(value: float) -> float:
 def srgb_of(linear: Sequence[float]) -> Vec3:
     red, green, blue = linear_to_srgb(linear).round(7).tolist()
     return red, green, blue
+
+
+def lamp_of(kind: LampKind, light: Sequence[float], scale: float, cone: tuple[float, float] | None = None) -> Lamp:
+    """`light` is a linear colour that may pass 1, and `scale` takes it to our unit."""
+    peak = max(*light, 1e-9)
+    return Lamp(kind, srgb_of([value / peak for value in light]), max(peak * scale, 0.0), None, cone)
 
 
 def vertex_colors(values: Floats, is_linear: bool) -> Floats:

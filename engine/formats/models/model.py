@@ -14,6 +14,7 @@ from engine.core.material_schema import Wrap as Wrap
 MipFilter = Literal["none", "nearest", "linear"]
 ChannelPath = Literal["translation", "rotation", "scale", "weights"]
 Interpolation = Literal["step", "linear", "cubic"]
+LampKind = Literal["point", "spot", "sun"]
 Quaternion = tuple[float, float, float, float]  # x, y, z, w
 # (a, b, c, d, e, f) maps a UV to (a u + b v + c, d u + e v + f).
 UvTransform = tuple[float, float, float, float, float, float]
@@ -111,7 +112,7 @@ class Primitive:
 class Lamp:
     """A light at its node. A spot or a sun shines along the node's -Z."""
 
-    kind: Literal["point", "spot", "sun"]
+    kind: LampKind
     color: Vec3  # sRGB
     intensity: float  # 1 shows a matte surface in its own colour, from 1 unit away
     range: float | None = None

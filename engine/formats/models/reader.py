@@ -5,22 +5,34 @@ from pathlib import Path
 from engine.core.diagnostics import InputError, Report
 from engine.formats.models.model import Model
 
-MODEL_SUFFIXES: tuple[str, ...] = (".obj", ".ac", ".gltf", ".glb")
+MODEL_SUFFIXES: tuple[str, ...] = (".obj", ".ac", ".gltf", ".glb", ".fbx", ".dae", ".ply", ".stl", ".blend")
 
 
 def read_model(path: Path, report: Report, blender: Path | None = None) -> Model:
     """A file with no faces gives a model with no objects. `blender` is the program that opens a .blend file."""
-    suffix = path.suffix.lower()
-    if suffix == ".obj":
-        from engine.formats.models.obj.reader import read_obj as read
-    elif suffix == ".ac":
-        from engine.formats.models.ac3d.reader import read_ac3d as read
-    elif suffix in (".gltf", ".glb"):
-        from engine.formats.models.gltf.reader import read_gltf as read
-    else:
-        known = ", ".join(MODEL_SUFFIXES)
-        raise InputError(path, None, f"'{path.suffix or path.name}' is not a model format; export it as one of {known}")
     try:
+        match path.suffix.lower():
+            case ".obj":
+                from engine.formats.models.obj.reader import read_obj as read
+            case ".ac":
+                from engine.formats.models.ac3d.reader import read_ac3d as read
+            case ".gltf" | ".glb":
+                from engine.formats.models.gltf.reader import read_gltf as read
+            case ".fbx":
+                from engine.formats.models.fbx.reader import read_fbx as read
+            case ".dae":
+                from engine.formats.models.collada import read_collada as read
+            case ".ply":
+                from engine.formats.models.ply.reader import read_ply as read
+            case ".stl":
+                from engine.formats.models.stl import read_stl as read
+            case ".blend":
+                from engine.formats.models.blend.reader import read_blend
+
+                return read_blend(path, report, blender)
+            case _:
+                cause = f"'{path.suffix or path.name}' is not a model format"
+                raise InputError(path, None, f"{cause}; export it as one of {', '.join(MODEL_SUFFIXES)}")
         return read(path, report)
     except MemoryError:
         raise InputError(path, None, "there is not enough memory for this model; split it or simplify it") from None

@@ -1,4 +1,4 @@
-"""Keeps parsed text models in the user's cache folder. Any trouble with the cache only costs a parse."""
+"""Keeps parsed models in the user's cache folder. Any trouble with the cache only costs a parse."""
 
 import contextlib
 import hashlib
@@ -12,6 +12,7 @@ import engine.core.arrays
 import engine.formats
 from engine.core.diagnostics import Diagnostic, InputError, Report
 from engine.core.files import file_stamp, replacing
+from engine.core.user_cache import cache_folder, trim
 from engine.formats.models.companions import find_companion
 from engine.formats.models.model import Model
 from engine.formats.models.reader import read_model
@@ -21,27 +22,19 @@ MAX_CACHE_BYTES = 2 << 30
 MIN_CACHED_FILE_BYTES = 16 << 10
 _LARGE_FILE_BYTES = 512 << 10  # parsing this much takes longer than waiting for a tick, or trimming the cache
 
-_TEXT_SUFFIXES = (".obj", ".ac")  # glTF's arrays are binary already
+_CACHED_SUFFIXES = (".obj", ".ac", ".ply", ".stl")  # glTF needs no parsing; the archive holds no lamps or clips
 _SUFFIX = ".parsed"
 _SECOND = 10**9
-
-
-def cache_folder() -> Path:
-    if chosen := os.environ.get("SHADEWRIGHT_CACHE"):
-        return Path(chosen) / "models"
-    import platformdirs
-
-    return platformdirs.user_cache_path("shadewright", appauthor=False) / "models"
 
 
 def read_model_cached(path: Path, report: Report, blender: Path | None = None) -> Model:
     """What `read_model` gives, warnings included."""
     status = file_stamp(path)
-    if status is None or path.suffix.lower() not in _TEXT_SUFFIXES or status.size < MIN_CACHED_FILE_BYTES:
+    if status is None or path.suffix.lower() not in _CACHED_SUFFIXES or status.size < MIN_CACHED_FILE_BYTES:
         return read_model(path, report, blender)
     # The path as given is part of the key, because messages and image references repeat it.
     key = hashlib.sha256(os.fsencode(f"{path.absolute()}\n{path}")).hexdigest()[:32]
-    entry = cache_folder() / f"{key}{_SUFFIX}"
+    entry = cache_folder("models") / f"{key}{_SUFFIX}"
     if cached := _load(entry, path):
         report.extend(cached[1])
         return cached[0]
@@ -59,7 +52,7 @@ def read_model_cached(path: Path, report: Report, blender: Path | None = None) -
         follows_another = entry.parent.is_dir() and abs(began - entry.parent.stat().st_mtime_ns) < _SECOND
         _store(entry, model, list(warnings), began)
         if is_large or not follows_another:
-            _trim(entry.parent)
+            trim(entry.parent, _SUFFIX, MAX_CACHE_BYTES)
     return model
 
 
@@ -103,14 +96,3 @@ def _stamp(files: Sequence[Path]) -> list[object]:
     # A missing file may appear in another letter case.
     stamps = (list(file_stamp(file) or [str(find_companion(file.parent, file.name)[0])]) for file in files)
     return [_code_digest(), *stamps]
-
-
-def _trim(folder: Path) -> None:
-    """Temporary files that a killed process left behind count as entries, and age out with them."""
-    entries = [(entry.stat(), entry) for entry in folder.iterdir() if _SUFFIX in entry.name]
-    kept = 0
-    for status, entry in sorted(entries, key=lambda pair: -pair[0].st_mtime_ns):
-        if kept + status.st_size > MAX_CACHE_BYTES:
-            entry.unlink(missing_ok=True)
-        else:
-            kept += status.st_size

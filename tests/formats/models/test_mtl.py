@@ -200,3 +200,9 @@ def test_colourless_water_is_tinted_and_glass_is_not(wall):
 
 def test_an_emission_beyond_one_is_linear_light(wall):
     assert srgb_to_linear(wall("Ke 8 4 1")[0].emissive) == pytest.approx((8, 4, 1))
+
+
+def test_the_colours_that_blender_writes_are_linear(tmp_path):
+    (tmp_path / "a.mtl").write_text("# Blender 4.5 MTL File\nnewmtl clay\nKd 0.5 0.2 0\nKe 0.2 0 0\n", encoding="utf-8")
+    (material,) = load(tmp_path / "a.obj", f"mtllib a.mtl\n{SQUARE}usemtl clay\nf 1 2 3\n")[0].materials
+    assert (*material.color, *material.emissive) == pytest.approx((0.7354, 0.4845, 0, 0.4845, 0, 0), abs=1e-4)

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from engine.core.arrays import Floats, Vec3
+from engine.core.arrays import Floats, Vec3, normalized
 from engine.formats.models.model import Quaternion
 
 
@@ -23,11 +23,12 @@ def compose(translation: ArrayLike, rotation: ArrayLike, scale: ArrayLike) -> Fl
     return matrices
 
 
-def decompose(matrix: Floats) -> tuple[Vec3, Quaternion, Vec3]:
-    """Shear is lost. A mirror goes into the scale along X."""
-    scale = np.linalg.norm(matrix[:3, :3], axis=1)
-    scale[0] *= -1 if np.linalg.det(matrix[:3, :3]) < 0 else 1
-    (a, b, c), (d, e, f), (g, h, i) = matrix[:3, :3] / np.where(scale == 0, 1, scale)[:, None]
+def decompose_all(matrices: Floats) -> tuple[Floats, Floats, Floats]:
+    """The inverse of `compose`. Shear is lost, and a mirror goes into the scale along X."""
+    linear = matrices[:, :3, :3]
+    scales = np.linalg.norm(linear, axis=2)
+    scales[:, 0] *= np.where(np.linalg.det(linear) < 0, -1, 1)
+    (a, b, c), (d, e, f), (g, h, i) = (linear / np.where(scales == 0, 1, scales)[:, :, None]).transpose(1, 2, 0)
     # Each row is the quaternion times one of its components. The largest of them is the most exact.
     products = np.array(
         [
@@ -37,5 +38,10 @@ def decompose(matrix: Floats) -> tuple[Vec3, Quaternion, Vec3]:
             [f - h, g - c, b - d, 1 + a + e + i],
         ]
     )
-    rotation = products[products.diagonal().argmax()]
-    return tuple(matrix[3, :3].tolist()), tuple((rotation / np.linalg.norm(rotation)).tolist()), tuple(scale.tolist())
+    rotations = products[products.diagonal().argmax(axis=1), :, np.arange(len(matrices))]
+    return matrices[:, 3, :3].copy(), normalized(rotations), scales
+
+
+def decompose(matrix: Floats) -> tuple[Vec3, Quaternion, Vec3]:
+    translation, rotation, scale = (tuple(rows[0].tolist()) for rows in decompose_all(matrix[None]))
+    return translation, rotation, scale

@@ -17,7 +17,7 @@ Spend = Callable[[int, Entry], None]
 
 
 def decode_meshopt(data: memoryview, stream: Entry, spend: Spend) -> memoryview:
-    import meshopt  # type: ignore[import-untyped, unused-ignore]
+    import meshopt
 
     count, stride = stream.integer("count"), stream.integer("byteStride")
     spend(count * max(stride, 1), stream)
@@ -32,7 +32,7 @@ def decode_meshopt(data: memoryview, stream: Entry, spend: Spend) -> memoryview:
 
 def decode_draco(data: memoryview, stream: Entry, spend: Spend) -> tuple[NDArray[Any], dict[str, NDArray[Any]]]:
     """The (T, 3) triangles, and the (V, width) values of each attribute that the stream holds."""
-    import DracoPy  # type: ignore[import-not-found, unused-ignore]
+    import DracoPy
 
     named, content = stream.child("attributes"), bytes(data)
     numbers = {name: named.integer(name) for name in named}

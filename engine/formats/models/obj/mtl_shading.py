@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from engine.core.arrays import Vec3
 from engine.core.diagnostics import Report
+from engine.formats.models.colors import srgb_of
 from engine.formats.models.model import ModelMaterial
 from engine.formats.models.obj.mtl import Definition
 from engine.formats.models.phong import emissive_of, roughness_of, with_highlights
@@ -20,6 +21,10 @@ def to_material(definition: Definition, report: Report) -> ModelMaterial:
     maps, scalars = definition.maps, definition.scalars
     texture, opacity_map = maps.get("map_kd"), maps.get("map_d")
     color = _unit_color(definition.colors["kd"]) if "kd" in definition.colors else None
+    glow = definition.colors.get("ke", _BLACK)
+    emissive = emissive_of(glow)
+    if definition.from_blender:  # it writes linear light
+        color, emissive = color and srgb_of(color), emissive and srgb_of(glow)
     if texture and color == _BLACK:
         color = _WHITE
     if texture and opacity_map and _same_file(texture.name, opacity_map.name):
@@ -28,7 +33,7 @@ def to_material(definition: Definition, report: Report) -> ModelMaterial:
         definition.name,
         color=color,
         opacity=_opacity(definition, report),
-        emissive=emissive_of(definition.colors.get("ke", _BLACK)) or (_WHITE if "map_ke" in maps else None),
+        emissive=emissive or (_WHITE if "map_ke" in maps else None),
         normal_scale=scalars.get("-bm", 1.0),
         texture=texture,
         opacity_map=opacity_map,

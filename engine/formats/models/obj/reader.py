@@ -6,6 +6,7 @@ import numpy as np
 
 from engine.core.arrays import Floats, Ints
 from engine.core.diagnostics import InputError, Report
+from engine.formats.models.geometry.indexed import local_origin, translation
 from engine.formats.models.geometry.normals import grouped_normals, unit_normals
 from engine.formats.models.geometry.polygons import Polygons
 from engine.formats.models.geometry.welding import Attribute, build_primitives
@@ -34,19 +35,21 @@ def read_obj(path: Path, report: Report) -> Model:
         return Model(path, files=files)
 
     numbers = {name: number for number, name in enumerate(names)}
-    primitives = _primitives(path, statements, [numbers[material] for _, material in statements.parts], report)
+    positions, origin = _positions(statements)
+    primitives = _primitives(path, statements, positions, [numbers[name] for _, name in statements.parts], report)
     by_object: dict[str, list[Primitive]] = {}
     for (name, _), primitive in zip(statements.parts, primitives, strict=True):
         by_object.setdefault(name, []).append(primitive)
-    nodes = tuple(Node(name, mesh=number) for number, name in enumerate(by_object))
+    nodes = tuple(Node(name, transform=translation(origin), mesh=number) for number, name in enumerate(by_object))
     return Model(path, nodes, tuple(map(tuple, by_object.values())), materials, files)
 
 
-def _primitives(path: Path, statements: Statements, materials: list[int], report: Report) -> list[Primitive]:
+def _primitives(
+    path: Path, statements: Statements, positions: Floats, materials: list[int], report: Report
+) -> list[Primitive]:
     sizes, lines = statements.take("size"), statements.take("line")
     corners = {keyword: _checked(path, statements, keyword, sizes, lines, report) for keyword in _NOUNS}
-    polygons = Polygons(statements.take("v"), corners["v"], sizes)
-    _warn_of_lost_precision(path, polygons.positions, report)
+    polygons = Polygons(positions, corners["v"], sizes)
     normals = _normals(polygons, statements.take("vn"), corners["vn"], statements.take("smoothing"))
     uvs = Attribute(statements.take("vt"), corners["vt"]) if corners["vt"].max() > ABSENT else None
     return build_primitives(polygons, statements.take("part"), materials, normals, uvs, _colors(statements))
@@ -103,10 +106,12 @@ def _colors(statements: Statements) -> Floats | None:
     return np.clip(colors, 0, 1, out=colors)
 
 
-def _warn_of_lost_precision(path: Path, positions: Floats, report: Report) -> None:
-    """Survey and map data can lie so far from the origin that 32-bit floats visibly move its vertices."""
-    distance = max(float(positions.max()), -float(positions.min()))
-    step = float(np.spacing(np.float32(distance)))
-    if step > 0.01 and step * 5_000 > max(float(np.ptp(positions[:, axis])) for axis in range(3)):
-        cause = f"the model lies {distance:,.0f} units from the origin, where positions round to steps of {step:g}"
-        report.warn(path, None, f"{cause}; move it to the origin and export it again")
+def _positions(statements: Statements) -> tuple[Floats, Floats | None]:
+    """Map coordinates are taken from a nearby origin, since float32 would round them to half a metre."""
+    positions = statements.take("v")
+    if not statements.remainders or (origin := local_origin(positions)) is None:
+        return positions, None
+    positions = (positions - origin).astype(np.float32)
+    for first, remainders in statements.remainders:
+        positions[first : first + len(remainders)] += remainders
+    return positions, origin

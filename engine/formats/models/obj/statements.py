@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from engine.core.arrays import Floats, Ints, concatenated_ranges
 from engine.core.diagnostics import InputError, Report
 from engine.formats.limits import MAX_COORDINATE, MAX_FACE_CORNERS
+from engine.formats.models.geometry.indexed import FAR_FROM_ORIGIN
 from engine.formats.text.decoding import decode_word
 from engine.formats.text.scanner import Scanner
 
@@ -69,6 +70,7 @@ class Statements:
         self.material_lines: dict[str, int] = {}
         self.unknown: dict[str, int] = {}
         self.colors: list[tuple[Ints, Floats]] = []  # vertex numbers and their RGBA
+        self.remainders: list[tuple[int, Floats]] = []  # a first vertex, and what float32 lost of far positions
 
     def take(self, column: str) -> NDArray[Any]:
         return self._columns.pop(column).array()
@@ -108,10 +110,10 @@ class Statements:
             self._skipped.add(message)
             self._report.warn(self._path, line, message)
 
-    def _numbers(self, scanner: Scanner, rows: Ints, first: int, count: int) -> Floats:
+    def _numbers(self, scanner: Scanner, rows: Ints, first: int, count: int, kind: str = "f4") -> Floats:
         """`count` numbers from word `first` of each row. NaN stands for one that is not finite or is far too large."""
         if not len(rows):
-            return np.empty((0, count), np.float32)
+            return np.empty((0, count), kind)
         words = np.empty((len(rows), count), np.intp)
         for column in range(count):
             words[:, column] = scanner.first_words[rows] + (first + column)
@@ -121,17 +123,19 @@ class Statements:
             if not _NOT_FINITE.fullmatch(word := scanner.word(int(positions[index]))):
                 self._fail(scanner, rows[index // count], f"'{word[:40]}' is not a number")
             values[index] = np.nan
-        return values.astype(np.float32).reshape(-1, count)
+        return values.astype(kind, copy=False).reshape(-1, count)
 
     def _read_positions(self, scanner: Scanner, rows: Ints) -> None:
         counts = scanner.word_counts[rows] - 1
         if (counts < 3).any():
             self._fail(scanner, rows[np.argmax(counts < 3)], "a vertex needs three numbers with spaces between them")
-        positions = self._numbers(scanner, rows, 1, 3)
+        positions = self._numbers(scanner, rows, 1, 3, "f8")
         if (bad := np.isnan(positions)).any():
             cause = f"a vertex coordinate is NaN, infinite or over {MAX_COORDINATE:g}; mend it and export again"
             self._fail(scanner, rows[np.argmax(bad) // 3], cause)
-        self._columns["v"].append(positions)
+        self._columns["v"].append(rounded := positions.astype(np.float32))
+        if np.abs(rounded).max(initial=0) > FAR_FROM_ORIGIN:
+            self.remainders.append((self.counts["v"], (positions - rounded).astype(np.float32)))
         if len(colored := np.flatnonzero(counts >= 6)):
             colors = np.full((len(colored), 4), np.nan, np.float32)
             colors[:, :3] = self._numbers(scanner, rows[colored], 4, 3)

@@ -1,0 +1,1 @@
+"""Geometry read by the Assimp library, in a process of its own."""

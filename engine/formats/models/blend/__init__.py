@@ -1,0 +1,1 @@
+"""Blender files, through the Blender that the user has."""

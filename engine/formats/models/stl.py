@@ -1,0 +1,67 @@
+"""STL models, binary and text: bare triangles, shaded flat."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+
+from engine.core.arrays import Floats
+from engine.core.diagnostics import InputError, Report
+from engine.core.files import read_bytes
+from engine.formats.limits import MAX_MODEL_BYTES
+from engine.formats.models.geometry.indexed import check_positions, indexed_primitive, local_origin, translation
+from engine.formats.models.model import Model, ModelMaterial, Node
+from engine.formats.text.decoding import decode_text, is_wide
+
+_HEADER_BYTES = 84
+_FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("spare", "<u2")])
+_SOLID = re.compile(r"^[ \t]*solid\b(.*)", re.IGNORECASE | re.MULTILINE)
+_VERTEX = re.compile(r"\bvertex\s+(\S+\s+\S+\s+\S+)", re.IGNORECASE)
+
+
+def read_stl(path: Path, report: Report) -> Model:
+    data = read_bytes(path, MAX_MODEL_BYTES)
+    nodes, meshes = list[Node](), []
+    for name, positions in _text_solids(data, path) if _is_text(data) else [("", _binary_corners(data, path))]:
+        check_positions(positions, path)
+        if len(positions):
+            origin = local_origin(positions)
+            nodes.append(Node(name or f"object_{len(nodes)}", transform=translation(origin), mesh=len(nodes)))
+            triangles = np.arange(len(positions), dtype=np.uint32).reshape(-1, 3)
+            meshes.append((indexed_primitive(0, positions if origin is None else positions - origin, triangles),))
+    return Model(path, tuple(nodes), tuple(meshes), (ModelMaterial("material_0"),) if meshes else ())
+
+
+def _is_text(data: bytes) -> bool:
+    """Many binary files start with the word `solid` too, but the count of facets has a zero byte in it."""
+    start = data[:512].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n").lower()
+    return start.startswith(b"solid") and (is_wide(data[:4]) or b"\0" not in data[:512].rstrip(b"\0") + data[83:84])
+
+
+def _binary_corners(data: bytes, path: Path) -> Floats:
+    count = int.from_bytes(data[80:_HEADER_BYTES], "little")
+    if not count and (len(data) - _HEADER_BYTES) % _FACET.itemsize == 0:  # written to a stream, with no way back
+        count = max(len(data) - _HEADER_BYTES, 0) // _FACET.itemsize
+    if (needed := _HEADER_BYTES + count * _FACET.itemsize) > len(data):
+        raise InputError(path, None, f"the STL file is cut short or corrupt: it has {len(data):,} bytes of {needed:,}")
+    return np.frombuffer(data, _FACET, count, _HEADER_BYTES)["corners"].reshape(-1, 3)
+
+
+def _text_solids(data: bytes, path: Path) -> list[tuple[str, Floats]]:
+    text = decode_text(data, path)
+    if not re.search(r"end ?solid|endfacet\s*\Z", text[-1000:], re.IGNORECASE):
+        raise InputError(path, text.count("\n") + 1, "the STL file is cut short: it does not end with 'endsolid'")
+    _, *pieces = _SOLID.split(text)
+    solids: list[tuple[str, Floats]] = []
+    for name, body in zip(pieces[::2], pieces[1::2], strict=True):
+        body = body or name  # a whole file on one line
+        try:
+            numbers = np.array(" ".join(_VERTEX.findall(body)).replace(",", ".").split(), np.float64)
+        except ValueError as error:
+            word = str(error).rpartition(": ")[2][:40]
+            line = text.count("\n", 0, max(text.find(word.strip("'")), 0)) + 1
+            raise InputError(path, line, f"a vertex has {word}, which is not a number") from None
+        if len(numbers) != 9 * body.lower().count("endloop"):
+            raise InputError(path, None, "a facet does not have three vertices; the STL file is corrupt")
+        solids.append(("" if body is name else name.strip(), numbers.reshape(-1, 3)))
+    return solids
