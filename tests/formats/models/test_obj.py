@@ -127,15 +127,15 @@ def test_what_cannot_be_drawn_is_reported_once(obj):
     assert sorted(int(warning.partition(":")[0]) for warning in warnings) == [5, 7, 8, 9, 10, 11]
 
 
-def test_survey_coordinates_keep_their_millimetres(read):
+def test_survey_coordinates_keep_their_millimetres(obj):
     points = [(512338.001, 0.02, -5403119.803), (512342.5, 0.02, -5403119.803), (512338.001, 0.02, -5403120.207)]
-    model, warnings = read("".join(f"v {x} {y} {z}\n" for x, y, z in points) + "f 1 2 3\n")
+    model, warnings = obj("".join(f"v {x} {y} {z}\n" for x, y, z in points) + "f 1 2 3\n")
     assert np.abs(corners(model)[0] - points).max() < 1e-5
     assert not warnings
 
 
-def test_a_wide_model_round_the_origin_stays_where_it_is(read):
-    assert read("v -1e5 0 -1e5\nv 1e5 0 0\nv 0 0.001 0\nf 1 2 3\n")[0].nodes[0].transform is None
+def test_a_wide_model_round_the_origin_stays_where_it_is(obj):
+    assert obj("v -1e5 0 -1e5\nv 1e5 0 0\nv 0 0.001 0\nf 1 2 3\n")[0].nodes[0].transform is None
 
 
 @pytest.mark.parametrize("block_bytes", [7, obj_blocks.BLOCK_BYTES])
