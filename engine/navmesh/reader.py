@@ -9,7 +9,7 @@ import numpy as np
 from engine.core.diagnostics import InputError
 from engine.core.files import read_bytes
 from engine.formats.limits import MAX_FACE_CORNERS
-from engine.formats.text.decoding import decode_text, detect_encoding, parse_decimal
+from engine.formats.text.decoding import decode_text, is_wide, parse_decimal
 from engine.navmesh import layout
 from engine.navmesh.materials import KINDS
 from engine.navmesh.mesh import Departure, Navmesh, names_a_kind
@@ -39,7 +39,7 @@ def is_navmesh(path: Path) -> bool:
         return False
     try:
         data = read_bytes(path, MAX_NAVMESH_BYTES)
-        if detect_encoding(data[:8]).startswith(("utf-16", "utf-32")):
+        if is_wide(data):
             data = decode_text(data, path).encode()
     except InputError:
         return False  # whoever loads it as a model will say why
