@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from engine.core.arrays import Floats, Vec3, normalized
 from engine.core.diagnostics import InputError
 from engine.core.paths import SHADERS
+from engine.navmesh.build.floor import HEIGHT_ERROR, WalkableFloor
 from engine.navmesh.materials import COLORS
 from engine.navmesh.reader import is_navmesh, read_navmesh
 from engine.navmesh.route import Route, Router
@@ -22,10 +23,11 @@ from engine.scene.scene import Scene
 from engine.scene.transforms import Z_UP_TO_Y_UP
 from engine.shading.features import Feature
 
-__all__ = ["NavmeshOverlay", "Problem", "Route", "is_navmesh"]
+__all__ = ["NavmeshOverlay", "Problem", "Route", "floor_overlay", "is_navmesh"]
 
 UNKNOWN_COLOR = (0.55, 0.55, 0.55)
 MARKER_COLORS = {"error": (1.0, 0.0, 1.0), "warning": (1.0, 0.55, 0.0)}
+REACHABLE_COLOR, CUT_OFF_COLOR = (0.15, 0.8, 0.25), (0.95, 0.15, 0.12)
 ROUTE_COLOR = (1.0, 1.0, 1.0)
 OVERLAY_OPACITY = 0.5
 _MARKERS_PER_RULE = 200  # more would hide the mesh
@@ -50,16 +52,10 @@ class NavmeshOverlay:
         self._visible = True
         self._route: list[InstanceGroup] = []
 
-        # Each triangle has corners of its own, so that the shader can tell from their UVs how near an edge is.
-        corners = mesh.positions[mesh.triangles].reshape(-1, 3)
         colors = np.array([*COLORS, UNKNOWN_COLOR], np.float32)[mesh.guessed_kinds[mesh.triangle_faces]]
-        normals = normalized(np.cross(corners[1::3] - corners[0::3], corners[2::3] - corners[0::3]))
-        uvs = np.tile(np.eye(3, 2, dtype=np.float32), (len(colors), 1))
-        self._faces = Mesh(corners, np.arange(len(corners)), normals.repeat(3, axis=0), uvs, colors.repeat(3, axis=0))
-        material = _material("navmesh", "faces", 1)
-        material.uniforms["fill"] = 1.0 if alone else OVERLAY_OPACITY
-        material.alpha, material.depth_offset = ("opaque", 0) if alone else ("blend", 2)
-        self._fixed = [InstanceGroup([[Part(self._faces, material)]], name="navmesh"), *_problem_markers(self.problems)]
+        faces = _faces(mesh.positions[mesh.triangles], colors, alone=alone)
+        self._faces = faces.mesh
+        self._fixed = [InstanceGroup([[faces]], name="navmesh"), *_problem_markers(self.problems)]
 
     @property
     def visible(self) -> bool:
@@ -126,6 +122,26 @@ class NavmeshOverlay:
         scene = Scene()
         scene.add(self._faces, Material())
         return scene
+
+
+def floor_overlay(floor: WalkableFloor, start: ArrayLike | None = None) -> InstanceGroup:
+    """Built floor to lay over its level: green where `start` reaches, else red. With no start, the largest island."""
+    colors = np.where(floor.reachable(floor.foothold(start))[:, None], REACHABLE_COLOR, CUT_OFF_COLOR)
+    # The triangles only come near the ground, so they are lifted clear of it.
+    corners = floor.positions[floor.triangles] + (0, HEIGHT_ERROR * floor.agent.height, 0)
+    return InstanceGroup([[_faces(corners, colors, alone=False)]], name="walkable floor")
+
+
+def _faces(triangles: Floats, colors: Floats, *, alone: bool) -> Part:
+    """Each triangle has corners of its own, so that the shader can tell from their UVs how near an edge is."""
+    corners = triangles.reshape(-1, 3)
+    normals = normalized(np.cross(corners[1::3] - corners[0::3], corners[2::3] - corners[0::3]))
+    uvs = np.tile(np.eye(3, 2, dtype=np.float32), (len(colors), 1))
+    material = _material("navmesh", "faces", 1)
+    material.uniforms["fill"] = 1.0 if alone else OVERLAY_OPACITY
+    material.alpha, material.depth_offset = ("opaque", 0) if alone else ("blend", 2)
+    mesh = Mesh(corners, np.arange(len(corners)), normals.repeat(3, axis=0), uvs, colors.repeat(3, axis=0))
+    return Part(mesh, material)
 
 
 def _material(name: str, shader: str, sort_order: int) -> Material:

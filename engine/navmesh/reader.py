@@ -11,7 +11,7 @@ from engine.core.files import read_bytes
 from engine.formats.limits import MAX_FACE_CORNERS
 from engine.formats.text.decoding import decode_text, is_wide, parse_decimal
 from engine.navmesh import layout
-from engine.navmesh.materials import KINDS
+from engine.navmesh.materials import KINDS, UNKNOWN
 from engine.navmesh.mesh import Departure, Navmesh, names_a_kind
 
 MAX_NAVMESH_BYTES = 1 << 30
@@ -49,6 +49,17 @@ def is_navmesh(path: Path) -> bool:
     return b"deepwater" in data and all(
         re.search(rb"(?:usemtl|USEMTL)[ \t]+%b[ \t]*(?:[\r\n#]|\Z)" % kind.encode(), data) for kind in KINDS
     )
+
+
+def exported_navmesh(path: Path) -> Navmesh | None:
+    """An OBJ that reads as a navmesh, unless it has walls under other materials, as a level would."""
+    try:
+        mesh = read_navmesh(path)
+    except InputError:
+        return None  # whoever loads it as a model will say what is wrong
+    a, b, c = mesh.positions[mesh.triangles[mesh.guessed_kinds[mesh.triangle_faces] == UNKNOWN]].swapaxes(0, 1)
+    normals = np.cross(b - a, c - a)
+    return None if (2 * np.abs(normals[:, 1]) < np.linalg.norm(normals, axis=1)).any() else mesh
 
 
 def read_navmesh(path: Path) -> Navmesh:
