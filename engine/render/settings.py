@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 Quality = Literal["fast", "high"]
 Transparency = Literal["sorted", "exact"]
-DebugView = Literal["lod", "wireframe", "normals", "collide", "water"]
+DebugView = Literal["lod", "wireframe", "normals", "collide", "water", "bounce", "probes", "overdraw", "texel_density"]
 
 
 @dataclass(frozen=True)
