@@ -3,9 +3,50 @@
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
+from engine.core.arrays import Vec3
+
 Quality = Literal["fast", "high"]
 Transparency = Literal["sorted", "exact"]
 DebugView = Literal["lod", "wireframe", "normals", "collide", "water", "bounce", "probes", "overdraw", "texel_density"]
+
+
+@dataclass(frozen=True)
+class Legend:
+    """What a debug view's colours mean. They are sRGB, as they arrive on screen."""
+
+    title: str
+    entries: tuple[tuple[str, Vec3], ...]
+
+
+# Each layer adds this to the pixel, so the channels fill one after another: red, orange, yellow, white.
+OVERDRAW_STEP = (51 / 255, 20 / 255, 8 / 255)
+# From the least texels a unit, doubling at each step.
+LEAST_TEXEL_DENSITY = 16
+TEXEL_DENSITY_COLORS = (
+    (0.2, 0.15, 0.6),
+    (0.15, 0.35, 0.95),
+    (0.1, 0.7, 0.9),
+    (0.15, 0.8, 0.45),
+    (0.6, 0.85, 0.15),
+    (1.0, 0.8, 0.1),
+    (1.0, 0.45, 0.1),
+    (0.9, 0.1, 0.15),
+)
+NO_TEXTURE_COLOR = (0.5, 0.5, 0.5)
+
+
+def _layered(count: int) -> Vec3:
+    red, green, blue = (min(count * step, 1.0) for step in OVERDRAW_STEP)
+    return red, green, blue
+
+
+LEGENDS: dict[DebugView | None, Legend] = {
+    "overdraw": Legend("Surfaces over a pixel", tuple((str(n), _layered(n)) for n in (1, 2, 3, 5, 8, 12, 20, 32))),
+    "texel_density": Legend(
+        "Texels a unit",
+        (*((str(LEAST_TEXEL_DENSITY << n), c) for n, c in enumerate(TEXEL_DENSITY_COLORS)), ("none", NO_TEXTURE_COLOR)),
+    ),
+}
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""Reviewing a level: contact sheets, tours, budgets and the HTML report."""

@@ -1,0 +1,1 @@
+"""A camera's flight through a level's viewpoints."""

@@ -1,0 +1,111 @@
+"""Contact sheets and recordings, through the real command."""
+
+import shutil
+import subprocess
+import tracemalloc
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image, ImageSequence
+
+from engine.cli.recording import write_recording
+from tests.support.levels import BLUE, GREEN, RED, centre, picture, wall
+
+FLAT = ("--unlit", "--quality", "fast", "--size", "64x36")
+VIEWS = {"red": 0, "green": 3, "../blue": 6}
+
+
+@pytest.fixture(autouse=True)
+def gallery(folder, monkeypatch):
+    folder.write("walls.mtl", "newmtl r\nKd 1 0 0\nnewmtl g\nKd 0 1 0\nnewmtl b\nKd 0 0 1\n")
+    folder.write("walls.obj", "mtllib walls.mtl\n" + "".join(wall(m, x=3 * n, half=1.5) for n, m in enumerate("rgb")))
+    views = "".join(f'<viewpoint name="{name}" eye="{x} 0 1" target="{x} 0 0"/>' for name, x in VIEWS.items())
+    folder.level('<model file="walls.obj"/>' + views)
+    monkeypatch.chdir(folder.path)
+
+
+def written():
+    return sorted({path.name for path in Path().iterdir()} - {"walls.mtl", "walls.obj", "level.xml"})
+
+
+def test_a_contact_sheet_has_each_viewpoint_over_its_label(cli):
+    assert cli("render", "level.xml", "-o", "s.png", "--viewpoint", "green", "--viewpoint", "red", *FLAT).status == 0
+    sheet = picture("s.png")
+    assert [centre(half[:46]) for half in np.array_split(sheet, 2, axis=1)] == [GREEN, RED]
+    assert all(half[44:].max() > 200 for half in np.array_split(sheet, 2, axis=1))
+
+
+def test_a_file_for_each_viewpoint_stays_in_the_folder(cli):
+    assert cli("render", "level.xml", "-o", "v-{viewpoint}.png", "--viewpoint", "all", *FLAT).status == 0
+    assert {name: centre(picture(name)) for name in written()} == {
+        "v-red.png": RED, "v-green.png": GREEN, "v-_blue.png": BLUE
+    }  # fmt: skip
+
+
+@pytest.mark.parametrize(("name", "last"), [("f{frame}.png", "f0005.png"), ("f%02d.png", "f05.png")])
+def test_a_tour_as_numbered_frames(cli, name, last):
+    assert cli("render", "level.xml", "-o", name, "--tour", "--duration", 1, "--fps", 5, *FLAT).status == 0
+    assert [centre(picture(frame)) for frame in written()[::2]] == [RED, GREEN, BLUE]
+    assert written()[-1] == last
+
+
+@pytest.mark.skipif(not shutil.which("ffmpeg"), reason="needs ffmpeg")
+def test_a_tour_as_mp4_of_an_odd_size(cli):
+    assert cli("render", "level.xml", "-o", "t.mp4", "--tour", "--fps", 2, *FLAT, "--size", "63x35").status == 0
+    command = ["ffmpeg", "-v", "error", "-i", "t.mp4", "-f", "rawvideo", "-pix_fmt", "rgb24", "-"]
+    frames = np.frombuffer(subprocess.run(command, capture_output=True, check=True).stdout, np.uint8)
+    assert frames.reshape(16, 36, 64, 3)[[0, -1], 18, 32].astype(int) == pytest.approx(np.array([RED, BLUE]), abs=6)
+    assert written() == ["t.mp4"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "cause"),
+    [
+        ("walls.obj --tour -o t.gif", 1, "the level has no viewpoints"),
+        ("walls.obj --viewpoint all -o t.png", 1, "the level has no viewpoints"),
+        ("level.xml --tour --viewpoint red -o t.gif", 1, "needs two viewpoints"),
+        ("level.xml --tour -o t.mp4", 1, "MP4 needs ffmpeg"),
+        ("level.xml --tour -o t.png", 2, "{frame}"),
+        ("level.xml -o t.mp4", 2, "needs --duration or --tour"),
+        ("level.xml --viewpoint all --duration 1 -o t.gif", 2, "needs --tour"),
+    ],
+)
+def test_bad_input_leaves_no_file(cli, monkeypatch, arguments, status, cause):
+    monkeypatch.setenv("PATH", "")
+    done = cli("render", *arguments.split(), *FLAT)
+    assert (done.status, written()) == (status, [])
+    assert cause in done.stderr
+
+
+def moving_square(count, side=128):
+    for number in range(count):
+        pixels = np.full((side, side, 4), 40, np.uint8)
+        pixels[5:20, number % 100 : number % 100 + 9, 0] = 255
+        yield pixels
+
+
+@pytest.mark.parametrize("name", ["out.webp", "out.gif"])
+def test_a_recording_gives_back_its_frames_and_holds_few(name):
+    write_recording(Path(name), moving_square(5), (128, 128), 25, lossless=True)
+    with Image.open(name) as recording:
+        assert recording.info["loop"] == 0
+        for frame, pixels in zip(ImageSequence.Iterator(recording), moving_square(5), strict=True):
+            assert (np.asarray(frame.convert("RGB")) == pixels[..., :3]).all()
+    tracemalloc.start()
+    write_recording(Path(name), moving_square(200), (128, 128), 25, lossless=True)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 30 * 128 * 128 * 4
+
+
+@pytest.mark.parametrize("name", ["out.webp", "out.gif", *["out.mp4"] * bool(shutil.which("ffmpeg"))])
+def test_a_failure_halfway_leaves_the_old_file(name):
+    def failing():
+        yield from moving_square(3)
+        raise KeyboardInterrupt
+
+    Path(name).write_text("old")
+    with pytest.raises(KeyboardInterrupt):
+        write_recording(Path(name), failing(), (128, 128), 25, lossless=False)
+    assert (written(), Path(name).read_text()) == ([name], "old")
