@@ -119,9 +119,9 @@ def _eased(points: Floats, solid: Bools, clearance: float) -> Floats:
     width = clearance / _SPACING  # in points
     for strength in np.minimum(np.linspace(3, 0.1, _EASING_ROUNDS), 1):
         gaps, nearest = tree.query(points, distance_upper_bound=clearance)
-        pushes = np.maximum(clearance / np.maximum(gaps, 0.5) - 1, 0)
+        pushes = np.maximum(clearance / np.maximum(gaps, 0.5) - 1, 0) * 3
         away = normalized(points - walls[nearest % len(walls)]) * pushes[:, None]
-        moves = (_smoothed(points, width / 2) - points) / 2 + gaussian_filter1d(away, width / 6, axis=0)
+        moves = (_smoothed(points, width / 2) - points) / 4 + gaussian_filter1d(away, width / 6, axis=0)
         moves /= np.maximum(np.linalg.norm(moves, axis=1, keepdims=True), 1)
         from_end = np.minimum(np.arange(len(points)), np.arange(len(points))[::-1])
         moves *= 0.2 * strength * np.minimum(from_end / width, 1)[:, None]

@@ -100,6 +100,6 @@ def _angles(camera: Camera) -> tuple[float, float, float]:
 
 def _headings(way: Floats, length: float) -> Floats:
     """(N, 3) angles along a way, evenly spaced. They pitch by half of its climb, and never roll."""
-    x, y, z = gaussian_filter1d(np.diff(resampled(way, length / 200), axis=0), 12, axis=0, mode="nearest").T
+    x, y, z = gaussian_filter1d(np.diff(resampled(way, length / 200), axis=0), 20, axis=0, mode="nearest").T
     angles = np.stack([np.unwrap(np.arctan2(x, -z)), np.arctan2(y, np.hypot(x, z)) / 2, np.zeros(len(x))], axis=1)
-    return np.asarray(gaussian_filter1d(angles, 12, axis=0, mode="nearest"))
+    return np.asarray(gaussian_filter1d(angles, 20, axis=0, mode="nearest"))

@@ -1,0 +1,16 @@
+"""Who a navmesh is for."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Agent:
+    """An upright cylinder that climbs steps up to `step` high and slopes up to `slope` degrees."""
+
+    radius: float = 0.4
+    height: float = 1.8
+    step: float = 0.45
+    slope: float = 45.0
+
+    def __str__(self) -> str:
+        return f"radius {self.radius:g}, height {self.height:g}, step {self.step:g} and slope {self.slope:g}"
