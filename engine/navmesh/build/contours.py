@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.core.arrays import Floats, Ints, run_starts
-from engine.navmesh.build.graph import connected
-from engine.navmesh.build.grid import DIRECTIONS, Grid
+from engine.navmesh.build.grid import DIRECTIONS, Grid, connected
 from engine.navmesh.build.simplify import Outline, room_to_move, simplified
 from engine.navmesh.build.spans import Spans
 

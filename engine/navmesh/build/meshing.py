@@ -11,8 +11,7 @@ import numpy as np
 from scipy.spatial import Delaunay, KDTree
 
 from engine.core.arrays import Bools, Floats, Ints
-from engine.navmesh.build.graph import connected
-from engine.navmesh.build.grid import Grid
+from engine.navmesh.build.grid import Grid, connected
 from engine.navmesh.build.simplify import Outline
 from engine.navmesh.build.spans import Spans
 from engine.navmesh.build.surfaces import BuildError

@@ -12,8 +12,7 @@ from engine.navmesh.build.agent import Agent
 from engine.navmesh.build.clearance import clearances
 from engine.navmesh.build.contours import Rims, trace
 from engine.navmesh.build.floor import HEIGHT_ERROR, WalkableFloor
-from engine.navmesh.build.graph import linked_parts
-from engine.navmesh.build.grid import Grid
+from engine.navmesh.build.grid import Grid, linked_parts
 from engine.navmesh.build.meshing import fill
 from engine.navmesh.build.regions import find_regions
 from engine.navmesh.build.spans import Spans, find_spans, ramped, sorted_fragments
@@ -102,7 +101,7 @@ def _has_floor_all_round(spans: Spans) -> Bools:
 
 
 def _on_real_islands(spans: Spans, visited: Floats, grid: Grid, agent: Agent) -> Bools:
-    """Leaves out specks, and the backs of ceilings. Where most floors face down, the winding is taken to mean nothing."""
+    """Leaves out specks, and the backs of ceilings. Where most floors face down, their winding means nothing."""
     islands = linked_parts(spans.links, np.ones(len(spans), bool))
     sizes, facing_up = np.bincount(islands), np.bincount(islands, spans.face_up)
     is_real = (facing_up > 0.05 * sizes) | (facing_up.sum() < 0.25 * len(spans))

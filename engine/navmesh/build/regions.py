@@ -4,8 +4,7 @@ import numpy as np
 
 from engine.core.arrays import Ints
 from engine.navmesh.build.agent import Agent
-from engine.navmesh.build.graph import linked_parts
-from engine.navmesh.build.grid import Grid, matches
+from engine.navmesh.build.grid import Grid, linked_parts, matches
 from engine.navmesh.build.spans import Spans
 from engine.navmesh.materials import KINDS
 
