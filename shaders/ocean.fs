@@ -8,6 +8,7 @@ uniform float ripple_size = 1.0;  // in world units
 
 // A map from above. Red is the depth, green the distance from whatever the waves break on, and blue the light.
 uniform sampler2D shore;
+uniform bool shore_is_set;  // declaring it marks the sampler as optional
 uniform vec4 shore_area = vec4(0.0);  // the x and z of its bottom left corner, then of its top right; 0 for no map
 
 // A rounded zigzag from -1 to 1, which a software rasteriser computes much faster than a sine.
@@ -37,12 +38,13 @@ void surface(inout Surface s) {
     vec3 map = mapped ? textureLod(shore, at, 0.0).rgb : vec3(0.8, 1.0, 1.0);
     float depth = map.r + 0.04 * crest;
     vec3 color = mix(mix(sand, shallow, smoothstep(0.0, 0.3, depth)), deep, smoothstep(0.22, 1.0, depth));
-    color += (0.03 + 0.09 * (1.0 - map.r)) * smoothstep(0.14, 0.0, abs(crest - 0.1)) * step(blur, 0.6);
+    color += (0.03 + 0.09 * (1.0 - map.r)) * (1.0 - smoothstep(0.0, 0.14, abs(crest - 0.1))) * step(blur, 0.6);
 
     // Lines of foam run in towards the shore, and gather at its edge.
     float away = map.g + 0.05 * crest + 0.02 * broad.y, soft = 0.014 + 0.05 * blur;
     float line = waves(vec4(away * 3.2 + u_time / 6.0)).x - away * 0.5 + 0.16 * (broad.w + fine.z);
-    float foam = max(smoothstep(soft, -soft, away - 0.15), 0.8 * smoothstep(0.0, 8.0 * soft, line - 0.62) * smoothstep(0.8, 0.6, away));
+    float lines = 0.8 * smoothstep(0.0, 8.0 * soft, line - 0.62) * (1.0 - smoothstep(0.6, 0.8, away));
+    float foam = max(1.0 - smoothstep(-soft, soft, away - 0.15), lines);
 
     s.color = from_srgb(mix(color * map.b, vec3(0.96, 0.98, 0.97), foam));
     s.normal = s.normal + 0.036 * vec3(slope.x, 0.0, slope.y);

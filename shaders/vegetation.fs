@@ -2,6 +2,7 @@
 #include "srgb.glsl"
 
 uniform sampler2D foliage_texture;  // takes the place of the main texture; unset, it is the main texture
+uniform bool foliage_texture_is_set;  // declaring it marks the sampler as optional
 uniform vec3 color = vec3(1.0);  // a tint, sRGB
 uniform float glow = 0.12;  // the share of sunlight that shines through
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 from engine.core.diagnostics import Diagnostic, InputError, Report, did_you_mean
-from engine.core.material_schema import ATTRIBUTES, Filter, Wrap
+from engine.core.material_schema import ATTRIBUTES, MAX_SHEET_FRAMES, Filter, Wrap
 from engine.formats.text.decoding import parse_bool, parse_number, parse_numbers, read_text
 from engine.formats.text.xml_document import MAX_NUMBER, Element, parse_xml, shortened
 
@@ -49,6 +49,7 @@ class UniformEntry:
     line: int
     filter: Filter | None = None
     wrap: Wrap | None = None
+    srgb: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,7 +131,7 @@ def _truth(word: str) -> bool | None:
 
 def _entry(element: Element, report: Report) -> MaterialEntry:
     element.require("name")
-    element.expect(("name", *ATTRIBUTE_NAMES), ("uniform",), report)
+    element.expect(("name", "texture", *ATTRIBUTE_NAMES), ("uniform",), report)
     errors: list[Diagnostic] = []
     attributes: dict[str, Any] = {}
     for name in filter(ATTRIBUTE_NAMES.__contains__, element.attributes):
@@ -142,6 +143,8 @@ def _entry(element: Element, report: Report) -> MaterialEntry:
         message = "colours run from 0 to 1, so this one is far past white; divide by 255 or write #rrggbb"
         report.warn(element.path, element.line_of("color"), message)
     uniforms: dict[str, UniformEntry] = {}
+    if image := element.text("texture"):  # short for <uniform name="texture">
+        uniforms["texture"] = UniformEntry("texture", image, None, element.path, element.line_of("texture"))
     for child in element.all("uniform"):
         try:
             uniform = _uniform(child, report)
@@ -165,17 +168,28 @@ def _attribute(element: Element, name: str) -> Any:
         case "number":
             return element.number(name, max(row.range[0], -MAX_NUMBER), min(row.range[1], MAX_NUMBER))
         case "color" | "light":
+            if row.takes_grey and parse_number(element.attributes[name]) is not None:
+                return (element.number(name, 0, 1e6),) * 3
             return element.color(name, may_glow=True)
         case "choice":
             return element.choice(name, row.choices)
         case "velocity":
             return (element.numbers(name, 2, 3) or ())[:2]
+        case "grid":
+            return _grid(element, name)
     return element.text(name)
+
+
+def _grid(element: Element, name: str) -> tuple[int, int]:
+    columns, rows = element.numbers(name, 2, low=1) or ()
+    if columns % 1 or rows % 1 or columns * rows > MAX_SHEET_FRAMES:
+        raise element.unfit(name, f"must be whole columns and rows, with {MAX_SHEET_FRAMES:,} frames at most")
+    return int(columns), int(rows)
 
 
 def _uniform(element: Element, report: Report) -> UniformEntry:
     element.require("name", "value")
-    element.expect(("name", "value", "type", "filter", "wrap"), (), report)
+    element.expect(("name", "value", "type", "filter", "wrap", "srgb"), (), report)
     name, value, written = element.attributes["name"], element.attributes["value"], element.text("type")
     if len(name) > 256 or not _IDENTIFIER.fullmatch(name):
         raise element.unfit("name", "is no GLSL name; use letters, digits and _, as the shader declares it")
@@ -185,4 +199,6 @@ def _uniform(element: Element, report: Report) -> UniformEntry:
     if glsl_type in _SHAPES and parse_uniform(value, glsl_type) is None:
         raise element.unfit("value", f"of '{name}' is not {describe_type(glsl_type)}")
     filter_, wrap = element.choice("filter", get_args(Filter)), element.choice("wrap", get_args(Wrap))
-    return UniformEntry(name, value, glsl_type, element.path, element.line, filter_, wrap)
+    return UniformEntry(
+        name, value, glsl_type, element.path, element.line, filter_, wrap, bool(element.boolean("srgb"))
+    )

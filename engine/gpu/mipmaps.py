@@ -1,5 +1,7 @@
 """Mipmaps. Those of colour textures are averaged in linear light, with no dark fringe and no thinning of cut-outs."""
 
+import itertools
+from collections.abc import Callable, Iterator
 from functools import cache
 
 import numpy as np
@@ -8,6 +10,7 @@ from PIL import Image
 from engine.core.arrays import Floats, Ints, Pixels, linear_to_srgb, srgb_to_linear
 
 _LINEAR_STEPS = 2**14 - 1
+BAND_TEXELS = 2048**2  # a larger image is worked on in bands, since its float planes take many times its own memory
 
 
 @cache
@@ -49,6 +52,21 @@ def mipmap_chain(pixels: Pixels, *, srgb: bool, transparent: bool, cutoff: float
         scale = _coverage_scale(alpha, cutoff, coverage) if cutoff and coverage else 1.0
         level[..., 3] = np.minimum(alpha * (scale * 255) + 0.5, 255)
     return levels
+
+
+def banded_chain(pixels: Pixels, chain_of: Callable[[Pixels], list[Pixels]]) -> Iterator[tuple[int, int, Pixels]]:
+    """The levels that `chain_of` makes, as (level, first row, rows), with little memory however large the image is."""
+    level, band_texels = 0, BAND_TEXELS // 4
+    while pixels.size > 4 * (band_texels if level else BAND_TEXELS):
+        height, width, _ = pixels.shape
+        half = np.empty((height // 2, width // 2, 4), np.uint8)
+        starts = range(0, len(half), max(band_texels // (2 * width), 1))
+        for start, end in itertools.pairwise((*starts, len(half))):
+            rows, half[start:end], *_ = chain_of(pixels[2 * start : 2 * end if end < len(half) else height])
+            yield level, 2 * start, rows
+        pixels, level = half, level + 1
+    for smaller, rows in enumerate(chain_of(pixels), level):
+        yield smaller, 0, rows
 
 
 def plain_chain(texels: Pixels, *, volume: bool) -> list[Pixels]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,10 +11,11 @@ from numpy.typing import NDArray
 
 from engine.core.arrays import Pixels
 from engine.core.diagnostics import InputError
-from engine.core.material_schema import AnimationMode
-from engine.formats.models.model import Filter, Wrap
+from engine.core.material_schema import AnimationMode, Filter, Wrap
+from engine.formats.models.model import MipFilter
+from engine.gpu.compressed import write_blocks
 from engine.gpu.context import Device
-from engine.gpu.mipmaps import mipmap_chain, plain_chain
+from engine.gpu.mipmaps import BAND_TEXELS, banded_chain, mipmap_chain, plain_chain
 from engine.gpu.raw import GL, RawGL, address
 from engine.scene.animation.flipbook import Animation
 from engine.scene.texture import Image
@@ -29,8 +31,14 @@ _KINDS = {
     "samplerCube": (GL.TEXTURE_CUBE_MAP, "GL_MAX_CUBE_MAP_TEXTURE_SIZE"),
 }
 _WRAPS = {"repeat": GL.REPEAT, "clamp": GL.CLAMP_TO_EDGE, "mirror": GL.MIRRORED_REPEAT}
-_LARGEST_OWN_MIPMAPS = 8192**2  # beyond it the float planes take gigabytes, and the driver's mipmaps serve
-_LARGEST_PLAIN_MIPMAPS = 2048**2
+_MINIFY = {
+    ("nearest", "none"): GL.NEAREST,
+    ("nearest", "nearest"): GL.NEAREST_MIPMAP_NEAREST,
+    ("nearest", "linear"): GL.NEAREST_MIPMAP_LINEAR,
+    ("linear", "none"): GL.LINEAR,
+    ("linear", "nearest"): GL.LINEAR_MIPMAP_NEAREST,
+    ("linear", "linear"): GL.LINEAR_MIPMAP_LINEAR,
+}
 _LARGEST_ARRAY_BYTES = 2 << 30
 UPLOAD_UNIT = 4
 UNFILTERED: dict[GL, int] = {GL.TEXTURE_MIN_FILTER: GL.NEAREST, GL.TEXTURE_MAG_FILTER: GL.NEAREST}
@@ -49,6 +57,9 @@ class Upload:
     transparent: bool = False
     cutoff: float | None = None
     high_quality: bool = False
+    min_filter: Filter | None = None  # None is `filter`
+    mip_filter: MipFilter | None = None  # None is the one that suits `min_filter`
+    compressed: bool = False  # as the file's blocks, with the top row first
 
 
 @dataclass(frozen=True)
@@ -81,8 +92,10 @@ def delete_texture(gl: RawGL, name: int) -> None:
 
 
 class TextureCache:
+    """Owns the materials' GL textures, by what they were made from."""
+
     def __init__(self, device: Device) -> None:
-        self._device, self._gl = device, device.gl
+        self._device, self._gl, self._profile = device, device.gl, device.profile
         self._textures: dict[Upload | Timeline, GpuTexture] = {}
         self.uploads = 0
 
@@ -107,16 +120,33 @@ class TextureCache:
     def _upload(self, key: Upload) -> GpuTexture:
         target = _KINDS[key.kind][0]
         texels = self._texels(key)
-        mipmapped = target != GL.TEXTURE_1D and not key.kind.endswith("Shadow")
+        mipmapped = target != GL.TEXTURE_1D and not key.kind.endswith("Shadow") and key.mip_filter != "none"
         parameters = self._parameters(key, mipmapped)
         name = new_texture(self._gl, target, parameters)
-        own_mipmaps = (key.is_color or key.transparent) and texels[0].size <= 4 * _LARGEST_OWN_MIPMAPS
-        if own_mipmaps and target in (GL.TEXTURE_2D, GL.TEXTURE_2D_ARRAY):
-            chains = [
-                mipmap_chain(layer, srgb=key.is_color, transparent=key.transparent, cutoff=key.cutoff)
-                for layer in texels
-            ]
-            for level, layers in enumerate(zip(*chains, strict=True)):
+        blocks = key.source.compressed if key.compressed and isinstance(key.source, Image) else None
+        try:
+            if blocks:
+                write_blocks(self._gl, blocks, texels.shape[2], texels.shape[1], key.decoded_by_sampler)
+            else:
+                self._fill(key, texels, mipmapped)
+        except MemoryError:
+            delete_texture(self._gl, name)
+            image = key.source.layers[0] if isinstance(key.source, Animation) else key.source
+            cause = f"there is not enough memory for a texture of {texels.shape[2]}x{texels.shape[1]}; scale it down"
+            raise InputError(image.path, None, cause) from None
+        sides = texels.shape[:3]
+        shape = tuple(map(_is_power_of_two, sides)), max(sides[1:]) == 1, sides[0] == 1
+        storage = key.decoded_by_sampler, blocks and blocks.format
+        return GpuTexture(int(target), name, (key.kind, storage, shape, *parameters.values()))
+
+    def _fill(self, key: Upload, texels: NDArray[Any], mipmapped: bool) -> None:
+        target = _KINDS[key.kind][0]
+        chain_of = partial(mipmap_chain, srgb=key.is_color, transparent=key.transparent, cutoff=key.cutoff)
+        own_mipmaps = key.transparent or (key.is_color and mipmapped)
+        if key.kind == "sampler2D" and (own_mipmaps or texels.size > 4 * BAND_TEXELS):
+            self._fill_in_bands(key, texels[0], banded_chain(texels[0], chain_of), mipmapped)
+        elif own_mipmaps and target == GL.TEXTURE_2D_ARRAY:
+            for level, layers in enumerate(zip(*map(chain_of, texels), strict=True)):
                 self._write(key, level, np.stack(layers))
         elif mipmapped and self._outruns_the_driver(texels, volume := target == GL.TEXTURE_3D):
             for level, smaller in enumerate(plain_chain(texels, volume=volume)):
@@ -125,34 +155,41 @@ class TextureCache:
             self._write(key, 0, texels)
             if mipmapped:
                 self._gl.GenerateMipmap(target)
-        sides = texels.shape[:3]
-        shape = tuple(map(_is_power_of_two, sides)), max(sides[1:]) == 1, sides[0] == 1
-        return GpuTexture(int(target), name, (key.kind, key.decoded_by_sampler, shape, *parameters.values()))
+
+    def _fill_in_bands(
+        self, key: Upload, pixels: Pixels, bands: Iterable[tuple[int, int, Pixels]], mipmapped: bool
+    ) -> None:
+        layout, stored = (GL.RGBA, GL.UNSIGNED_BYTE), GL.SRGB8_ALPHA8 if key.decoded_by_sampler else GL.RGBA8
+        for level, first_row, band in bands:
+            if level and not mipmapped:
+                break
+            height, width = (max(side >> level, 1) for side in pixels.shape[:2])
+            if first_row == 0:
+                self._gl.TexImage2D(GL.TEXTURE_2D, level, stored, width, height, 0, *layout, None)
+            rows = np.ascontiguousarray(band)
+            self._gl.TexSubImage2D(GL.TEXTURE_2D, level, 0, first_row, width, len(rows), *layout, address(rows))
 
     def _outruns_the_driver(self, texels: Pixels, volume: bool) -> bool:
-        """llvmpipe compiles for a tenth of a second before its first mipmaps of each kind, in every process."""
-        is_small = texels.size <= 4 * _LARGEST_PLAIN_MIPMAPS
-        return (
-            self._device.profile.cpu_mipmaps and is_small and all(map(_is_power_of_two, texels.shape[not volume : 3]))
-        )
+        """Whether `plain_chain` can make the mipmaps, and sooner than the driver."""
+        is_small = texels.size <= 4 * BAND_TEXELS
+        return self._profile.cpu_mipmaps and is_small and all(map(_is_power_of_two, texels.shape[not volume : 3]))
 
     def _parameters(self, key: Upload, mipmapped: bool) -> dict[GL, int]:
-        if key.filter == "nearest":
-            magnify, minify = GL.NEAREST, GL.NEAREST_MIPMAP_NEAREST
-        else:
-            cheap = not (self._device.profile.fast_trilinear or key.high_quality)
-            magnify, minify = GL.LINEAR, GL.LINEAR_MIPMAP_NEAREST if cheap else GL.LINEAR_MIPMAP_LINEAR
+        min_filter = key.min_filter or key.filter
+        mip_filter = (key.mip_filter or min_filter) if mipmapped else "none"
+        if mip_filter == "linear" and not (key.high_quality or self._profile.fast_trilinear):
+            mip_filter = "nearest"
         parameters: dict[GL, int] = {
-            GL.TEXTURE_MAG_FILTER: magnify,
-            GL.TEXTURE_MIN_FILTER: minify if mipmapped else magnify,
+            GL.TEXTURE_MAG_FILTER: _MINIFY[key.filter, "none"],
+            GL.TEXTURE_MIN_FILTER: _MINIFY[min_filter, mip_filter],
             GL.TEXTURE_WRAP_S: _WRAPS[key.wrap[0]],
             GL.TEXTURE_WRAP_T: _WRAPS[key.wrap[1]],
             GL.TEXTURE_WRAP_R: _WRAPS[key.wrap[0]],
         }
         if key.kind.endswith("Shadow"):
             parameters |= {GL.TEXTURE_COMPARE_MODE: GL.COMPARE_REF_TO_TEXTURE, GL.TEXTURE_COMPARE_FUNC: GL.LEQUAL}
-        elif mipmapped and key.high_quality and key.filter == "linear":
-            anisotropy = int(min(self._device.ctx.max_anisotropy, self._device.profile.anisotropy))
+        elif mipmapped and key.high_quality and key.filter == min_filter == "linear":
+            anisotropy = int(min(self._device.ctx.max_anisotropy, self._profile.anisotropy))
             parameters |= {GL.TEXTURE_MAX_ANISOTROPY: anisotropy} if anisotropy > 1 else {}
         return parameters
 

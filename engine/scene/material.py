@@ -5,7 +5,9 @@ from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, fields
 from typing import Any
 
-from engine.core.material_schema import ATTRIBUTES, AlphaMode, Attribute, MaterialSchema
+import numpy as np
+
+from engine.core.material_schema import ATTRIBUTES, MAX_SHEET_FRAMES, AlphaMode, Attribute, MaterialSchema, Reflection
 from engine.scene import values
 from engine.scene.animation.flipbook import Animation, Playback
 from engine.scene.shader import Shader, Uniforms, as_shader
@@ -33,16 +35,32 @@ def _checked(row: Attribute[Any], value: Any) -> Any:
         return None
     match row.kind:
         case "switch":
-            return bool(value)
+            return values.switch(row.name, value)
         case "number":
             return values.number(row.name, value, *row.range)
         case "color" | "light":
+            value = (value,) * 3 if row.takes_grey and isinstance(value, int | float | np.number) else value
             return values.color(row.name, value, may_glow=row.kind == "light")
         case "choice":
             return values.choice(row.name, value, row.choices)
         case "velocity":
-            return values.vector(row.name, value[:2] if len(value) == 3 else value, 2)
+            return values.vector(row.name, value, 3 if np.array(value, object).size == 3 else 2)[:2]
+        case "grid":
+            return _grid(row.name, value)
     return as_texture(value)
+
+
+def _grid(name: str, value: Any) -> tuple[int, int]:
+    columns, rows = values.vector(name, value, 2)
+    if min(columns, rows) < 1 or columns % 1 or rows % 1 or columns * rows > MAX_SHEET_FRAMES:
+        raise ValueError(f"{name} must be whole columns and rows, {MAX_SHEET_FRAMES:,} frames at most, not {value!r}")
+    return int(columns), int(rows)
+
+
+def _name(value: Any) -> str:
+    if not isinstance(value, str):
+        raise ValueError(f"name must be a string, not {value!r}")
+    return value
 
 
 def _animation(value: Any) -> Animation:
@@ -52,7 +70,12 @@ def _animation(value: Any) -> Animation:
 
 
 _NEED_TEXTURED: dict[str, Callable[[Any], Any]] = {"texture": as_texture, "animation": _animation}
-_CONVERSIONS: dict[str, Callable[[Any], Any]] = {"features": Feature, "shader": as_shader, "broken": bool}
+_CONVERSIONS: dict[str, Callable[[Any], Any]] = {
+    "features": Feature,
+    "shader": as_shader,
+    "name": _name,
+    "broken": bool,
+}
 
 
 class _Counter:
@@ -100,7 +123,9 @@ class Material(MaterialSchema[Texture]):
                 raise ValueError(f"{name}= needs the TEXTURED feature, as in Material(LIT | TEXTURED, {name}=...)")
             value = _NEED_TEXTURED[name](value)
         elif name == "uniforms":
-            value = Uniforms(value or {}, self.changes.count)
+            value = Uniforms({} if value is None else value, self.changes.count)
+        else:
+            values.warn_if_unknown(self, name, (*self.__dataclass_fields__, "changes", "playback"))
         super().__setattr__(name, value)
         self.changes.count()
 
@@ -120,11 +145,43 @@ class Material(MaterialSchema[Texture]):
         return result
 
     @property
+    def flipbook(self) -> Animation | None:
+        """What plays in place of the texture: `animation`, or the texture cut into `frames`."""
+        if TEXTURED not in self.features:
+            return None
+        if self.frames and self.texture and not self.animation:
+            return Animation.of_sheet(self.texture.image, self.frames)
+        return self.animation
+
+    @property
+    def transmits(self) -> bool:
+        """Whether it is glass, by its attribute or by its hook."""
+        hook = self.shader.fragment
+        is_glass = (self.transmission > 0 and (not hook or hook.is_hook)) or self.shader.uses("transmission")
+        return is_glass and self.alpha != "add"
+
+    @property
+    def sees_behind(self) -> bool:
+        """Whether its colour depends on the opaque surfaces behind it. It is then drawn after them."""
+        return self.transmits or self.shader.reads_behind
+
+    @property
+    def reflection_mode(self) -> Reflection:
+        """`reflection`, or else `planar` for a hook that ripples a mirror, or else `level`."""
+        return self.reflection or ("planar" if self.shader.uses("mirror_offset") else "level")
+
+    @property
     def alpha_mode(self) -> AlphaMode:
-        """`alpha`, or else what the opacity and the textures call for."""
+        """How it is drawn: as `coverage` says, but blended when it shows what lies behind it."""
+        coverage = self.coverage
+        return "blend" if coverage != "add" and self.sees_behind else coverage
+
+    @property
+    def coverage(self) -> AlphaMode:
+        """What its alpha means: `alpha`, or else what the opacity and the textures call for."""
         if self.alpha:
             return self.alpha
-        if self.opacity < 1:
+        if self.opacity < 1 or self.shader.reads_behind:
             return "blend"
         modes = []
         if TEXTURED in self.features and (picture := self.animation or (self.texture and self.texture.image)):

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from engine.core.diagnostics import InputError
 from engine.core.paths import SHADERS
 from engine.scene.texture import SamplerKind, Texture, as_texture
@@ -25,6 +27,14 @@ class Shader:
                 object.__setattr__(self, name, None)
 
     @property
+    def reads_behind(self) -> bool:
+        return bool(self.fragment and self.fragment.reads_behind)
+
+    def uses(self, *members: str) -> bool:
+        """Whether a `surface` hook reads or sets one of these members of its struct."""
+        return bool(self.fragment and not self.fragment.members.isdisjoint(members))
+
+    @property
     def stages(self) -> tuple[UserStage, ...]:
         return tuple(stage for stage in (self.vertex, self.fragment) if stage)
 
@@ -33,6 +43,8 @@ def as_shader(source: Any) -> Shader:
     """From a path without its `.vs` or `.fs`, or the bare name of a bundled shader."""
     if source is None or isinstance(source, Shader):
         return source or Shader()
+    if not isinstance(source, str | os.PathLike):
+        raise ValueError(f"shader must be a path or the name of a bundled shader, not {source!r}")
     stem = Path(os.fspath(source).removesuffix(".vs").removesuffix(".fs"))
     for base in (stem, SHADERS / stem) if len(stem.parts) == 1 else (stem,):
         vertex, fragment = Path(f"{base}.vs"), Path(f"{base}.fs")
@@ -48,7 +60,9 @@ class Uniforms(MutableMapping[str, Any]):
     """Values by name: numbers, sequences of them, or for a sampler anything that `texture` takes."""
 
     def __init__(self, values: Mapping[str, Any], on_change: Callable[[], None]) -> None:
-        self._values = dict(values)
+        if not isinstance(values, Mapping):
+            raise ValueError(f"uniforms must be a dict of names and values, not {values!r}")
+        self._values = {name: _checked(name, value) for name, value in values.items()}
         self._textures: dict[str, Texture] = {}
         self._on_change = on_change
 
@@ -62,7 +76,7 @@ class Uniforms(MutableMapping[str, Any]):
         return self._values[name]
 
     def __setitem__(self, name: str, value: Any) -> None:
-        self._values[name] = value
+        self._values[name] = _checked(name, value)
         self._forget(name)
 
     def __delitem__(self, name: str) -> None:
@@ -81,3 +95,13 @@ class Uniforms(MutableMapping[str, Any]):
     def _forget(self, name: str) -> None:
         self._textures.pop(name, None)
         self._on_change()
+
+
+def _checked(name: str, value: Any) -> Any:
+    if not isinstance(name, str):
+        raise ValueError(f"a uniform's name must be a string, not {name!r}")
+    if isinstance(value, float | list | tuple | np.ndarray | np.floating):
+        numbers = np.asarray(value)
+        if numbers.dtype.kind == "f" and not (np.abs(numbers) <= np.finfo(np.float32).max).all():
+            raise ValueError(f"the uniform '{name}' must be finite, not {value!r}")
+    return value

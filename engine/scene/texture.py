@@ -8,11 +8,15 @@ from typing import Any, Literal
 
 import numpy as np
 
-from engine.core.arrays import Bools, Floats, Pixels, frozen
+from engine.core.arrays import Bools, Floats, Pixels, frozen, srgb_to_linear
+from engine.core.material_schema import AlphaMode, Filter, Wrap
 from engine.formats.images.reader import ImageData, from_pillow, read_image
-from engine.formats.models.model import NO_UV_TRANSFORM, AlphaMode, Filter, UvTransform, Wrap
+from engine.formats.models.model import NO_UV_TRANSFORM, MipFilter, UvTransform
 
 SamplerKind = Literal["sampler1D", "sampler2D", "sampler3D", "samplerCube", "sampler1DShadow", "sampler2DShadow"]
+NormalPacking = Literal["rgb", "rg", "ag"]
+UvArea = tuple[int, int, int, int]  # the UVs that an image covers: left, bottom, width and height
+UNIT_AREA: UvArea = (0, 0, 1, 1)
 
 # (row, column) of +x, -x, +y, -y, +z and -z in a horizontal cross.
 _CROSS_CELLS = ((1, 2), (1, 0), (0, 1), (2, 1), (1, 1), (1, 3))
@@ -23,14 +27,20 @@ _SOFT_EDGE_TEXELS = 2
 class Image:
     """Immutable RGBA pixels, (layers, height, width, 4) with the top row first. One Image is uploaded once."""
 
-    def __init__(self, pixels: Pixels, path: Path | None = None, grey16: Any = None) -> None:
+    def __init__(
+        self, pixels: Pixels, path: Path | None = None, file: ImageData | None = None, *, uv_area: UvArea = UNIT_AREA
+    ) -> None:
         self.pixels = frozen(pixels if pixels.ndim == 4 else pixels[None])
         self.path = path
-        self._grey16 = grey16
+        self.uv_area = uv_area
+        self.flipbooks: dict[tuple[int, int], Any] = {}  # by columns and rows, so that each cut is uploaded once
+        self.compressed = file.compressed if file else None
+        self._grey16 = file.grey16 if file else None
+        self._holds_light = bool(file and file.linear)
 
     @classmethod
     def decoded(cls, data: ImageData, path: Path | None) -> "Image":
-        return cls(data.pixels, path, data.grey16)
+        return cls(data.pixels, path, data)
 
     @property
     def depths(self) -> Floats:
@@ -45,17 +55,38 @@ class Image:
         alpha = self.pixels[..., 3]
         if alpha.min() >= 250:
             return "opaque"
-        clear, solid = alpha <= _CLEAR, alpha >= _SOLID
-        partial = ~(clear | solid)
-        partial_count, solid_count = np.count_nonzero(partial), np.count_nonzero(solid)
-        if not clear.any() or partial_count > 3 * solid_count:
+        clear_count, solid_count = np.count_nonzero(alpha <= _CLEAR), np.count_nonzero(alpha >= _SOLID)
+        partial_count = alpha.size - clear_count - solid_count
+        if not clear_count or partial_count > 3 * solid_count:
             return "blend"
         if partial_count <= 0.05 * solid_count:
             return "mask"
         if min(alpha.shape[1:]) < 16:  # too small to tell an outline from an area
             return "blend"
-        on_outline = np.count_nonzero(partial & _grown(clear | solid, _SOFT_EDGE_TEXELS))
+        decided = (alpha <= _CLEAR) | (alpha >= _SOLID)
+        on_outline = np.count_nonzero(_grown(decided, _SOFT_EDGE_TEXELS)) - clear_count - solid_count
         return "mask" if on_outline >= 0.9 * partial_count else "blend"
+
+    @cached_property
+    def normal_packing(self) -> NormalPacking:
+        """Where a normal map keeps x and y. Engines drop z, and for DXT5 they move x to alpha."""
+        if self.compressed and self.compressed.format == "bc5":
+            return "rg"
+        step = max(max(self.pixels.shape[1:3]) // 256, 1)
+        red, green, blue, alpha = self.pixels[0, ::step, ::step].reshape(-1, 4).T.astype(np.int16)
+        red_is_unused = red.min() >= 247 or red.max() <= 8 or np.abs([red - green, blue - green]).max() <= 8
+        if red_is_unused and 32 < alpha.mean() < 224:
+            return "ag"
+        return "rg" if blue.max() <= 8 else "rgb"
+
+    @cached_property
+    def as_data(self) -> "Image":
+        """For a map that holds no colour: with the file's own numbers, where reading it encoded them as sRGB."""
+        if not self._holds_light:
+            return self
+        pixels = self.pixels.copy()
+        pixels[..., :3] = np.rint(srgb_to_linear(np.arange(256) / 255) * 255).astype(np.uint8)[pixels[..., :3]]
+        return Image(pixels, self.path)
 
     @cached_property
     def as_volume(self) -> "Image":
@@ -92,6 +123,10 @@ class Texture:
     filter: Filter | None = None
     wrap: tuple[Wrap, Wrap] | None = None
     transform: UvTransform = NO_UV_TRANSFORM
+    uv_set: int | None = None  # 1 is a mesh's second set. None is the first, but for a light map
+    min_filter: Filter | None = None  # when minified, where that differs from `filter`
+    mip_filter: MipFilter | None = None
+    srgb: bool = False  # a shader's own sampler then returns linear colour
 
     def as_kind(self, kind: SamplerKind) -> "Texture":
         """The same picture for another sampler. Raises ValueError when its shape does not fit."""

@@ -7,17 +7,21 @@ from pathlib import Path
 from engine.core.diagnostics import Diagnostic, InputError
 from engine.core.paths import POST_SHADERS
 from engine.shading.animated import animate
+from engine.shading.discards import defer_discards
 from engine.shading.draft import Draft
 from engine.shading.features import Option
 from engine.shading.glsl.tokens import Origin, to_lines
 from engine.shading.interface import Interface, connect
 from engine.shading.legacy import connect_legacy, translate
-from engine.shading.pieces import RECIPES, piece_lines
+from engine.shading.pieces import OPTIONAL_PIECES, RECIPES, piece_lines
 from engine.shading.renaming import FUNCTION_PREFIX, declare_missing_uniforms, rename_collisions
 from engine.shading.stage import Kind
-from engine.shading.variant import Variant
+from engine.shading.variant import NO_OPTIONS, Variant
 
 _WRAPPED_MAIN = FUNCTION_PREFIX + "main"
+_MATERIAL_VARYINGS = (
+    Option.UV2 | Option.SWAPPED_UVS | Option.LINEAR_VERTEX_COLORS | Option.NORMAL_MAP | Option.CLEARCOAT_NORMAL_MAP
+)
 _Lines = list[tuple[str, Origin | None]]  # a line that the engine writes comes from no file
 
 
@@ -69,8 +73,14 @@ def _assembled(variant: Variant) -> ProgramSource:
         declare_missing_uniforms(draft)
         if Option.ANIMATED in variant.options:
             animate(draft)
+    defer_discards(fragment, variant.options)
     interface = connect(vertex, fragment)
     connect_legacy(vertex, fragment, interface)
+    if variant.options & _MATERIAL_VARYINGS or "in_uv2" in vertex.words():
+        vertex.pieces.insert(0, "material_varyings.vert")
+        vertex.after_main.append("sw_pass_material_varyings();")
+    if variant.fragment and variant.fragment.reads_behind and Option.BEHIND not in variant.options:
+        fragment.pieces.append("nothing_behind.glsl")
 
     vertex_text, vertex_map = _written(vertex, variant, interface)
     fragment_text, fragment_map = _written(fragment, variant, interface)
@@ -90,11 +100,9 @@ def _written(draft: Draft, variant: Variant, interface: Interface) -> tuple[str,
 
     lines: _Lines = [(f"#version {version} core", version_origin), *draft.extensions]
     lines += _generated(*(f"#define {name}" for name in defines))
-    for piece in recipe.common:
-        lines += piece_lines(piece)
-    lines += interface.applied(piece_lines(recipe.interface))
-    for piece in (*(() if draft.is_whole else recipe.built_in), *draft.pieces):
-        lines += piece_lines(piece)
+    for piece in (*recipe.common, recipe.interface, *(() if draft.is_whole else recipe.built_in), *draft.pieces):
+        if OPTIONAL_PIECES.get(piece, NO_OPTIONS) in variant.options:
+            lines += interface.applied(piece_lines(piece)) if piece == recipe.interface else piece_lines(piece)
     lines += _generated(*draft.declarations)
 
     start = len(lines)

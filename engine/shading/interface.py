@@ -7,12 +7,14 @@ from dataclasses import dataclass, field, replace
 from engine.core.diagnostics import did_you_mean
 from engine.shading.draft import Draft
 from engine.shading.glsl.outline import Statement, Variable
-from engine.shading.glsl.tokens import Line, error_at, to_text
+from engine.shading.glsl.tokens import Line, error_at, to_text, written_at
 from engine.shading.glsl.vocabulary import ATTRIBUTES, INTERPOLATION, VARYINGS
 from engine.shading.renaming import FUNCTION_PREFIX, LEGACY_PREFIX, VARIABLE_PREFIX, with_users_names
 
 _VECTOR = re.compile(r"float|u?int|[iu]?vec([234])")
 _DECLARATION = re.compile(r"(?:in|out) \w+ (\w+);")
+# Under anti-aliasing, a plain varying is extrapolated past the triangle's edge, into an atlas's next tile.
+_CENTROID = ("v_uv", "v_color")
 # For a whole vertex stage that lacks one of these outputs.
 _SUPPLIED = {
     "v_position": "sw_world_from_clip(gl_Position)",
@@ -49,8 +51,10 @@ def connect(vertex: Draft, fragment: Draft) -> Interface:
     for name in VARYINGS:
         if vertex.is_whole and fragment.is_whole and name in outputs and name in inputs:
             interface.left_to_users[name] = outputs[name].type.text
-        elif declared := inputs.get(name) or outputs.get(name):
-            words = (token.text for token in declared.qualifiers if token.text in INTERPOLATION)
+        else:
+            declared = inputs.get(name) or outputs.get(name)
+            words = [token.text for token in (declared.qualifiers if declared else ()) if token.text in INTERPOLATION]
+            words += ["centroid"] * (name in _CENTROID and not {"flat", "centroid"} & set(words))
             interface.interpolation[name] = "".join(f"{word} " for word in words)
     varyings = {name: glsl_type for name, glsl_type in VARYINGS.items() if name not in interface.left_to_users}
 
@@ -66,6 +70,7 @@ def connect(vertex: Draft, fragment: Draft) -> Interface:
     _make_private(vertex, *vertex.variables("in").values())
 
     _check_inputs(vertex, fragment)
+    _make_centroid(vertex, fragment)
 
     if vertex.is_whole:
         vertex.after_main += (f"{name} = {value};" for name, value in _SUPPLIED.items() if name not in outputs)
@@ -121,6 +126,29 @@ def _check_inputs(vertex: Draft, fragment: Draft) -> None:
     _make_private(fragment, *unused)
 
 
+def _make_centroid(vertex: Draft, fragment: Draft) -> None:
+    """Keeps the user's own varyings within the range that their vertices give."""
+    outputs, inputs = vertex.variables("out"), fragment.variables("in")
+    names = [
+        name
+        for name in inputs
+        if name in outputs
+        and not any(
+            token.text in ("flat", "centroid", "sample")
+            for token in (*inputs[name].qualifiers, *outputs[name].qualifiers)
+        )
+    ]
+    for draft, variables in ((vertex, outputs), (fragment, inputs)):
+        draft.redeclare({name: _with_centroid(variables[name]) for name in names})
+
+
+def _with_centroid(variable: Variable) -> Variable:
+    qualifiers = list(variable.qualifiers)
+    at = next(index for index, token in enumerate(qualifiers) if token.text in ("in", "out"))
+    qualifiers[at : at + 1] = written_at(qualifiers[at], f"centroid {qualifiers[at].text}")
+    return replace(variable, qualifiers=tuple(qualifiers))
+
+
 def _finish_color(fragment: Draft, outputs: list[Variable]) -> None:
     candidates = [
         (variable.name.text + ("" if variable.size is None else "[0]"), variable.type.text) for variable in outputs
@@ -135,8 +163,7 @@ def _finish_color(fragment: Draft, outputs: list[Variable]) -> None:
         name, glsl_type = candidates[0]
         fragment.before_main.append(f"{name} = {converted(color, 'vec4', glsl_type)};")
         color = converted(name, glsl_type, "vec4")
-    # After the user's derivatives, which a discarded neighbour would leave undefined.
-    fragment.after_main += ("sw_begin_fragment();", f"sw_pixel = sw_finish_fragment({color});")
+    fragment.after_main += (f"sw_pixel = {color};", "sw_pixel.a = sw_kept_alpha(sw_pixel.a);")
 
 
 def _repeats_the_engine(statement: Statement, struct: str) -> bool:

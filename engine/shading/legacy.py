@@ -84,9 +84,9 @@ def connect_legacy(vertex: Draft, fragment: Draft, interface: Interface) -> None
     written, read = _legacy_names(vertex), _legacy_names(fragment)
 
     def declare(glsl_type: str, name: str, size: str = "") -> None:
-        vertex.declarations.append(f"out {glsl_type} {LEGACY_PREFIX}{name}{size};")
+        vertex.declarations.append(f"centroid out {glsl_type} {LEGACY_PREFIX}{name}{size};")
         if name in read:
-            fragment.declarations.append(f"in {glsl_type} {LEGACY_PREFIX}{name}{size};")
+            fragment.declarations.append(f"centroid in {glsl_type} {LEGACY_PREFIX}{name}{size};")
 
     if "TexCoord" in written | read:
         count = max(_texture_coordinates(vertex.tokens), _texture_coordinates(fragment.tokens))

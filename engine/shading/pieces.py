@@ -7,6 +7,7 @@ from pathlib import Path
 
 from engine.core.paths import PIECES
 from engine.formats.text.decoding import read_text
+from engine.shading.features import Option
 from engine.shading.glsl.tokens import Line, Origin
 
 
@@ -28,23 +29,30 @@ RECIPES = {
         hook_define="SW_VERTEX_HOOK",
     ),
     "fragment": Recipe(
-        common=("frame.glsl", "material.glsl", "color.glsl", "fragment_common.frag"),
+        common=("frame.glsl", "material.glsl", "color.glsl", "fragment_common.frag", "behind.glsl"),
         interface="fragment_interface.frag",
         built_in=(
             "lighting_uniforms.frag",
             "sky.glsl",
             "shadow_calculation.frag",
             "mirror.frag",
+            "maps.frag",
+            "normals.frag",
             "surface.frag",
             "brdf.frag",
             "lamps.frag",
             "indirect.frag",
             "lighting.frag",
+            "transmission.frag",
+            "shade.frag",
+            "debug.frag",
         ),
         main="main.frag",
         hook_define="SW_SURFACE_HOOK",
     ),
 }
+# Pieces that are left out of a variant without their option.
+OPTIONAL_PIECES = {"behind.glsl": Option.BEHIND, "transmission.frag": Option.TRANSMISSION}
 
 
 @cache

@@ -50,6 +50,9 @@ class UserStage:
     uniforms: Mapping[str, DeclaredUniform] = field(compare=False, repr=False)
     files: Mapping[Path, SourceFile] = field(compare=False, repr=False)
     names: frozenset[str] = field(compare=False, repr=False)
+    members: frozenset[str] = field(compare=False, repr=False)  # of its hook's struct, that a hook may use
+    srgb_samplers: frozenset[str] = field(compare=False, repr=False)  # named by `#pragma srgb`
+    reads_behind: bool = field(compare=False, repr=False)
     warnings: tuple[Diagnostic, ...] = field(compare=False, repr=False)
 
     def mentions(self, identifier: str) -> bool:
@@ -96,6 +99,9 @@ def load_stage(
         uniforms=MappingProxyType(dict(pair for _, top in readings for pair in declared_uniforms(top))),
         files=MappingProxyType(files),
         names=names,
+        members=frozenset(name for code, _ in readings for name in _members(code.tokens) if is_hook),
+        srgb_samplers=frozenset(_srgb_samplers(files)),
+        reads_behind=kind == "fragment" and any(_calls_behind(code.tokens) for code, _ in readings),
         warnings=tuple(dict.fromkeys(warnings)),
     )
 
@@ -156,6 +162,26 @@ def _names(tokens: Tokens) -> Iterator[str]:
     for index, token in enumerate(tokens):
         if token.is_name and not (token.text == "texture" and text_at(tokens, index + 1) == "("):
             yield token.text
+
+
+def _members(tokens: Tokens) -> Iterator[str]:
+    """What follows the name of any variable that is a `Surface` or a `Vertex`."""
+    words = [token.text for token in tokens]
+    holders = {name for glsl_type, name in itertools.pairwise(words) if glsl_type in ("Surface", "Vertex")}
+    triples = zip(words, words[1:], words[2:], strict=False)
+    return (member for holder, dot, member in triples if dot == "." and holder in holders)
+
+
+def _srgb_samplers(files: Mapping[Path, SourceFile]) -> Iterator[str]:
+    for file in files.values():
+        for line in file.lines:
+            if [token.text for token in line[:3]] == ["#", "pragma", "srgb"]:
+                yield from (token.text for token in line[3:])
+
+
+def _calls_behind(tokens: Tokens) -> bool:
+    called = {token.text for token in tokens} & {"depth_behind", "color_behind"}
+    return bool(called) and not called & declared_names(tokens)
 
 
 def _unknown_attributes(kind: Kind, top: Outline) -> Iterator[Diagnostic]:

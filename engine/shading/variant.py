@@ -19,6 +19,8 @@ class Variant:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "features", Feature(self.features) & ~CASTS_SHADOW)
+        if Option.TRANSMISSION in self.options:
+            object.__setattr__(self, "options", self.options | Option.BEHIND)
 
     @property
     def defines(self) -> tuple[str, ...]:

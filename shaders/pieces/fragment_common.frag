@@ -23,7 +23,9 @@ float sw_dither() {
 #if defined(SW_LAYER_TEST) || defined(SW_PEEL_PASS)
 // Each holds, for every pixel, the view depth just behind one transparent layer.
 uniform sampler2D sw_nearer_layer;
+#ifdef SW_LAYER_TEST
 uniform sampler2D sw_this_layer;
+#endif
 uniform vec2 sw_layer_is_open;  // 1 on the side that has no bound: in front of the first layer, behind the last
 
 float sw_view_depth() {
@@ -35,36 +37,41 @@ bool sw_in_front_of(sampler2D layer) {
 }
 #endif
 
-void sw_begin_fragment() {
-#ifdef SW_LOD_FADE
-    if (sw_fade < 0.0 ? sw_dither() < 1.0 + sw_fade : sw_dither() >= sw_fade) discard;
+#ifdef SW_DEFERRED_DISCARD
+bool sw_discarded = false;  // set in place of the user's `discard`
 #endif
-#if defined(SW_LAYER_TEST) || defined(SW_PEEL_PASS)
-    if (sw_layer_is_open.x == 0.0 && sw_in_front_of(sw_nearer_layer)) discard;
-#endif
-#ifdef SW_LAYER_TEST
-    if (sw_layer_is_open.y == 0.0 && !sw_in_front_of(sw_this_layer)) discard;
-#endif
-}
 
-vec4 sw_finish_fragment(vec4 color) {
+bool sw_alpha_is_coverage = false;  // set by a hook whose alpha is already the share of the pixel that it covers
+
+// The alpha to write. This is the engine's only place that discards.
+float sw_kept_alpha(float alpha) {
+    bool dropped = false;
 #if defined(SW_ALPHA_MASK) && defined(SW_HIGH_QUALITY)
     // Alpha becomes coverage: a ramp one pixel wide across the outline.
-    float slope = max(abs(dFdx(color.a)), abs(dFdy(color.a)));
-    float coverage = slope > 1e-5 ? (color.a - sw_material.alpha_cutoff) / slope + 0.5
-                                  : step(sw_material.alpha_cutoff, color.a);
-    if (coverage <= 0.0) discard;
-    return vec4(color.rgb, min(coverage, 1.0));
-#elif defined(SW_ALPHA_MASK)
-    if (color.a < sw_material.alpha_cutoff) discard;
-    return vec4(color.rgb, 1.0);
-#elif defined(SW_ALPHA_BLEND) && defined(SW_SHADOW_PASS)
+    float slope = max(abs(dFdx(alpha)), abs(dFdy(alpha))), over = alpha - sw_material.alpha_cutoff;
+    if (!sw_alpha_is_coverage) alpha = min(slope > 1e-5 ? over / slope + 0.5 : step(0.0, over), 1.0);
+    dropped = alpha <= 0.0 || (sw_material.alpha_cutoff > 1.0 && over < 0.0);
+#elif defined(SW_ALPHA_MASK) || (defined(SW_ALPHA_BLEND) && defined(SW_SHADOW_PASS))
     // A shadow map knows no translucency, so what lets most light through casts nothing.
-    if (color.a < sw_material.alpha_cutoff) discard;
-    return color;
-#elif defined(SW_ALPHA_BLEND)
-    return color;
-#else
-    return vec4(color.rgb, 1.0);
+    dropped = alpha < sw_material.alpha_cutoff;
+    alpha = 1.0;
+#elif !defined(SW_ALPHA_BLEND)
+    alpha = 1.0;
 #endif
+#ifdef SW_DEFERRED_DISCARD
+    dropped = dropped || sw_discarded;
+#endif
+#ifdef SW_LOD_FADE
+    dropped = dropped || (sw_fade < 0.0 ? sw_dither() < 1.0 + sw_fade : sw_dither() >= sw_fade);
+#endif
+#if defined(SW_LAYER_TEST) || defined(SW_PEEL_PASS)
+    dropped = dropped || (sw_layer_is_open.x == 0.0 && sw_in_front_of(sw_nearer_layer));
+#endif
+#ifdef SW_LAYER_TEST
+    dropped = dropped || (sw_layer_is_open.y == 0.0 && !sw_in_front_of(sw_this_layer));
+#endif
+#if defined(SW_ALPHA_MASK) || defined(SW_ALPHA_BLEND) || defined(SW_DEFERRED_DISCARD) || defined(SW_LOD_FADE) || defined(SW_LAYER_TEST) || defined(SW_PEEL_PASS)
+    if (dropped) discard;
+#endif
+    return alpha;
 }

@@ -7,15 +7,46 @@ in vec4 v_color;
 in vec4 sw_tangent;
 #endif
 
+#ifdef SW_TRANSMISSION
+layout(location = 0, index = 0) out vec4 sw_pixel;
+layout(location = 0, index = 1) out vec4 sw_pixel_filter;  // multiplies what is already drawn
+#else
 out vec4 sw_pixel;
+#endif
 
+bool sw_surface_is_moved = false;  // set by a hook whose surface does not lie on its triangle
+
+// Colours are linear, and directions and lengths are in world space.
 struct Surface {
-    vec3 color;  // linear
+    vec3 color;
     float alpha;
-    vec3 normal;  // world space
+    vec3 normal;
     vec3 position;
     vec2 uv;
     vec3 emissive;
     float roughness;
     float metallic;
+
+    vec2 uv2;
+    vec4 vertex_color;
+    vec3 material_color;  // without the texture and the vertex colour
+    float occlusion;
+    vec3 baked_light;  // the light map's
+
+    float specular;
+    vec3 reflectance;  // of a non-metal seen head-on, before `specular`
+    vec2 mirror_offset;  // in fractions of the picture
+    float light_bands;  // 0 for smooth light
+
+    float transmission;
+    vec3 transmission_color;
+    float ior;
+    float thickness;
+    vec2 refraction_offset;  // in fractions of the picture
+
+    float clearcoat;
+    float clearcoat_roughness;
+    vec3 clearcoat_normal;
+    vec3 sheen;
+    float sheen_roughness;
 };

@@ -1,25 +1,73 @@
 // All the light that a surface sends to the eye.
 
+struct SwShade {
+    vec3 diffuse;
+    vec3 specular;
+    vec3 mirrored;  // a planar mirror's picture, which is already exposed and tone-mapped
+    vec3 entering;  // the share of light that is neither reflected nor stopped by metal
+};
+
+// The planar mirror's picture, with alpha 0 where there is none.
+vec4 sw_planar_reflection(Surface surface, float roughness) {
+#ifdef SW_PLANAR_MIRROR
+    return sw_mirror_color(surface.position, surface.mirror_offset, 0.12 * roughness * roughness);
+#else
+    return vec4(0.0);
+#endif
+}
+
 #ifdef LIT
-// The diffuse part comes back multiplied by the surface's colour.
-SwLight sw_light_from(Surface surface, float sun_visibility, float occlusion) {
+void sw_add_reflection(inout SwShade shade, Surface surface, float roughness, vec3 surroundings, vec3 share) {
+    vec4 planar = sw_planar_reflection(surface, roughness);
+    shade.specular += surroundings * share * (1.0 - planar.a);
+    shade.mirrored += planar.rgb * share * planar.a;
+}
+
+SwShade sw_light_from(Surface surface, float sun_visibility) {
     surface.color = sw_metered_color(surface.color);
     SwBrdfParams brdf = sw_brdf_params(surface);
     SwIndirect indirect = sw_indirect(surface, brdf.to_eye);
-    occlusion *= sw_contact_shade();
-    SwLight sum = SwLight(indirect.diffuse * occlusion, vec3(0.0));
+#ifdef SW_LIGHT_MAP
+    indirect.diffuse = surface.baked_light;
+#endif
+    float occlusion = surface.occlusion * sw_contact_shade(), under_layers = brdf.under_coat * brdf.under_sheen;
+    SwLight sum = SwLight(indirect.diffuse * (occlusion * under_layers), vec3(0.0));
     sw_add_light(sum, brdf, sw_frame.sun_direction, sw_frame.sun_color * sun_visibility);
 #ifndef SW_NO_POINT_LIGHTS
     sw_add_lamps(sum, brdf, surface.position);
 #endif
-    sum.diffuse *= surface.color;
+    SwShade shade = SwShade(sum.diffuse * surface.color, sum.specular, vec3(0.0), vec3(under_layers));
 #ifdef SW_SPECULAR
-    float polish = 1.0 - clamp(surface.roughness, 0.0, 1.0);
-    float grazing = sw_fresnel(dot(surface.normal, brdf.to_eye)) * polish * polish;
-    vec3 reflected = mix(brdf.f0, brdf.f90, grazing) * sw_material.sky_reflection;
-    sum.diffuse *= (1.0 - surface.metallic) * (1.0 - reflected);
-    sum.specular += indirect.reflected * reflected * occlusion;
+    vec3 reflected = sw_reflected_share(brdf.base, brdf.to_eye) * sw_material.sky_reflection;
+    vec3 unreflected = (1.0 - surface.metallic) * (1.0 - reflected);
+    shade.diffuse *= unreflected;
+    shade.entering *= unreflected;
+    sw_add_reflection(shade, surface, brdf.base.roughness, indirect.reflected, reflected * (occlusion * under_layers));
 #endif
-    return sum;
+#ifdef SW_SHEEN
+    shade.specular += indirect.diffuse * surface.sheen * (sw_sheen_albedo(surface, brdf.to_eye) * occlusion * brdf.under_coat);
+#endif
+#ifdef SW_CLEARCOAT
+    surface.normal = brdf.coat.normal;
+    surface.roughness = brdf.coat.roughness;
+    vec3 above = sw_indirect(surface, brdf.to_eye).reflected;
+    sw_add_reflection(shade, surface, brdf.coat.roughness, above, vec3((1.0 - brdf.under_coat) * occlusion));
+#endif
+    return shade;
+}
+#else
+SwShade sw_light_from(Surface surface, float sun_visibility) {
+    const float in_shadow = 0.3;
+    vec3 light = surface.baked_light * mix(in_shadow, 1.0, sun_visibility);
+    SwShade shade = SwShade(surface.color * light, vec3(0.0), vec3(0.0), vec3(1.0));
+#ifdef SW_PLANAR_MIRROR
+    SwLobe lobe = sw_base_lobe(surface);
+    vec4 planar = sw_planar_reflection(surface, lobe.roughness);
+    vec3 share = sw_reflected_share(lobe, normalize(sw_frame.camera_position - surface.position)) * planar.a;
+    shade.entering = (1.0 - surface.metallic * planar.a) * (1.0 - share);
+    shade.diffuse *= shade.entering;
+    shade.mirrored = planar.rgb * share;
+#endif
+    return shade;
 }
 #endif

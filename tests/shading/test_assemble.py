@@ -46,7 +46,8 @@ def test_a_variant_is_the_version_then_defines_then_pieces(accepted):
 
 
 def test_the_tables_of_names_match_the_interface_pieces():
-    text = "\n".join(line for line, _ in piece_lines(RECIPES["vertex"].interface))
+    pieces = RECIPES["vertex"].interface, "material_varyings.vert"
+    text = "\n".join(line for piece in pieces for line, _ in piece_lines(piece))
     declared = {name: kind for kind, name in re.findall(r"^(?:in|out) (\w+) ((?:in|v)_\w+);", text, re.MULTILINE)}
     assert declared == ATTRIBUTES | VARYINGS
 

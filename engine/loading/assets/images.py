@@ -14,6 +14,7 @@ from engine.formats.models.model import ImageReference
 from engine.formats.text.xml_document import shortened
 from engine.loading.assets.search import BUNDLED_FALLBACK_IMAGE, suffix_of
 from engine.loading.context import Context
+from engine.scene import texture_tiles as tiles
 from engine.scene.texture import Image, SamplerKind, Texture
 
 _CUBE_FACES = ("px", "nx", "py", "ny", "pz", "nz")
@@ -21,7 +22,7 @@ _CUBE_FACES = ("px", "nx", "py", "ny", "pz", "nz")
 
 def root_name(reference: ImageReference) -> str:
     """`images/bricks.rgb` is `bricks`. An embedded image's name may have a dot and no suffix, as `wood.001` has."""
-    name = base_name(reference.name)
+    name = tiles.TILE_MARK.sub("", base_name(reference.name))
     return Path(name).stem if reference.data is None or suffix_of(name) in IMAGE_SUFFIXES else name
 
 
@@ -47,6 +48,8 @@ class Images:
             )
         if found := self.find(reference):
             return self.read(found, reference)
+        if tiles.TILE_MARK.search(reference.name) and (image := self._tiled(reference)):
+            return image
         if not quiet:
             self.warn_missing(reference, outcome)
         return None
@@ -95,6 +98,19 @@ class Images:
         if kind == "samplerCube" and reference.data is None and self._faces(reference):
             return self.cube_from_faces(reference)
         return self.load(reference, outcome)
+
+    def _tiled(self, reference: ImageReference) -> Image | None:
+        found = {}
+        for tile, name in tiles.tile_names(reference.name):
+            path = self.find(dataclasses.replace(reference, name=name))
+            if path and (image := self.read(path, reference)):
+                found[tile] = image
+        if not found:
+            return None
+        if (times := tiles.shrinkage(found)) > 1:
+            cause = f"the tiles of '{shortened(reference.name)}' do not fit one texture"
+            self._context.report.warn(reference.named_in, reference.line, f"{cause}, so they show at 1/{times} size")
+        return self._context.cache.derive(("tiles", *found.items()), lambda: tiles.joined(found))
 
     def _faces(self, reference: ImageReference) -> list[ImageReference]:
         suffix = reference.name[-len(known) :] if (known := suffix_of(reference.name)) in IMAGE_SUFFIXES else ""

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 from engine.core.diagnostics import Diagnostic
+from engine.core.folders import folded
 from engine.formats.material_xml import MaterialEntry, UniformValue
 
 Source = Literal["entry", "model", "default", "built-in"]
@@ -36,6 +37,8 @@ class UniformResolution:
 
 @dataclass
 class MaterialProvenance:
+    """Which files gave a material its name, stages, texture and attributes."""
+
     name: str
     model_name: str  # what the model calls the material
     model: Path
@@ -44,6 +47,8 @@ class MaterialProvenance:
     default_entry: MaterialEntry | None
     shader: tuple[Path, Path]  # vertex, fragment
     shader_reasons: tuple[str, str] = ("", "")
+    entry_name: str = ""  # to save an edit under: it selects this material, and a re-export keeps it
+    inherits: MaterialEntry | None = None  # the texture's entry, where one called `entry_name` is layered over it
     texture: Path | None = None  # for an embedded image, the model
     texture_source: TextureSource = "none"
     animation: str | None = None
@@ -55,6 +60,11 @@ class MaterialProvenance:
         return self.entry is not None
 
     @property
+    def named_entry(self) -> MaterialEntry | None:
+        """The entry called `name`. Only that one takes the image with its name."""
+        return self.entry if self.entry and folded(self.entry.name) == folded(self.name) else self.inherits
+
+    @property
     def entry_line(self) -> int | None:
         return self.entry.line if self.entry else None
 
@@ -64,6 +74,10 @@ class MaterialProvenance:
         lines = [f"Named '{self.name}' after {origin if self.named_after_texture else 'the material in the model'}."]
         if self.entry:
             lines.append(f"Listed at {self.entry.path}:{self.entry.line}.")
+            if self.inherits and self.inherits is not self.entry:
+                lines.append(
+                    f"What that entry leaves out comes from '{self.inherits.name}', line {self.inherits.line}."
+                )
         elif default := self.default_entry:
             lines.append(f"Not listed, so the 'default' entry at {default.path}:{default.line} applies.")
         else:

@@ -1,17 +1,20 @@
 """Makes a model's materials: each property from the entry, else the model, else the `default` entry."""
 
-from collections.abc import Hashable, Mapping
+import dataclasses
+from collections.abc import Hashable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from engine.core.arrays import linear_to_srgb, srgb_to_linear
 from engine.core.diagnostics import InputError
 from engine.core.material_schema import ATTRIBUTES, MAPS
 from engine.formats.material_xml import ATTRIBUTE_NAMES, MaterialEntry
-from engine.formats.models.model import ImageReference, ModelMaterial
+from engine.formats.models.model import ImageReference, Model, ModelMaterial
 from engine.loading.assets.images import Images, root_name
 from engine.loading.assets.names import by_name
 from engine.loading.context import Context
 from engine.loading.materials.animations import Animations
+from engine.loading.materials.naming import Naming
 from engine.loading.materials.provenance import MaterialProvenance, Source
 from engine.loading.materials.shaders import ShaderChoice, Shaders
 from engine.loading.materials.textures import Textures
@@ -26,32 +29,39 @@ _UNSAID = vars(ModelMaterial(""))
 
 
 class Materials:
+    """Makes the `Material` of each model material in one load, and notes in `provenance` how it came about."""
+
     def __init__(
-        self, table: Mapping[str, MaterialEntry], images: Images, animations: Animations, context: Context
+        self,
+        table: Mapping[str, MaterialEntry],
+        images: Images,
+        animations: Animations,
+        context: Context,
+        models: Sequence[Model] = (),
     ) -> None:
         self._table, self._images, self._animations, self._context = table, images, animations, context
-        self._entry = by_name(table)
-        self._default = self._entry("default")
+        self._naming = Naming(table, models)
+        self._default = by_name(table)("default")
         self._shaders = Shaders(context)
         self._made: dict[Hashable, Material] = {}
         self.provenance: dict[Material, MaterialProvenance] = {}
-        self.resolutions = self.provenance
 
     @property
     def unused_entries(self) -> list[MaterialEntry]:
-        used = {self._default, *(provenance.entry for provenance in self.provenance.values())}
-        return [entry for entry in self._table.values() if entry not in used]
+        used = [self._default, *(entry for p in self.provenance.values() for entry in (p.entry, p.inherits))]
+        names = {entry.name for entry in used if entry}
+        return [entry for entry in self._table.values() if entry.name not in names]
 
     def get(self, model: ModelMaterial, path: Path, number: int, has_vertex_alpha: bool) -> Material:
         """Files that describe a material alike, as a model's levels of detail do, share one."""
         model_name = model.name or f"material_{number}"
-        key = (model_name, has_vertex_alpha, *map(self._identity, vars(model).values()))
+        name, entry, inherits, entry_name = self._naming.select(model, path, number)
+        key = (model_name, entry_name, has_vertex_alpha, *map(self._identity, vars(model).values()))
         if key not in self._made:
-            texture_name = root_name(model.texture) if model.texture else ""
-            entry = self._entry(texture_name or model_name)
-            choice = self._shaders.choose(entry, self._default)
+            choice = self._shaders.choose(entry, inherits, self._default)
+            by_texture = bool(model.texture and root_name(model.texture))
             provenance = MaterialProvenance(
-                texture_name or model_name, model_name, path, bool(texture_name), entry, self._default, *choice
+                name, model_name, path, by_texture, entry, self._default, *choice, entry_name, inherits
             )
             self._made[key] = material = self._make(model, provenance, choice)
             if has_vertex_alpha and material.alpha is None:
@@ -63,7 +73,7 @@ class Materials:
         if not isinstance(value, ImageReference):
             return value  # type: ignore[no-any-return]
         image = value.data or self._images.find(value) or (value.name, value.named_in)
-        return image, root_name(value), value.filter, value.wrap, value.transform
+        return image, dataclasses.replace(value, name=root_name(value), named_in=Path(), line=None, data=None)
 
     def _make(self, model: ModelMaterial, provenance: MaterialProvenance, choice: ShaderChoice) -> Material:
         attributes = _attributes(model, provenance)
@@ -73,11 +83,6 @@ class Materials:
             material = Material(LIT | SHADOWED | CASTS_SHADOW, name=provenance.name, **plain)
         except ValueError as error:
             raise InputError(provenance.model, None, f"the material '{provenance.model_name}': {error}") from None
-        entry, sources = provenance.entry, provenance.sources
-        is_overruled = (sources["opacity"], sources["alpha"], material.alpha) == ("entry", "model", "opaque")
-        if entry and is_overruled and material.opacity < 1:
-            cause = f"opacity has no effect, since {provenance.model.name} makes this material opaque"
-            self._context.report.warn(entry.path, entry.lines["opacity"], f'{cause}; add alpha="blend"')
         textures = Textures(model, provenance, self._images, self._context)
 
         def set_shader() -> None:
@@ -88,10 +93,12 @@ class Materials:
             if texture := textures.main(material.shader, animation):
                 material.features |= TEXTURED
                 material.texture, material.animation = texture, animation
+            self._check_sheet(material, provenance)
 
         def set_maps() -> None:
             for name, texture in textures.others(_listed_maps(attributes, provenance)).items():
                 setattr(material, name, texture)
+            _match_factors_to_maps(material, model, provenance)
 
         # One fault does not hide the next, and what is sound still shows in the inspector.
         for step in (set_shader, set_texture, set_maps, lambda: self._set_uniforms(material, provenance)):
@@ -102,11 +109,49 @@ class Materials:
                 material.broken = True
         if any(entry.errors for entry in (provenance.entry, self._default) if entry):
             material.broken = True
+        if material.reflection or material.reflection_mode == "planar" or material.transmits:
+            # Formats without metals say that nothing mirrors, which must not undo what material.xml asks for.
+            for name in ("sky_reflection", "specular") if model.sky_reflection is not None else ():
+                if provenance.sources[name] == "model":
+                    setattr(material, name, ATTRIBUTES[name].default)
+                    provenance.sources[name] = "built-in"
+        self._warn_of_idle_attributes(material, provenance)
         return material
+
+    def _warn_of_idle_attributes(self, material: Material, provenance: MaterialProvenance) -> None:
+        entry, sources = provenance.entry, provenance.sources
+        if entry is None:
+            return
+        if (sources["opacity"], sources["alpha"], material.alpha) == (
+            "entry",
+            "model",
+            "opaque",
+        ) and material.opacity < 1:
+            cause = f"opacity has no effect, since {provenance.model.name} makes this material opaque"
+            self._context.report.warn(entry.path, entry.lines["opacity"], f'{cause}; add alpha="blend"')
+        is_matte = material.roughness == 1 and not (material.metallic or material.clearcoat or material.shader.fragment)
+        if sources["reflection"] == "entry" and material.reflection == "planar" and is_matte:
+            advice = 'lower its roughness; a mirror is roughness="0" metallic="1"'
+            self._context.report.warn(
+                entry.path, entry.lines["reflection"], f"a matte surface mirrors nothing; {advice}"
+            )
+
+    def _check_sheet(self, material: Material, provenance: MaterialProvenance) -> None:
+        if not (material.frames and (entry := _entry_of("frames", provenance))):
+            return
+        try:
+            if material.flipbook is None and entry is provenance.entry:
+                advice = 'name the sheet with texture="..."'
+                self._context.report.warn(entry.path, entry.lines["frames"], f"there is no image to cut up; {advice}")
+        except ValueError as error:
+            material.frames = None
+            raise InputError(entry.path, entry.lines["frames"], str(error)) from None
 
     def _animation(self, named: str | None, provenance: MaterialProvenance) -> Animation | None:
         if named and (entry := _entry_of("animation", provenance)):
             self._animations.warn_if_unknown(named, entry.path, entry.lines["animation"])
+        if named is None and provenance.entry and provenance.entry is not provenance.named_entry:
+            named = provenance.entry.name if self._animations.get(provenance.entry.name) else None
         animation = self._animations.get(provenance.name if named is None else named)
         provenance.animation = animation.name if animation else None
         return animation
@@ -137,10 +182,11 @@ def _attributes(model: ModelMaterial, provenance: MaterialProvenance) -> dict[st
     from_model = {name: value for name, value in said.items() if name in ATTRIBUTES}
     if model.lit is False:  # a model's unlit colour is final
         from_model["shadowed"] = False
-    if model.emissive_map:
-        from_model.setdefault("emissive", (1, 1, 1))
-    if model.metallic_map:
-        from_model.setdefault("metallic", 1)
+    if model.specular_glossiness:
+        *specular, glossiness = model.specular_glossiness
+        over_plastic = linear_to_srgb(srgb_to_linear(specular) / 0.04)  # what a non-metal reflects head-on
+        roughness = 1 if model.specular_glossiness_map else 1 - glossiness
+        from_model |= {"specular_color": tuple(over_plastic.tolist()), "roughness": roughness, "metallic": 0}
     # These reach the material through its textures.
     in_textures = {name: said.get(name) for name in MAPS} | {"normal_map": model.normal_map or model.bump_map}
     in_textures |= {name: getattr(model.texture, name, None) for name in ("filter", "wrap")}
@@ -155,6 +201,23 @@ def _attributes(model: ModelMaterial, provenance: MaterialProvenance) -> dict[st
         if source != "built-in" and layers[source][name] is not None:
             attributes[name] = layers[source][name]
     return attributes
+
+
+def _match_factors_to_maps(material: Material, model: ModelMaterial, provenance: MaterialProvenance) -> None:
+    """A map turns on a factor that no file gives. A model's factor that was meant for a missing map is dropped."""
+    for name in MAPS:
+        if (factor := ATTRIBUTES[name].switches_on) is None:
+            continue
+        source, row = provenance.sources[factor], ATTRIBUTES[factor]
+        named = getattr(model, name) or (factor == "metallic" and model.metallic_map)
+        if not getattr(material, name):
+            if named and source == "model":
+                setattr(material, factor, row.default)
+        elif (named and source in ("built-in", "default")) or (source == "built-in" and _entry_of(name, provenance)):
+            setattr(material, factor, 1 if row.kind == "number" else (1, 1, 1))
+            provenance.sources[factor] = "model" if named else source
+    if model.specular_glossiness_map and not material.specular_color_map:  # or the factors would make a mirror
+        material.specular_color = (1, 1, 1)
 
 
 def _entry_of(attribute: str, provenance: MaterialProvenance) -> MaterialEntry | None:

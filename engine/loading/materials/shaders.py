@@ -1,5 +1,6 @@
 """From a shader's name to its two stages, each with its own fallback."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,7 +27,13 @@ class Shaders:
         self._context = context
         self._found: dict[str, list[Path | None]] = {}
 
-    def choose(self, entry: MaterialEntry | None, default: MaterialEntry | None) -> ShaderChoice:
+    def choose(
+        self, entry: MaterialEntry | None, inherits: MaterialEntry | None, default: MaterialEntry | None
+    ) -> ShaderChoice:
+        if entry and inherits:  # a file with the entry's own name beats the shader that it inherits
+            names_its_own = entry.attributes.get("shader") != inherits.attributes.get("shader")
+            if not names_its_own and entry is not inherits:
+                entry = replace(entry, attributes={}) if any(self._own(entry.name)) else inherits
         name, found, reason = self._wanted(entry, default)
         paths, reasons = [], []
         for suffix, path, own, bundled in zip(_SUFFIXES, found, self._own("default"), BUNDLED_DEFAULT, strict=True):

@@ -43,8 +43,10 @@ class Textures:
         if uniform:
             place = reference_of(uniform)
             texture = dataclasses.replace(
-                texture, filter=place.filter or texture.filter, wrap=place.wrap or texture.wrap
+                texture, filter=place.filter or texture.filter, wrap=place.wrap or texture.wrap, srgb=uniform.srgb
             )
+            if place.filter:
+                texture = dataclasses.replace(texture, min_filter=None, mip_filter=None)
             noted = self._provenance.uniforms["texture"]
             self._provenance.uniforms["texture"] = dataclasses.replace(noted, value=self._provenance.texture)
         return texture if animation else texture_of_kind(texture, kind, place)
@@ -54,7 +56,9 @@ class Textures:
         model, load, derive = self._model, self._images.load, self._context.cache.derive
         found = {name: self._map(listed.get(name) or getattr(model, name)) for name in MAPS}
         for name in listed:
-            if (texture := found[name]) and model.texture:  # it lies on the surface as the main texture does
+            if (texture := found[name]) and name == "light_map":
+                found[name] = dataclasses.replace(texture, uv_set=1)
+            elif texture and model.texture:  # it lies on the surface as the main texture does
                 found[name] = self._sampled(texture.image, model.texture)
         if not found["normal_map"] and (bump := load(model.bump_map)):
             found["normal_map"] = self._sampled(
@@ -63,6 +67,11 @@ class Textures:
         if not found["metallic_roughness_map"] and any(pair := (load(model.roughness_map), load(model.metallic_map))):
             image = derive(("packed", pair), lambda: maps.packed(*pair))
             found["metallic_roughness_map"] = self._sampled(image, model.roughness_map or model.metallic_map)
+        if model.specular_glossiness and (both := load(model.specular_glossiness_map)):
+            glossiness = model.specular_glossiness[3]
+            image = derive(("glossiness", both, glossiness), lambda: maps.from_glossiness(both, glossiness))
+            for name, made in (("specular_color_map", both), ("metallic_roughness_map", image)):
+                found[name] = found[name] or self._sampled(made, model.specular_glossiness_map)
         return found
 
     @staticmethod
@@ -87,7 +96,7 @@ class Textures:
     def _main_image(
         self, uniform: UniformEntry | None, kind: SamplerKind, shader: Shader
     ) -> tuple[Image | None, TextureSource]:
-        images, entry, own = self._images, self._entry, self._model.texture
+        images, entry, own = self._images, self._provenance.named_entry, self._model.texture
         if uniform and (image := images.load_for(kind, reference_of(uniform))):
             return image, "uniform"
         if uniform and kind in _SOLID_KINDS:  # it has been warned of, and a face's picture is no stand-in
@@ -135,8 +144,18 @@ class Textures:
 
     def _sampled(self, image: Image, reference: ImageReference | None) -> Texture:
         """`Material.filter` and `wrap` hold what material.xml says. The model's word yields to the entry's alone."""
-        if reference is None:
-            return Texture(image)
+        reference = reference or ImageReference("", self._provenance.model)
         written = self._entry.attributes if self._entry else {}
-        filter_ = None if "filter" in written else reference.filter
-        return Texture(image, "sampler2D", filter_, None if "wrap" in written else reference.wrap, reference.transform)
+        if "filter" in written:
+            reference = dataclasses.replace(reference, filter=None, min_filter=None, mip_filter=None)
+        left, bottom, width, height = image.uv_area
+        a, b, c, d, e, f = reference.transform
+        return Texture(
+            image,
+            filter=reference.filter,
+            wrap=None if "wrap" in written else reference.wrap,
+            transform=(a / width, b / width, (c - left) / width, d / height, e / height, (f - bottom) / height),
+            uv_set=reference.uv_set,
+            min_filter=reference.min_filter,
+            mip_filter=reference.mip_filter,
+        )

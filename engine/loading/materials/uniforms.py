@@ -110,4 +110,5 @@ def _sampler(uniform: UniformEntry, kind: SamplerKind, images: Images) -> Textur
         image = images.load_for(kind, reference, f"'{uniform.name}' is left unset")
     if image is None:
         return None
-    return texture_of_kind(Texture(image, filter=reference.filter, wrap=reference.wrap), kind, reference)
+    texture = Texture(image, filter=reference.filter, wrap=reference.wrap, srgb=uniform.srgb)
+    return texture_of_kind(texture, kind, reference)

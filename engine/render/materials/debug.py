@@ -15,7 +15,7 @@ LOD_COLORS = (
     (0.2, 0.6, 0.95),
 )
 _GREY, _GREEN, _RED, _BLUE = (0.72, 0.72, 0.72), (0.3, 0.8, 0.35), (0.9, 0.3, 0.25), (0.15, 0.45, 1.0)
-_FLAT, _NORMALS, _ERROR = (piece_constant("main.frag", f"sw_debug_{name}")[0] for name in ("flat", "normals", "error"))
+_FLAT, _NORMALS, _ERROR = (piece_constant("debug.frag", f"sw_debug_{name}")[0] for name in ("flat", "normals", "error"))
 
 
 def debug_values(gpu_material: GpuMaterial, mesh_pass: MeshPass, lod: int) -> dict[str, bytes]:

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from engine.formats.models.model import AlphaMode
+from engine.core.material_schema import AlphaMode
+from engine.gpu.state import Blend
 from engine.render.settings import Settings
 from engine.scene.material import Material
 from engine.scene.shader import Shader
@@ -27,10 +28,16 @@ class MaterialFlags:
     glows: bool = False  # so that it may bloom
     sees_behind: bool = False
     planar_mirror: bool = False
+    transmits: bool = False
+    coverage: AlphaMode = "opaque"  # what its alpha means. It differs from `alpha` for what sees behind it
 
     @property
     def blended(self) -> bool:
         return self.alpha in ("blend", "add")
+
+    @property
+    def blend(self) -> Blend:
+        return "filter" if self.transmits else "add" if self.alpha == "add" else "blend"
 
 
 def shader_of(material: Material) -> Shader:
@@ -39,13 +46,15 @@ def shader_of(material: Material) -> Shader:
 
 def flags_of(material: Material, settings: Settings) -> MaterialFlags:
     shader = shader_of(material)
-    alpha = "opaque" if material.broken else material.alpha_mode
-    if settings.debug and alpha != "mask":
-        alpha = "opaque"
+    as_authored = not material.broken and not settings.debug
+    coverage = "opaque" if material.broken else material.coverage
+    if settings.debug and coverage != "mask":
+        coverage = "opaque"
+    alpha = material.alpha_mode if as_authored else coverage
     shaded = not settings.unlit and not settings.debug
-    too_clear = alpha == "add" or (
-        alpha == "blend" and material.opacity < material.alpha_cutoff and not shader.fragment
-    )
+    is_faint = coverage == "blend" and material.opacity < material.alpha_cutoff and not shader.fragment
+    is_clear = material.transmits and (material.transmission > 0.5 or shader.uses("transmission"))
+    too_clear = alpha == "add" or is_faint or (as_authored and is_clear) or shader.reads_behind
     shifts_depth = material.depth_offset or (shader.fragment and shader.fragment.mentions("gl_FragDepth"))
     discards = shader.fragment and shader.fragment.mentions("discard")
     return MaterialFlags(
@@ -62,6 +71,12 @@ def flags_of(material: Material, settings: Settings) -> MaterialFlags:
         occludes=alpha == "opaque" and not (shader.vertex or shifts_depth or discards or settings.debug),
         stays_in_its_box=not (shifts_depth or (shader.vertex and material.bounds_padding is None)),
         glows=shaded and LIT in material.features and _may_emit(material, shader),
+        sees_behind=as_authored and material.sees_behind,
+        planar_mirror=as_authored
+        and material.reflection_mode == "planar"
+        and (not shader.fragment or shader.fragment.is_hook),
+        transmits=as_authored and material.transmits,
+        coverage=coverage,
     )
 
 

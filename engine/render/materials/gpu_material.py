@@ -1,7 +1,7 @@
 """A material made ready for GL."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -14,11 +14,13 @@ from engine.render.materials.clock import MaterialClock
 from engine.render.materials.flags import MaterialFlags
 from engine.render.materials.mesh_pass import MESH_PASSES, SHADOW, MeshPass
 from engine.render.materials.packing import block_values, check_engine_uniforms, uniform_values
+from engine.render.materials.sampler_budget import within_sampler_limit
 from engine.render.materials.samplers import Samplers
 from engine.render.materials.variants import VariantContext
 from engine.render.resources import Resources
 from engine.scene.material import Material
 from engine.shading.assemble import ProgramSource
+from engine.shading.features import Option
 from engine.shading.variant import Variant
 
 
@@ -43,10 +45,12 @@ class GpuMaterial:
         self.material, self.flags, self.context = material, flags, context
         self.revision = material.changes.value
         check_engine_uniforms(material)
+        self._high_quality = context.settings.quality == "high"
+        self._samplers = Samplers(material, flags, self._high_quality, resources.device.profile.compressed_formats)
         passes = (mesh_pass for mesh_pass in MESH_PASSES if mesh_pass.accepts(flags, context))
         self.pipelines = {mesh_pass: self._pipeline(mesh_pass, resources) for mesh_pass in passes}
         self.block = Block(resources.device.ctx, "material.glsl", MATERIAL_BINDING)
-        self.block.write(block_values(material, flags))
+        self.block.write(block_values(material, flags, self._samplers.top_first))
         self.clock = MaterialClock(material)
         self.shadow_reads = self._shadow_reads()
         self.variants = [pipeline.variant for pipeline in self.pipelines.values()]
@@ -74,12 +78,14 @@ class GpuMaterial:
         return frozenset(reads | {"clock"} if self.clock.plays and active & self.clock.uniforms.keys() else reads)
 
     def _pipeline(self, mesh_pass: MeshPass, resources: Resources) -> Pipeline:
-        inputs, high_quality = (self.material, self.flags, self.context), self.context.settings.quality == "high"
+        inputs = self.material, self.flags, self.context
         variant, state = mesh_pass.variant(*inputs), mesh_pass.state(*inputs)
+        if self._samplers.top_first and not mesh_pass.internal:
+            variant = replace(variant, options=variant.options | Option.COMPRESSED)
+        variant = within_sampler_limit(variant, resources.device.limits["GL_MAX_TEXTURE_IMAGE_UNITS"])
         program, source = (resources.internal_shaders if mesh_pass.internal else resources.shaders).build(variant)
         users_names = {glsl: name for name, glsl in source.glsl_names.items()}
-        samplers = Samplers(self.material, self.flags, high_quality)
-        keys = [samplers.key(slot, users_names.get(slot.name, slot.name)) for slot in program.samplers]
+        keys = [self._samplers.key(slot, users_names.get(slot.name, slot.name)) for slot in program.samplers]
         textures = [resources.textures.get(key) for key in keys]
         return Pipeline(
             variant,
@@ -89,5 +95,5 @@ class GpuMaterial:
             keys,
             [(GL.TEXTURE0 + slot.unit, *texture[:2]) for slot, texture in zip(program.samplers, textures, strict=True)],
             list(uniform_values(self.material, program, users_names)),
-            (program, mesh_pass.target, high_quality, state, *(texture.signature for texture in textures)),
+            (program, mesh_pass.target, self._high_quality, state, *(texture.signature for texture in textures)),
         )

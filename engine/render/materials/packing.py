@@ -1,6 +1,6 @@
 """A material's numbers as its programs take them: the material block, and the user's own uniforms."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -17,26 +17,41 @@ from engine.scene.texture import Texture
 from engine.shading.features import TEXTURED
 from engine.shading.glsl.uniforms import ENGINE_UNIFORMS, DeclaredUniform
 
+IS_SET = "_is_set"  # `uniform bool x_is_set` tells a shader whether the material gives `x` a value
+
 
 def main_texture(material: Material) -> Texture | None:
     return material.texture if TEXTURED in material.features else None
 
 
-def block_values(material: Material, flags: MaterialFlags) -> dict[str, Any]:
-    main = _uv_matrix(main_texture(material))
-    # A degenerate main transform has no inverse, and shows one texel anyway.
-    undo = np.linalg.inv(main) if abs(np.linalg.det(main)) > 1e-12 else np.eye(3)
-    rows = np.zeros((1 + len(MAPS), 2, 4))
-    rows[..., :3] = [main[:2], *((_uv_matrix(getattr(material, name)) @ undo)[:2] for name in MAPS)]
+def is_on_other_uvs(material: Material, name: str) -> bool:
+    """Whether a map lies on the set of UVs that the main texture does not."""
+    texture, main = getattr(material, name), main_texture(material)
+    uv_set = int(name == "light_map") if texture.uv_set is None else texture.uv_set
+    return bool(uv_set) != bool(main and main.uv_set)
+
+
+def block_values(material: Material, flags: MaterialFlags, top_first: Collection[str]) -> dict[str, Any]:
+    """`top_first` names the textures that are stored with their top row first."""
     members = block_layout("material.glsl").names or ()
-    return {
+    values = {
         name: srgb_to_linear(getattr(material, name)) if row.kind in ("color", "light") else getattr(material, name)
         for name, row in ATTRIBUTES.items()
         if name in members
-    } | {
+    }
+    main = _uv_matrix(main_texture(material))
+    # A degenerate main transform has no inverse, and shows one texel anyway.
+    undo = np.linalg.inv(main) if abs(np.linalg.det(main)) > 1e-12 else np.eye(3)
+    for name in (name for name in MAPS if getattr(material, name)):
+        other, matrix = is_on_other_uvs(material, name), _uv_matrix(getattr(material, name))
+        values[f"{name}_uv"] = np.column_stack([(matrix if other else matrix @ undo)[:2], (other, name in top_first)])
+    distance, passed = material.attenuation_distance, srgb_to_linear(material.attenuation_color).clip(1e-6, 1)
+    return values | {
+        "reflectance": ((material.ior - 1) / (material.ior + 1)) ** 2 * srgb_to_linear(material.specular_color),
+        "absorption": -np.log(passed) / max(distance, 1e-9) if distance else 0,
+        "thickness": -1 if material.thickness is None else material.thickness,
         "additive": flags.alpha == "add",
-        "uv_rows": rows[0],
-        "map_uv_rows": rows[1:].reshape(-1, 4),
+        "uv_rows": np.column_stack([main[:2], (0, "main_texture" in top_first)]),
         "legacy_color": (*material.color, material.opacity),
     }
 
@@ -47,8 +62,11 @@ def uniform_values(material: Material, program: Program, users_names: dict[str, 
         name = users_names.get(glsl_name, glsl_name)
         declared = _declared(material, name)
         is_array = slot.uniform.array_length > 1 or bool(declared and declared.array_size)
+        values: Mapping[str, Any] = material.uniforms
+        if (sampler := name.removesuffix(IS_SET)) != name and name not in values and _declared(material, sampler):
+            values = {name: sampler in values}
         try:
-            yield slot.uniform, slot.encode(name, material.uniforms, is_array)
+            yield slot.uniform, slot.encode(name, values, is_array)
         except ValueError as error:
             raise uniform_error(material, name, str(error)) from None
 

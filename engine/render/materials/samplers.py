@@ -1,18 +1,19 @@
 """Which texture each of a material's samplers gets, and how it is sampled."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from typing import Any, get_args
 
 import numpy as np
 
-from engine.core.material_schema import MAPS
+from engine.core.material_schema import ATTRIBUTES, MAPS
+from engine.gpu.compressed import gl_format
 from engine.gpu.program import SamplerSlot
 from engine.gpu.textures import Timeline, Upload
 from engine.render.materials.flags import MaterialFlags, shader_of
 from engine.render.materials.packing import main_texture, uniform_error
 from engine.scene.material import Material
 from engine.scene.texture import Image, SamplerKind, Texture
-from engine.shading.features import TEXTURED
 
 # White, for a sampler that nothing fills. Not 1x1, for which drivers compile another shader.
 _FLAT, _CUBE = (Image(np.full((layers, 2, 2, 4), 255, np.uint8)) for layers in (1, 6))
@@ -22,24 +23,34 @@ _BLANKS = {kind: _CUBE if kind == "samplerCube" else _FLAT for kind in get_args(
 class Samplers:
     """Gives each sampler of a material's programs its key in the texture cache."""
 
-    def __init__(self, material: Material, flags: MaterialFlags, high_quality: bool) -> None:
+    def __init__(
+        self, material: Material, flags: MaterialFlags, high_quality: bool, compressed_formats: Collection[str]
+    ) -> None:
         self._material, self._flags, self._high_quality = material, flags, high_quality
         self._shader, self._texture = shader_of(material), main_texture(material)
-        self._animation = material.animation if TEXTURED in material.features else None
+        self._animation = material.flipbook
+        self._compressed_formats = compressed_formats
+        self._built_in = {name: self._map_upload(name) for name in MAPS if getattr(material, name)}
+        if self._texture and not self._animation:
+            self._built_in["main_texture"] = self._kept_compressed(
+                self._as_color(self._upload(self._texture.as_kind("sampler2D")))
+            )
+        self.top_first = {name for name, upload in self._built_in.items() if upload.compressed}
 
     def key(self, slot: SamplerSlot, name: str) -> Upload | Timeline:
         material = self._material
         if name == "sw_timeline" and self._animation:
             return Timeline(self._animation, material.animation_mode)
-        if name.removeprefix("sw_") in MAPS and name.startswith("sw_"):
-            return replace(self._upload(getattr(material, name[3:])), is_color=name == "sw_emissive_map")
+        if name.startswith("sw_") and name[3:] in self._built_in:
+            return self._built_in[name[3:]]
         if name == "sw_main_texture":
             return self._as_color(self._main_upload(slot))
         if slot.kind not in get_args(SamplerKind) and not (name == "texture" and self._animation):
             raise uniform_error(material, name, f"a material cannot fill a {slot.kind}")
         kind: Any = slot.kind
+        is_given = name in material.uniforms and kind != "sampler2DArray"
         try:
-            if name in material.uniforms and kind != "sampler2DArray":
+            if is_given:
                 upload = self._upload(material.uniforms.texture(name, kind))
             elif name == "texture" or kind == "sampler2D":
                 # An unset sampler reads unit 0 in plain OpenGL, where old shaders expect the main texture.
@@ -48,12 +59,35 @@ class Samplers:
                 upload = self._upload(Texture(_BLANKS[kind], kind))
         except ValueError as error:
             raise uniform_error(material, name, str(error)) from None
-        if any(not stage.is_hook and stage.mentions(name) for stage in self._shader.stages):
-            return upload  # a whole stage gets the file's values
-        if name == "texture":
+        stages = self._shader.stages
+        texture = material.uniforms.texture(name, kind) if is_given else self._texture if name == "texture" else None
+        decodes = (texture and texture.srgb) or any(name in stage.srgb_samplers for stage in stages)
+        in_whole_stage = any(not stage.is_hook and stage.mentions(name) for stage in stages)
+        if name == "texture" and not in_whole_stage:
             return replace(self._as_color(upload), decoded_by_sampler=True)
-        cuts_out = self._shader.fragment and self._shader.fragment.mentions("alpha")
-        return self._with_transparency(upload) if cuts_out else upload
+        if not in_whole_stage and self._shader.fragment and self._shader.fragment.mentions("alpha"):
+            upload = self._with_transparency(upload)
+        return replace(upload, is_color=True, decoded_by_sampler=True) if decodes else upload
+
+    def _map_upload(self, name: str) -> Upload:
+        texture, is_color = getattr(self._material, name), ATTRIBUTES[name].is_color
+        upload = self._upload(texture if is_color else replace(texture, image=texture.image.as_data))
+        return self._kept_compressed(
+            replace(upload, is_color=is_color, decoded_by_sampler=is_color), name == "normal_map"
+        )
+
+    def _kept_compressed(self, upload: Upload, is_normal_map: bool = False) -> Upload:
+        """The same as the file's blocks, where the driver takes them and they show the same picture."""
+        blocks = upload.source.compressed if isinstance(upload.source, Image) else None
+        if (
+            not blocks
+            or blocks.format not in self._compressed_formats
+            or not gl_format(blocks, upload.decoded_by_sampler)
+        ):
+            return upload
+        if (len(blocks.levels) == 1 and upload.mip_filter != "none") or (blocks.format == "bc5" and not is_normal_map):
+            return upload
+        return replace(upload, compressed=True, is_color=False, transparent=False, cutoff=None)
 
     def _main_upload(self, slot: SamplerSlot) -> Upload:
         kind: Any = slot.kind
@@ -64,18 +98,19 @@ class Samplers:
 
     def _upload(self, texture: Texture) -> Upload:
         sampling = texture.filter or self._material.filter or "linear"
-        return Upload(
-            texture.image, texture.kind, sampling, wrap_of(self._material, texture), high_quality=self._high_quality
+        upload = Upload(texture.image, texture.kind, sampling, wrap_of(self._material, texture))
+        return replace(
+            upload, high_quality=self._high_quality, min_filter=texture.min_filter, mip_filter=texture.mip_filter
         )
 
     def _as_color(self, upload: Upload) -> Upload:
         return replace(self._with_transparency(upload), is_color=True)
 
     def _with_transparency(self, upload: Upload) -> Upload:
-        if self._flags.alpha == "opaque" or upload.source.alpha_mode == "opaque":
+        if self._flags.coverage == "opaque" or upload.source.alpha_mode == "opaque":
             return upload
         # In steps, so that dragging the cutoff does not send the texture again each frame.
-        cutoff = round(self._material.alpha_cutoff * 20) / 20 if self._flags.alpha == "mask" else None
+        cutoff = round(min(self._material.alpha_cutoff, 1) * 20) / 20 if self._flags.coverage == "mask" else None
         return replace(upload, transparent=True, cutoff=cutoff)
 
 

@@ -3,17 +3,13 @@
 from typing import NamedTuple
 
 from engine.render.materials.flags import MaterialFlags, shader_of
+from engine.render.materials.packing import main_texture
+from engine.render.materials.surface_options import surface_options
 from engine.render.settings import Settings
 from engine.scene.material import Material
 from engine.shading.features import LIT, SHADOWED, TEXTURED, Feature, Option
 from engine.shading.stage import UserStage
-from engine.shading.variant import Variant
-
-_MAPS = {
-    "normal_map": Option.NORMAL_MAP,
-    "metallic_roughness_map": Option.METALLIC_ROUGHNESS_MAP,
-    "occlusion_map": Option.OCCLUSION_MAP,
-}
+from engine.shading.variant import NO_OPTIONS, Variant
 
 
 class VariantContext(NamedTuple):
@@ -34,9 +30,11 @@ def color_variant(material: Material, flags: MaterialFlags, context: VariantCont
     options = _coverage_options(flags, context)
     if not fragment or fragment.is_hook:
         options |= _shading_options(material, flags, context)
+    if flags.sees_behind:
+        options |= Option.BEHIND
     if flags.blended and settings.transparency == "exact":
         options |= Option.LAYER_TEST
-    if settings.quality == "high" and (flags.receives_shadow or flags.alpha == "mask" or Option.FOG in options):
+    if settings.quality == "high" and (flags.receives_shadow or flags.coverage == "mask" or Option.FOG in options):
         options |= Option.HIGH_QUALITY
     return _variant(material, context, options, fragment, shaded=True)
 
@@ -50,7 +48,7 @@ def debug_variant(material: Material, flags: MaterialFlags, context: VariantCont
 
 def shadow_variant(material: Material, flags: MaterialFlags, context: VariantContext) -> Variant:
     fragment = shader_of(material).fragment
-    if flags.alpha == "opaque" and fragment and not fragment.mentions("discard"):
+    if flags.coverage == "opaque" and fragment and not fragment.mentions("discard"):
         fragment = None
     options = _coverage_options(flags, context) & ~Option.LOD_FADE | Option.SHADOW_PASS
     return _variant(material, context, options, fragment)
@@ -62,8 +60,8 @@ def peel_variant(material: Material, flags: MaterialFlags, context: VariantConte
 
 def _coverage_options(flags: MaterialFlags, context: VariantContext) -> Option:
     options = Option.LOD_FADE if context.lod_fade else Option(0)
-    if flags.alpha != "opaque":
-        options |= Option.ALPHA_BLEND if flags.blended else Option.ALPHA_MASK
+    if flags.coverage != "opaque":
+        options |= Option.ALPHA_MASK if flags.coverage == "mask" else Option.ALPHA_BLEND
     return options
 
 
@@ -81,10 +79,14 @@ def _variant(
     if not stages and not shaded:  # a user's stage may test any define, in any pass
         features &= TEXTURED if reads_color else Feature(0)
     if built_in_color and (context.vertex_colors or (vertex and (not vertex.is_hook or vertex.mentions("color")))):
-        options |= Option.VERTEX_COLORS
+        options |= Option.VERTEX_COLORS | (Option.LINEAR_VERTEX_COLORS if material.linear_vertex_colors else NO_OPTIONS)
     reads_texture = built_in_color or any(stage.mentions("texture") for stage in stages)
-    if material.animation and TEXTURED in material.features and reads_texture:
+    if material.flipbook and reads_texture:
         options |= Option.ANIMATED
+    if (texture := main_texture(material)) and texture.uv_set == 1 and (reads_color or stages):
+        options |= Option.SWAPPED_UVS
+    if fragment and "uv2" in fragment.members:
+        options |= Option.UV2
     return Variant(features, options, vertex, fragment)
 
 
@@ -92,11 +94,17 @@ def _shading_options(material: Material, flags: MaterialFlags, context: VariantC
     options = context.scene_options & Option.FOG
     if options:
         options |= context.scene_options & Option.SKY_IMAGE
-    if material.emissive_map:
-        options |= Option.EMISSIVE_MAP
-    if LIT not in _features(material, context):
+    is_lit = LIT in _features(material, context)
+    options |= surface_options(material, flags, is_lit=is_lit, plain=context.settings.unlit)
+    if (
+        Option.NORMAL_MAP in options
+        and context.vertex_tangents
+        and material.normal_map
+        and not material.normal_map.uv_set
+    ):
+        options |= Option.VERTEX_TANGENTS
+    if not is_lit:
         return options
-    hook = material.shader.fragment
     options |= context.scene_options
     if not material.point_lights:
         options = options & ~(Option.SPOT_LIGHTS | Option.LAMP_SHADOWS) | Option.NO_POINT_LIGHTS
@@ -104,14 +112,4 @@ def _shading_options(material: Material, flags: MaterialFlags, context: VariantC
         options &= ~Option.LAMP_SHADOWS
     if flags.blended:
         options &= ~Option.CONTACT_SHADE
-    if flags.planar_mirror:
-        options |= Option.PLANAR_MIRROR
-    for name, option in _MAPS.items():
-        if getattr(material, name):
-            options |= option
-    if material.normal_map and context.vertex_tangents:
-        options |= Option.VERTEX_TANGENTS
-    glossy = material.specular > 0 and (material.roughness < 1 or material.metallic_roughness_map)
-    if glossy or material.metallic > 0 or (hook and (hook.mentions("roughness") or hook.mentions("metallic"))):
-        options |= Option.SPECULAR
     return options

@@ -1,5 +1,6 @@
 """Flipbook textures and the clock that plays them."""
 
+import itertools
 import math
 from collections.abc import Sequence
 from functools import cached_property
@@ -30,6 +31,22 @@ class Animation:
         self.name = name
         self.frames: tuple[Image, ...] = tuple(as_texture(frame).image for frame in frames)
         self.delays: tuple[int, ...] = tuple(np.diff(ends, prepend=0).astype(int).tolist())
+
+    @staticmethod
+    def of_sheet(sheet: Image, grid: tuple[int, int]) -> "Animation":
+        """A sprite sheet's cells, row by row from the top left. Each lasts a second: scale the clock to play it."""
+        if grid not in sheet.flipbooks:
+            (columns, rows), (height, width) = grid, sheet.pixels.shape[1:3]
+            if columns > width or rows > height:
+                raise ValueError(f"an image of {width}x{height} cannot be cut into {columns} by {rows} frames")
+            across, down = (
+                [slice(*ends) for ends in itertools.pairwise(np.arange(count + 1) * side // count)]
+                for count, side in ((columns, width), (rows, height))
+            )
+            cells = [Image(sheet.pixels[0, y, x], sheet.path) for y in down for x in across]
+            sheet.flipbooks[grid] = Animation(cells, 1000)
+        animation: Animation = sheet.flipbooks[grid]
+        return animation
 
     @cached_property
     def layers(self) -> tuple[Image, ...]:

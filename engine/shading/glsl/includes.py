@@ -13,8 +13,8 @@ from engine.shading.glsl.tokens import Origin, Token, Tokens, error_at, logical_
 
 MAX_SHADER_BYTES = 1 << 20  # of a stage's files together
 MAX_FILES = 256
-# Every stage begins with these, so including one adds nothing.
-ALWAYS_PRESENT = frozenset({"instance.glsl", "frame.glsl", "material.glsl"})
+# A stage that needs these has them already, so including one adds nothing.
+ALWAYS_PRESENT = frozenset({"instance.glsl", "frame.glsl", "material.glsl", "behind.glsl"})
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,14 @@ def _words(text: str) -> frozenset[str]:
 
 
 # With their types, as the interface pieces declare them.
-ATTRIBUTES = {"in_position": "vec3", "in_normal": "vec3", "in_uv": "vec2", "in_color": "vec4", "in_tangent": "vec4"}
+ATTRIBUTES = {
+    "in_position": "vec3",
+    "in_normal": "vec3",
+    "in_uv": "vec2",
+    "in_color": "vec4",
+    "in_tangent": "vec4",
+    "in_uv2": "vec2",
+}
 VARYINGS = {"v_position": "vec3", "v_normal": "vec3", "v_uv": "vec2", "v_color": "vec4"}
 
 STORAGE = _words("const uniform attribute varying in out inout buffer")

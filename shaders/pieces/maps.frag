@@ -1,0 +1,127 @@
+// The material's textures. Only those that the variant has are declared.
+
+#if defined(TEXTURED) && defined(SW_ANIMATED)
+uniform sampler2DArray sw_main_texture;
+#elif defined(TEXTURED)
+uniform sampler2D sw_main_texture;
+#endif
+#ifdef SW_UV2
+centroid in vec2 sw_uv2;
+#else
+const vec2 sw_uv2 = vec2(0.0);
+#endif
+
+// `u` and `v` are the rows of the map's transform.
+vec2 sw_map_uv(vec4 u, vec4 v) {
+#ifdef SW_UV2
+    vec3 point = vec3(u.w > 0.0 ? sw_uv2 : v_uv, 1.0);
+#else
+    vec3 point = vec3(v_uv, 1.0);
+#endif
+    return vec2(dot(u.xyz, point), dot(v.xyz, point));
+}
+
+vec2 sw_stored_uv(vec2 uv, float is_top_first) {
+#ifdef SW_COMPRESSED
+    if (is_top_first > 0.0) uv.y = 1.0 - uv.y;
+#endif
+    return uv;
+}
+
+#define SW_UV_OF(rows) sw_map_uv(sw_material.rows[0], sw_material.rows[1])
+#define SW_TEXEL(map, rows) texture(map, sw_stored_uv(SW_UV_OF(rows), sw_material.rows[1].w))
+
+// Linear colour and alpha.
+vec4 sw_main_texel() {
+#if defined(TEXTURED) && defined(SW_ANIMATED)
+    vec4 texel = texture(sw_main_texture, vec3(v_uv, sw_animation_layer()));
+    return vec4(sw_linear(texel.rgb), texel.a);
+#elif defined(TEXTURED)
+    vec4 texel = texture(sw_main_texture, sw_stored_uv(v_uv, sw_material.uv_rows[1].w));
+    return vec4(sw_linear(texel.rgb), texel.a);
+#else
+    return vec4(1.0);
+#endif
+}
+
+#ifdef SW_EMISSIVE_MAP
+uniform sampler2D sw_emissive_map;
+#endif
+#ifdef SW_METALLIC_ROUGHNESS_MAP
+uniform sampler2D sw_metallic_roughness_map;
+#endif
+#ifdef SW_LIGHT_MAP
+uniform sampler2D sw_light_map;
+#endif
+#ifdef SW_TRANSMISSION_MAP
+uniform sampler2D sw_transmission_map;
+#endif
+#ifdef SW_OCCLUSION_MAP
+uniform sampler2D sw_occlusion_map;
+#endif
+#ifdef SW_SPECULAR_COLOR_MAP
+uniform sampler2D sw_specular_color_map;
+#endif
+#ifdef SW_SPECULAR_MAP
+uniform sampler2D sw_specular_map;
+#endif
+#ifdef SW_CLEARCOAT_MAP
+uniform sampler2D sw_clearcoat_map;
+#endif
+#ifdef SW_SHEEN_MAP
+uniform sampler2D sw_sheen_map;
+#endif
+#ifdef SW_THICKNESS_MAP
+uniform sampler2D sw_thickness_map;
+#endif
+#ifdef SW_CLEARCOAT_ROUGHNESS_MAP
+uniform sampler2D sw_clearcoat_roughness_map;
+#endif
+#ifdef SW_SHEEN_ROUGHNESS_MAP
+uniform sampler2D sw_sheen_roughness_map;
+#endif
+#ifdef SW_CLEARCOAT_NORMAL_MAP
+uniform sampler2D sw_clearcoat_normal_map;
+#endif
+
+// The samplers of colour maps return linear colour.
+void sw_apply_maps(inout Surface surface) {
+#ifdef SW_EMISSIVE_MAP
+    surface.emissive *= SW_TEXEL(sw_emissive_map, emissive_map_uv).rgb;
+#endif
+#ifdef SW_METALLIC_ROUGHNESS_MAP
+    vec4 packed_texel = SW_TEXEL(sw_metallic_roughness_map, metallic_roughness_map_uv);
+    surface.roughness *= packed_texel.g;
+    surface.metallic *= packed_texel.b;
+#endif
+#ifdef SW_LIGHT_MAP
+    surface.baked_light = SW_TEXEL(sw_light_map, light_map_uv).rgb * sw_material.light_map_strength;
+#endif
+#ifdef SW_TRANSMISSION_MAP
+    surface.transmission *= SW_TEXEL(sw_transmission_map, transmission_map_uv).r;
+#endif
+#ifdef SW_OCCLUSION_MAP
+    surface.occlusion = mix(1.0, SW_TEXEL(sw_occlusion_map, occlusion_map_uv).r, sw_material.occlusion_strength);
+#endif
+#ifdef SW_SPECULAR_COLOR_MAP
+    surface.reflectance *= SW_TEXEL(sw_specular_color_map, specular_color_map_uv).rgb;
+#endif
+#ifdef SW_SPECULAR_MAP
+    surface.specular *= SW_TEXEL(sw_specular_map, specular_map_uv).a;
+#endif
+#ifdef SW_CLEARCOAT_MAP
+    surface.clearcoat *= SW_TEXEL(sw_clearcoat_map, clearcoat_map_uv).r;
+#endif
+#ifdef SW_SHEEN_MAP
+    surface.sheen *= SW_TEXEL(sw_sheen_map, sheen_map_uv).rgb;
+#endif
+#ifdef SW_THICKNESS_MAP
+    surface.thickness *= SW_TEXEL(sw_thickness_map, thickness_map_uv).g;
+#endif
+#ifdef SW_CLEARCOAT_ROUGHNESS_MAP
+    surface.clearcoat_roughness *= SW_TEXEL(sw_clearcoat_roughness_map, clearcoat_roughness_map_uv).g;
+#endif
+#ifdef SW_SHEEN_ROUGHNESS_MAP
+    surface.sheen_roughness *= SW_TEXEL(sw_sheen_roughness_map, sheen_roughness_map_uv).a;
+#endif
+}

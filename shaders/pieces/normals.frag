@@ -1,0 +1,68 @@
+// The normals of the triangle, of its vertices and of the normal maps.
+
+vec3 sw_or(vec3 direction, vec3 otherwise) {
+    return dot(direction, direction) > 1e-36 ? direction : otherwise;
+}
+
+vec3 sw_unit(vec3 direction, vec3 otherwise) {
+    float squared = dot(direction, direction);
+    return squared > 1e-36 ? direction * inversesqrt(squared) : otherwise;
+}
+
+vec3 sw_face;
+
+// Call it first in `main`: a derivative is undefined once a neighbouring pixel has been discarded.
+void sw_find_face() {
+    sw_face = sw_or(cross(dFdx(v_position), dFdy(v_position)), vec3(0.0, 1.0, 0.0));
+}
+
+// Along the triangle's own normal, on the side that the camera sees. Its length is never 0, and seldom 1.
+vec3 sw_face_direction() {
+    return sw_face;
+}
+
+// The vertices' normal, and in w the sign that turns it towards the camera.
+vec4 sw_vertex_normal() {
+    float side = gl_FrontFacing ? 1.0 : -1.0;
+    vec3 normal = normalize(sw_or(v_normal, sw_face * side));
+    // Exporters do write normals that contradict the winding. Those would shade a lit face black.
+    float agreement = dot(normal, sw_face) * side;
+    return vec4(normal, agreement * abs(agreement) < -0.49 * dot(sw_face, sw_face) ? -side : side);
+}
+
+#if defined(SW_NORMAL_MAP) || defined(SW_CLEARCOAT_NORMAL_MAP)
+centroid in vec3 sw_centroid_position;  // taken at the same place in the pixel as the UVs are
+
+// `normal` bent by a normal map's direction `bend`, which was read at `uv`.
+vec3 sw_mapped_normal(vec3 normal, vec3 bend, vec2 uv) {
+    // The directions in which u and v grow, from how both change across the screen.
+    vec3 px = dFdx(sw_centroid_position), py = dFdy(sw_centroid_position);
+    vec2 ux = dFdx(uv), uy = dFdy(uv);
+    float orientation = sign(ux.x * uy.y - uy.x * ux.y);
+    vec3 along_u = (px * uy.y - py * ux.y) * orientation, along_v = (py * ux.x - px * uy.x) * orientation;
+    float handedness = dot(cross(normal, along_u), along_v) < 0.0 ? -1.0 : 1.0;
+#ifdef SW_VERTEX_TANGENTS
+    if (sw_tangent.w != 0.0) {
+        along_u = sw_tangent.xyz;
+        handedness = sign(sw_tangent.w);
+    }
+#endif
+    vec3 tangent = sw_unit(along_u - normal * dot(normal, along_u), vec3(0.0));
+    return sw_unit(mat3(tangent, cross(normal, tangent) * handedness, normal) * bend, normal);
+}
+#endif
+
+#ifdef SW_NORMAL_MAP
+uniform sampler2D sw_normal_map;
+
+vec3 sw_normal_map_bend() {
+    vec4 texel = SW_TEXEL(sw_normal_map, normal_map_uv) * 2.0 - 1.0;
+#ifdef SW_NORMAL_X_IN_ALPHA
+    texel.x = texel.a;
+#endif
+#ifdef SW_NORMAL_WITHOUT_Z
+    texel.z = sqrt(max(1.0 - dot(texel.xy, texel.xy), 0.0));
+#endif
+    return vec3(texel.xy * sw_material.normal_scale, texel.z);
+}
+#endif

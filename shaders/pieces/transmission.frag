@@ -1,0 +1,34 @@
+// Glass and water: the opaque picture behind a surface, bent, blurred and tinted.
+
+// How far across the picture a ray is moved by its way through the glass.
+vec2 sw_refraction_offset(Surface surface) {
+    vec3 ray = normalize(surface.position - sw_frame.camera_position);
+    vec3 inside = refract(ray, surface.normal, 1.0 / max(surface.ior, 1.0)) * surface.thickness;
+    vec4 entry = sw_frame.view_projection * vec4(surface.position, 1.0);
+    vec4 exit = entry + sw_frame.view_projection * vec4(inside, 0.0);
+    return 0.5 * (exit.xy / max(exit.w, 1e-6) - entry.xy / entry.w);
+}
+
+// Writes both outputs. `own` is the surface's own light as shown, and `share` the part of what lies behind that passes.
+void sw_transmit(Surface surface, vec3 own, vec3 share, float alpha) {
+    vec2 bend = sw_refraction_offset(surface), offset = bend + surface.refraction_offset;
+    if (sw_depth_behind_at(offset) < 0.0) offset = vec2(0.0);  // that pixel shows something in front of the glass
+    float blur = 0.15 * surface.roughness * surface.roughness * clamp(2.0 * surface.ior - 2.0, 0.0, 1.0);
+#ifdef SW_ROUGH_TRANSMISSION
+    vec3 behind = sw_color_behind(offset, blur);
+#else
+    vec3 behind = color_behind(offset);
+#endif
+#ifdef SW_FOG
+    behind = max(behind - sw_fogged(vec3(0.0), surface.position, 0.0), 0.0);  // `own` has the fog up to here
+#endif
+    vec3 wanted = sw_encoded(own + behind * share);
+
+    // The picture behind lacks other transparent surfaces. So as much as possible of the result comes from the
+    // framebuffer, which has them, through the blend. That is neither bent nor blurred, so thick or rough glass does without.
+    vec3 opaque = sw_encoded(color_behind(vec2(0.0)));
+    float sharp = 1.0 - smoothstep(0.003, 0.012, length(bend) + blur);
+    vec3 kept = min(sw_encoded(share), wanted / max(opaque, 1e-4)) * sharp;
+    sw_pixel = vec4((wanted - kept * opaque) * alpha, 1.0);
+    sw_pixel_filter = vec4(mix(vec3(1.0), kept, alpha), 1.0);
+}
