@@ -11,6 +11,7 @@
 //   vec3  s.emissive   linear
 //   float s.roughness
 //   float s.metallic
+//   vec4  s.vertex_color, vec2 s.uv2, and more for glass and cloth: see the manual
 //
 // u_time, u_camera_position, u_sun_direction and texture(texture, uv) are at hand, as is any uniform that you declare
 // here and set in material.xml.
