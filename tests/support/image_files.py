@@ -3,8 +3,10 @@
 import io
 import itertools
 import struct
+import zlib
 
 import numpy as np
+import OpenEXR
 
 
 def saved(image, kind, **options):
@@ -46,3 +48,43 @@ def dds(width, height, body, *, fourcc=b"", bits=32, masks=(0xFF, 0xFF00, 0xFF00
 
 def tga(width, height, body, *, bits, descriptor):
     return struct.pack("<3B5x4H2B", 0, 0, 2, 0, 0, width, height, bits, descriptor) + body
+
+
+def png(width, depth, color_type, rows, *more):
+    """`rows` are bytes, and `more` are the kinds and contents of further chunks."""
+    header = struct.pack(">2I5B", width, len(rows), depth, color_type, 0, 0, 0)
+    chunks = [(b"IHDR", header), *more, (b"IDAT", zlib.compress(b"".join(b"\0" + row for row in rows))), (b"IEND", b"")]
+    packed = (
+        struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data)) for kind, data in chunks
+    )
+    return b"\x89PNG\r\n\x1a\n" + b"".join(packed)
+
+
+def ktx2(width, height, levels, *, vulkan_format=0, faces=1, deflate=False, note=b""):
+    """With no Vulkan format, the levels are UASTC blocks."""
+    descriptor = struct.pack("<2I2H4B4BQ", 44, 0, 2, 40, 166, 1, 2, 0, 3, 3, 0, 0, 16) + struct.pack(
+        "<H2B3I", 0, 127, 3, 0, 0, 2**32 - 1
+    )
+    notes = struct.pack("<I", len(note)) + note + bytes(-len(note) % 4) if note else b""
+    stored = [zlib.compress(level) if deflate else level for level in levels]
+    at = 80 + 24 * len(levels)
+    header = struct.pack("<9I", vulkan_format, 1, width, height, 0, 0, faces, len(levels), 3 * deflate)
+    header += struct.pack("<4I2Q", at, 44, at + 44 if note else 0, len(notes), 0, 0)
+    starts = at + 44 + len(notes) + np.cumsum([0, *map(len, stored[:-1])])
+    index = b"".join(struct.pack("<3Q", *row) for row in zip(starts, map(len, stored), map(len, levels), strict=True))
+    return b"\xabKTX 20\xbb\r\n\x1a\n" + header + index + descriptor + notes + b"".join(stored)
+
+
+def uastc_block(*rgba):
+    """Of one colour."""
+    return (0x17 | int.from_bytes(bytes(rgba), "little") << 5).to_bytes(16, "little")
+
+
+def radiance(resolution, body):
+    return b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n" + resolution.encode() + b"\n" + bytes(body)
+
+
+def exr(**channels):
+    file = io.BytesIO()
+    OpenEXR.File({}, {name: np.array(values, np.float32) for name, values in channels.items()}).write(file)
+    return file.getvalue()

@@ -29,7 +29,7 @@ def main() -> None:
         for number, seed in enumerate(target.seeds):
             (corpus / str(number)).write_bytes(seed)
         inputs = [] if any(not option.startswith("-") for option in options) else [str(corpus)]
-        defaults = ["-timeout=10", "-rss_limit_mb=4096", "-max_len=4096", f"-artifact_prefix={name}-"]
+        defaults = ["-timeout=10", "-rss_limit_mb=4096", "-max_len=8192", f"-artifact_prefix={name}-"]
         atheris.Setup([sys.argv[0], *defaults, *options, *inputs], lambda data: target.run(data, Path(scratch)))
         atheris.Fuzz()
 

@@ -11,12 +11,21 @@ from PIL import Image
 
 # Loaded now, so that the fuzzer instruments them.
 import engine.formats.models.ac3d.reader
+import engine.formats.models.collada
+import engine.formats.models.fbx.reader
 import engine.formats.models.gltf.reader
-import engine.formats.models.obj.reader  # noqa: F401
+import engine.formats.models.obj.reader
+import engine.formats.models.ply.reader
+import engine.formats.models.stl  # noqa: F401
 from engine.core.diagnostics import InputError, Report
 from engine.formats.images.reader import read_image
 from engine.formats.level_xml import read_level_file
 from engine.formats.material_xml import read_material_table
+from engine.formats.models.fbx.animation import Mounting, read_clips
+from engine.formats.models.fbx.document import Document
+from engine.formats.models.fbx.materials import Materials
+from engine.formats.models.fbx.placement import read_camera, read_lamp
+from engine.formats.models.fbx.records import parse_records
 from engine.formats.models.obj.mtl import read_mtl
 from engine.formats.models.obj.mtl_shading import to_material
 from engine.formats.models.reader import read_model
@@ -30,8 +39,19 @@ from engine.shading.assemble import assemble
 from engine.shading.features import LIT, TEXTURED
 from engine.shading.stage import load_stage
 from engine.shading.variant import Variant
-from tests.support.image_files import dds, saved, sgi
+from tests.support.image_files import dds, exr, ktx2, png, radiance, saved, sgi, uastc_block
 from tests.support.model_files import AC3D_HEAD, SQUARE, TRIANGLE, Gltf, ac3d_object, assert_sound
+from tests.support.scene_files import (
+    COLLADA,
+    FBX,
+    PLY,
+    STL,
+    binary_fbx,
+    binary_ply,
+    binary_stl,
+    with_draco,
+    with_meshopt,
+)
 
 OBJ = (
     f"mtllib a b.mtl\n{SQUARE}v 1.5 0,5 1e-1 1 0 0\nvt 0.25 1\nvn 0 0 1 # up\no a\nusemtl wall\ns 1\n"
@@ -117,8 +137,46 @@ def busy_gltf() -> Gltf:
     )
 
 
+def authored_gltf() -> Gltf:
+    """Lamps, a camera, instances, a skin, a morph target and a clip."""
+    document = Gltf(JOINTS_0=np.zeros((3, 4), "u1"), WEIGHTS_0=np.ones((3, 4), "<f4"))
+    document.primitive["targets"] = [{"POSITION": 0}]
+    times, instances = document.accessor([0, 1, 2]), {"attributes": {"TRANSLATION": 0, "ROTATION": 2}}
+    samplers = [{"input": times, "output": 0}, {"input": times, "output": times, "interpolation": "STEP"}]
+    channels = [{"sampler": n, "target": {"node": 0, "path": path}} for n, path in enumerate(("scale", "weights"))]
+    document.json |= {
+        "asset": {"version": "2.0", "generator": "Blender I/O v4.2"},
+        "extensions": {"KHR_lights_punctual": {"lights": [{"type": "spot", "intensity": 9, "range": 2, "spot": {}}]}},
+        "cameras": [{"type": "perspective", "perspective": {"yfov": 1, "znear": 1}}],
+        "nodes": [
+            {"mesh": 0, "skin": 0, "weights": [1], "extras": {"a": [1]}},
+            {
+                "mesh": 0,
+                "extensions": {"EXT_mesh_gpu_instancing": instances, "KHR_node_visibility": {"visible": False}},
+            },
+            {"camera": 0, "extensions": {"KHR_lights_punctual": {"light": 0}}},
+        ],
+        "skins": [{"joints": [2]}],
+        "animations": [{"samplers": samplers, "channels": channels}],
+    }
+    layers = {"transmission": {"transmissionFactor": 1}, "volume": {"thicknessFactor": 1}, "ior": {"ior": 2}}
+    return document.with_material(extensions={f"KHR_materials_{name}": values for name, values in layers.items()})
+
+
 def _model(path: Path) -> None:
     assert_sound(read_model(path, Report()))
+
+
+def _fbx_records(path: Path) -> None:
+    """All that is read without Assimp, whose process takes most of the time in the `fbx` target."""
+    document = Document(parse_records(path.read_bytes(), path))
+    materials, nodes = Materials(document, path), document.each("Model")
+    for material in document.each("Material"):
+        materials.read(material, "unnamed")
+    for node in nodes:
+        read_lamp(node, document), read_camera(node, document), node.custom_properties()
+    with contextlib.suppress(ValueError), np.errstate(all="ignore"):
+        read_clips(document, {node: Mounting(0, np.eye(4), np.eye(4)) for node in nodes})
 
 
 def _library(path: Path) -> None:
@@ -172,6 +230,7 @@ _PICTURES = [
     for kind in ("PNG", "JPEG", "TGA", "BMP", "PCX", "WEBP", "TIFF", "GIF")
     for mode in ("RGB", "L" if kind == "JPEG" else "P")
 ]
+_PICTURES.append(png(1, 16, 2, [bytes(6)], (b"tRNS", bytes(6)), (b"tEXt", b"a\0b")))
 _SURFACES = (
     dds(4, 4, bytes(6 * 24), fourcc=b"DXT1", caps=0xFE00, mipmaps=3),
     dds(2, 2, bytes(32), bits=16, masks=(0xF00, 0xF0, 0xF, 0xF000), caps=0x200000, depth=2),
@@ -181,9 +240,26 @@ TARGETS = {
     "obj": Target(".obj", _model, (OBJ.encode(), OBJ.encode("utf-16"))),
     "mtl": Target(".mtl", _library, (MTL.encode(),)),
     "ac3d": Target(".ac", _model, (AC3D.encode(),)),
-    "gltf": Target(".gltf", _model, (busy_gltf().glb(), Gltf().text().encode())),
+    "gltf": Target(".gltf", _model, (busy_gltf().glb(), Gltf().text().encode(), authored_gltf().glb())),
+    "compressed_gltf": Target(".glb", _model, (with_draco().glb(), with_meshopt().glb())),
+    "fbx": Target(".fbx", _model, (FBX.encode(), binary_fbx(FBX))),
+    "fbx_records": Target(".fbx", _fbx_records, (FBX.encode(), binary_fbx(FBX), binary_fbx(FBX, 7500))),
+    "collada": Target(".dae", _model, (COLLADA.encode(),)),
+    "ply": Target(".ply", _model, (PLY.encode(), binary_ply("<"))),
+    "stl": Target(".stl", _model, (STL.encode(), binary_stl(TRIANGLE))),
     "sgi": Target(".rgb", _image, (sgi(_SAMPLES), sgi(_SAMPLES, True), sgi(_SAMPLES[..., :2].astype("u2"), True))),
     "dds": Target(".dds", _image, _SURFACES),
+    "ktx2": Target(
+        ".ktx2",
+        _image,
+        (ktx2(4, 4, [uastc_block(1, 2, 3, 4)] * 2), ktx2(2, 2, [bytes(8)], vulkan_format=131, deflate=True)),
+    ),
+    "hdr": Target(
+        ".hdr",
+        _image,
+        (radiance("-Y 1 +X 8", [2, 2, 0, 8, *[136, 9] * 3, 8, *range(8)]), radiance("+X 1 +Y 1", b"abcd")),
+    ),
+    "exr": Target(".exr", _image, (exr(R=[[1, 2]], G=[[1, 2]], B=[[1, 2]]),)),
     "images": Target(".png", _image, tuple(_PICTURES)),
     "material_xml": Target(".xml", lambda path: read_material_table(path, Report()), (MATERIAL_XML.encode(),)),
     "level_xml": Target(".xml", lambda path: read_level_file(path, Report()), (LEVEL_XML.encode(),)),

@@ -1,5 +1,6 @@
 """Images of light: Radiance (.hdr) and OpenEXR files, as linear float32 (height, width, channels), top row first."""
 
+import contextlib
 import io
 import re
 import struct
@@ -75,7 +76,8 @@ def decode_exr(data: bytes, path: Path) -> Floats:
     try:
         _check_exr_size(OpenEXR.File(io.BytesIO(data), header_only=True).parts, len(data), path)
         # A file that is cut short gives no parts, and no exception.
-        channels = OpenEXR.File(io.BytesIO(data), separate_channels=True).parts[0].channels
+        with contextlib.redirect_stdout(io.StringIO()):  # where it prints a warning, in the middle of our JSON
+            channels = OpenEXR.File(io.BytesIO(data), separate_channels=True).parts[0].channels
         planes = [channels[name].pixels for name in _exr_color_channels(list(channels))]
         return _finite(np.stack(planes, axis=-1, dtype=np.float32))
     except (InputError, MemoryError):

@@ -10,6 +10,7 @@ from engine.core.arrays import Floats, Pixels, linear_to_srgb
 
 ImageLayout = Literal["flat", "cube", "volume"]
 BlockFormat = Literal["bc1", "bc2", "bc3", "bc4", "bc5", "bc7"]
+_EIGHT_BITS = ((np.arange(65_536) + 128) // 257).astype(np.uint8)
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +32,7 @@ class ImageData:
 
 
 def to_8_bits(samples: NDArray[np.uint16]) -> Pixels:
-    return ((samples.astype(np.uint32) + 128) // 257).astype(np.uint8)
+    return _EIGHT_BITS[samples]
 
 
 def from_channels(samples: NDArray[np.uint8] | NDArray[np.uint16]) -> ImageData:

@@ -16,18 +16,20 @@ from engine.core.diagnostics import InputError
 from engine.core.files import read_bytes
 from engine.formats.images.dds import decode_dds
 from engine.formats.images.hdr import EXR_SIGNATURE, RADIANCE_SIGNATURE, decode_exr, decode_radiance
-from engine.formats.images.image_data import ImageData, from_channels, from_light
+from engine.formats.images.image_data import ImageData, from_light, to_8_bits
+from engine.formats.images.ktx2 import KTX2_SIGNATURE, decode_ktx2
+from engine.formats.images.png import apply_color_key, without_metadata
 from engine.formats.images.sgi import decode_sgi
 from engine.formats.limits import MAX_IMAGE_BYTES, MAX_IMAGE_TEXELS, check_image_size
 
 if TYPE_CHECKING:
-    from PIL.Image import Image
+    import PIL.Image
 
 __all__ = ["IMAGE_SUFFIXES", "ImageData", "decode_image", "from_pillow", "read_image", "read_linear_image"]
 
 IMAGE_SUFFIXES: tuple[str, ...] = (
     *(".rgb", ".png", ".jpg", ".jpeg", ".tga", ".dds", ".bmp", ".webp", ".pcx"),
-    *(".rgba", ".sgi", ".bw", ".int", ".inta", ".tif", ".tiff", ".gif", ".exr", ".hdr"),
+    *(".rgba", ".sgi", ".bw", ".int", ".inta", ".tif", ".tiff", ".gif", ".ktx2", ".exr", ".hdr"),
 )
 
 # Pillow's name for each kind, by the first bytes of a file.
@@ -37,12 +39,13 @@ _SIGNATURES = {
     "Bmp": (b"BM",),
     "WebP": (b"RIFF",),
     "Gif": (b"GIF8",),
-    "Tiff": (b"II*\0", b"MM\0*"),
+    "Tiff": (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"),
     "Pcx": tuple(bytes([10, version, 1]) for version in (0, 2, 3, 5)),
 }
 # The most that each kind's compression can pack into a byte. A header that claims more is not given its memory.
 _MOST_TEXELS_A_BYTE = {"Png": 8_256, "Jpeg": 1_024, "Gif": 4_096, "Tga": 1_024, "Pcx": 256}
-_CHUNK_TEXELS = 1 << 22
+_CHUNK_TEXELS = 1 << 21
+_TIFF_WIDTH, _TIFF_HEIGHT = 256, 257  # tags
 
 
 def read_image(path: Path) -> ImageData:
@@ -59,6 +62,8 @@ def decode_image(data: bytes, path: Path) -> ImageData:
             return decode_sgi(data, path)
         if data.startswith(b"DDS "):
             return decode_dds(data, path)
+        if data.startswith(KTX2_SIGNATURE):
+            return decode_ktx2(data, path)
         return _decode_with_pillow(data, path)
 
 
@@ -72,7 +77,7 @@ def read_linear_image(path: Path) -> Floats:
         return np.ascontiguousarray(light[..., :3] if light.shape[2] > 1 else light.repeat(3, axis=2))
 
 
-def from_pillow(image: "Image") -> Pixels:
+def from_pillow(image: "PIL.Image.Image") -> Pixels:
     """(height, width, 4) RGBA, top row first, from an image of any mode."""
     pixels: Pixels = _convert(image).pixels[0]
     return pixels
@@ -108,18 +113,26 @@ def _kind(data: bytes, path: Path) -> str:
 
 
 def _decode_with_pillow(data: bytes, path: Path) -> ImageData:
+    from PIL import Image
+
     kind = _kind(data, path)
     # The plugin's own class, since `Image.open` has a lower size limit that only a global setting lifts.
     reader = getattr(importlib.import_module(f"PIL.{kind}ImagePlugin"), f"{kind}ImageFile")
     if kind == "Tga" and data[16] == 15:
         data = data[:16] + bytes([16, data[17] & 0xF0]) + data[18:]
+    elif kind == "Png":
+        data = without_metadata(data)
     try:
         with warnings.catch_warnings(action="ignore"), reader(io.BytesIO(data)) as image:
             check_image_size(path, *image.size)
             if image.width * image.height > len(data) * _MOST_TEXELS_A_BYTE.get(kind, MAX_IMAGE_TEXELS):
                 raise ValueError(f"{len(data):,} bytes cannot hold {image.width:,} x {image.height:,} texels")
+            if kind == "Tiff":  # Pillow applies its own size limit when it takes the memory for one
+                image.im = Image.new(image.mode, (image.tag_v2[_TIFF_WIDTH], image.tag_v2[_TIFF_HEIGHT]), None).im
             image.load()
             decoded = _convert(image)
+        if kind == "Png":
+            apply_color_key(data, decoded.pixels[0])
     except (InputError, MemoryError):
         raise
     except Exception as error:  # on corrupt data Pillow raises almost anything
@@ -137,18 +150,20 @@ def _decode_with_pillow(data: bytes, path: Path) -> ImageData:
     return decoded
 
 
-def _convert(image: "Image") -> ImageData:
-    if image.mode.startswith("I") or image.mode == "F":  # `convert` would clip these to white
-        values = np.nan_to_num(np.asarray(image)) * (65535 if image.mode == "F" else 1)
-        samples = np.clip(values, 0, 65535).astype(np.uint16)[..., None]
-        if isinstance(key := image.info.get("transparency"), int):
-            samples = np.dstack([samples, (samples != key) * np.uint16(65535)])
-        return from_channels(samples)
+def _convert(image: "PIL.Image.Image") -> ImageData:
     width, height = image.size
     pixels = np.empty((1, height, width, 4), np.uint8)
+    is_deep = image.mode.startswith("I") or image.mode == "F"  # `convert` would clip these to white
+    grey16, key = np.empty((height, width), np.uint16) if is_deep else None, image.info.get("transparency")
     # In strips, since each step from Pillow to numpy copies what it is given.
     rows = max(1, _CHUNK_TEXELS // max(width, 1))
     for top in range(0, height, rows):
-        strip = image.crop((0, top, width, min(top + rows, height))) if rows < height else image
-        pixels[0, top : top + rows] = np.asarray(strip.convert("RGBA"))
-    return ImageData(pixels, "flat", image.has_transparency_data)
+        strip, target = image.crop((0, top, width, min(top + rows, height))), pixels[0, top : top + rows]
+        if grey16 is None:
+            target[...] = np.asarray(strip.convert("RGBA"))
+            continue
+        samples = grey16[top : top + rows]
+        samples[...] = np.clip(np.nan_to_num(np.asarray(strip)) * (65535 if image.mode == "F" else 1), 0, 65535)
+        target[..., :3] = to_8_bits(samples)[..., None]
+        target[..., 3] = (samples != key) * np.uint8(255) if isinstance(key, int) else 255
+    return ImageData(pixels, "flat", image.has_transparency_data, grey16)

@@ -26,11 +26,17 @@ _CONSTANT, _PHONG, _BLINN = 9, 3, 4  # Assimp's shading models
 
 
 def read_collada(path: Path, report: Report) -> Model:
-    data = read_bytes(path, MAX_MODEL_BYTES)
-    document = _Document(data, path)
-    if not document.has("mesh"):
+    document = _Document(read_bytes(path, MAX_MODEL_BYTES), path)
+    parts = {"skin": "skins", "morph": "morph targets", "channel": "animation"}
+    if left_out := [words for tag, words in parts.items() if document.has(tag)]:
+        report.warn(
+            path, None, f"left out of Collada files: {', '.join(left_out)}; export the model as .glb to keep them"
+        )
+    if document.has("lines", "linestrips"):
+        report.warn(path, None, "lines and points are skipped; only faces are drawn")
+    if not document.has("triangles", "polylist", "polygons", "tristrips", "trifans"):
         return Model(path)
-    scene = import_scene(path, len(data), "Collada", report)
+    scene = import_scene(path, document.still_faces(), "Collada")
     table = MeshTable[int](lambda number: document.material(scene, number))
     nodes: list[Node] = []
     for imported in scene.nodes:
@@ -45,11 +51,6 @@ def read_collada(path: Path, report: Report) -> Model:
             if (bind_shape := document.bind_shape(element)) is not None:
                 node = replace(node, parent=0, transform=bind_shape)
         nodes.append(node)
-    parts = {"skin": "skins", "morph": "morph targets", "channel": "animation"}
-    if left_out := [words for tag, words in parts.items() if document.has(tag)]:
-        report.warn(
-            path, None, f"left out of Collada files: {', '.join(left_out)}; export the model as .glb to keep them"
-        )
     return checked(Model(path, tuple(nodes), tuple(table.meshes), tuple(table.materials)))
 
 
@@ -70,8 +71,15 @@ class _Document:
             item.get("id"): item for item in self._root.iter("{*}node", "{*}light", "{*}camera", "{*}controller")
         }
 
-    def has(self, tag: str) -> bool:
-        return next(self._root.iter(f"{{*}}{tag}"), None) is not None
+    def has(self, *tags: str) -> bool:
+        return next(self._root.iter(*(f"{{*}}{tag}" for tag in tags)), None) is not None
+
+    def still_faces(self) -> bytes:
+        """The file without its animation and its lines. Assimp's binding refuses lines, and SketchUp writes them."""
+        etree.strip_elements(
+            self._root, "{*}lines", "{*}linestrips", "{*}library_animations", "{*}library_animation_clips"
+        )
+        return etree.tostring(self._root, encoding="utf-8")
 
     def node(self, name: str) -> Element | None:
         return self._by_id.get(name)

@@ -2,8 +2,6 @@
 
 import math
 
-import DracoPy
-import meshopt
 import numpy as np
 import pytest
 
@@ -11,6 +9,7 @@ from engine.core.arrays import srgb_to_linear
 from engine.core.diagnostics import InputError
 from engine.formats.models.geometry.transforms import compose, decompose
 from tests.support.model_files import TRIANGLE, Gltf, corners, load
+from tests.support.scene_files import with_draco, with_meshopt
 
 BLENDER = "Khronos glTF Blender I/O v4.2.60"
 
@@ -153,25 +152,6 @@ def test_a_matrix_comes_back_from_its_parts():
 def test_bad_animation(read, document, message):
     with pytest.raises(InputError, match=message):
         read(document)
-
-
-def with_draco(change=bytes):
-    document = Gltf(COLOR_0=np.zeros((3, 3), "u1"))
-    colors = np.array([(255, 0, 0)] * 3, "u1")
-    stream = DracoPy.encode(TRIANGLE, np.array([[0, 1, 2]]), generic_attributes={7: colors}, create_metadata=True)
-    for accessor in document.json["accessors"]:
-        del accessor["bufferView"]
-    compressed = {"bufferView": document.view(change(stream)), "attributes": {"POSITION": 8, "COLOR_0": 7}}
-    document.primitive["extensions"] = {"KHR_draco_mesh_compression": compressed}
-    return document
-
-
-def with_meshopt(cut=None, **changes):
-    document = Gltf()
-    stream = meshopt.encode_gltf_buffer(TRIANGLE * 3, "ATTRIBUTES")[:cut]
-    view = document.json["bufferViews"][document.view(stream)] | {"count": 3, "byteStride": 12, "mode": "ATTRIBUTES"}
-    document.json["bufferViews"][0] |= {"buffer": 1, "extensions": {"EXT_meshopt_compression": view | changes}}
-    return document
 
 
 def test_compressed_geometry(read):

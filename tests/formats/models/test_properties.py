@@ -7,7 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tools.fuzz.targets import TARGETS, busy_gltf
+from tests.support.scene_files import with_draco, with_meshopt
+from tools.fuzz.targets import TARGETS, authored_gltf, busy_gltf
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -20,7 +21,9 @@ def folder(tmp_path_factory):
     return tmp_path_factory.mktemp("damaged")
 
 
-@pytest.mark.parametrize("name", TARGETS)
+@pytest.mark.parametrize(
+    "name", sorted(TARGETS.keys() - {"fbx", "collada"})
+)  # those two start a process for each input
 def test_the_seeds_are_valid(name, folder):
     target = TARGETS[name]
     for seed in target.seeds:
@@ -39,7 +42,7 @@ def test_spliced_bytes(name, folder, data):
     TARGETS[name].run(bytes(content), folder)
 
 
-@pytest.mark.parametrize("name", ["obj", "mtl", "ac3d"])
+@pytest.mark.parametrize("name", ["obj", "mtl", "ac3d", "ply", "stl"])
 def test_each_number_replaced(name, folder):
     seed = TARGETS[name].seeds[0]
     for number in re.finditer(rb"[0-9][0-9.]*", seed):
@@ -47,8 +50,9 @@ def test_each_number_replaced(name, folder):
             TARGETS[name].run(seed[: number.start()] + word + seed[number.end() :], folder)
 
 
-def test_each_value_of_a_gltf_replaced(folder):
-    document = busy_gltf()
+@pytest.mark.parametrize("make", [busy_gltf, authored_gltf, with_draco, with_meshopt])
+def test_each_value_of_a_gltf_replaced(folder, make):
+    document = make()
 
     def replace_within(container):
         for key in list(container) if isinstance(container, dict) else range(min(len(container), 3)):

@@ -11,7 +11,7 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 from engine.core.arrays import Floats
-from engine.core.diagnostics import InputError, Report
+from engine.core.diagnostics import InputError
 from engine.formats.limits import (
     ASSIMP_BYTES,
     ASSIMP_SECONDS,
@@ -42,18 +42,19 @@ class ImportedScene:
     materials: list[dict[str, Any]]  # by Assimp's names for their properties
 
 
-def import_scene(path: Path, size: int, kind: str, report: Report) -> ImportedScene:
-    """`size` is that of the file, and `kind` names its format in messages."""
-    seconds, memory = ASSIMP_SECONDS + size / 1e6, ASSIMP_BYTES + 200 * size
+def import_scene(path: Path, data: bytes, kind: str) -> ImportedScene:
+    """`data` is the content of `path`, without what Assimp would stumble on. `kind` names its format in messages."""
+    seconds, memory = ASSIMP_SECONDS + len(data) / 1e6, ASSIMP_BYTES + 200 * len(data)
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        output = Path(folder, "scene")
+        copy, output = Path(folder, "model").with_suffix(path.suffix), Path(folder, "scene")
         try:
-            outcome = run_child([sys.executable, "-P", _WORKER, path.absolute(), output, str(memory)], seconds, seconds)
+            copy.write_bytes(data)
+            outcome = run_child([sys.executable, "-P", _WORKER, copy, output, str(memory)], seconds, seconds)
         except OSError as error:
             raise InputError(path, None, f"cannot start the {kind} reader: {error.strerror}") from None
         if outcome.status == 0:
             with output.open("rb") as file:
-                return _scene(json.loads(file.readline()), file.read(), path, report)
+                return _scene(json.loads(file.readline()), file.read(), path)
     if missing := outcome.line_after("ModuleNotFoundError:") or outcome.line_after("ImportError:"):
         raise InputError(
             path, None, f"reading {kind} needs the package assimp-py ({missing}); export the model as .glb"
@@ -63,10 +64,12 @@ def import_scene(path: Path, size: int, kind: str, report: Report) -> ImportedSc
         cause = f"the reader had not finished after {seconds:.0f} s"
     elif "bad_alloc" in outcome.output:
         cause = f"it needs over {memory >> 20:,} MB of memory"
+    elif "triangulated" in cause:
+        cause = "a mesh has loose edges or points, which must be left out"
     raise InputError(path, None, f"the {kind} file cannot be read ({cause}); export it again, or as .glb")
 
 
-def _scene(description: dict[str, Any], data: bytes, path: Path, report: Report) -> ImportedScene:
+def _scene(description: dict[str, Any], data: bytes, path: Path) -> ImportedScene:
     primitives: list[Primitive | None] = []
     at = 0
     for material, count, sizes in description["meshes"]:
@@ -74,8 +77,6 @@ def _scene(description: dict[str, Any], data: bytes, path: Path, report: Report)
         for name, size in sizes.items():
             values = np.frombuffer(data, "u4" if name == "triangles" else "f4", size // 4, at)
             arrays[name], at = values.reshape((-1, 3) if name == "triangles" else (count, -1)), at + size
-        if not arrays:
-            report.warn(path, None, "lines and points are skipped; only faces are drawn")
         primitives.append(_primitive(material, arrays, path) if arrays else None)
     nodes = []
     for name, parent, columns, meshes in description["nodes"]:

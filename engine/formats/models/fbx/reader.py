@@ -1,5 +1,6 @@
 """Joins Assimp's meshes and hierarchy with the materials, lamps, cameras, skins and clips in an FBX file's records."""
 
+import re
 from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
@@ -28,6 +29,8 @@ from engine.formats.models.geometry.transforms import decompose
 from engine.formats.models.model import Model, ModelMaterial, Node, Skin
 
 _HELPER_MARK = "_$AssimpFbx$_"  # in the name of a node that Assimp adds for a pivot or an offset
+# Assimp's binding refuses a file with a line in it, and passes over geometry of a kind that it does not know.
+_LINE_KIND = re.compile(rb'Line(?:(?<=GeometryS\x04\0\0\0Line)|(?<=", "Line)(?=" \{))')
 _IDENTITY = np.eye(4)
 
 
@@ -36,8 +39,12 @@ def read_fbx(path: Path, report: Report) -> Model:
     document = Document(parse_records(data, path))
     if not document.each("Geometry"):
         return Model(path)
-    scene = import_scene(path, len(data), "FBX", report)
-    parts = {"blend shapes": ("Deformer", "BlendShape"), "NURBS surfaces": ("Geometry", "NurbsSurface")}
+    scene = import_scene(path, _LINE_KIND.sub(b"Skip", data), "FBX")
+    parts = {
+        "blend shapes": ("Deformer", "BlendShape"),
+        "NURBS surfaces": ("Geometry", "NurbsSurface"),
+        "lines": ("Geometry", "Line"),
+    }
     if left_out := [
         words for words, (kind, sub) in parts.items() if any(o.subkind == sub for o in document.each(kind))
     ]:
@@ -66,6 +73,8 @@ def _model(path: Path, document: Document, scene: ImportedScene) -> Model:
     skins: list[Skin] = []
     for place, (item, source) in enumerate(zip(imported, sources, strict=True)):
         primitives, skin = item.primitives, None
+        if source and not primitives and _has_faces(source):  # Assimp drops a corrupt mesh without a word
+            raise ValueError(f"the mesh of '{source.name[:80]}' is corrupt")
         if source and (found := skinned(source, primitives, mountings)):
             primitives, skin = found[0], len(skins)
             skins.append(found[1])
@@ -79,6 +88,10 @@ def _model(path: Path, document: Document, scene: ImportedScene) -> Model:
         translation, rotation, scale = decompose(_IDENTITY if (matrix := nodes[place].transform) is None else matrix)
         nodes[place] = replace(nodes[place], translation=translation, rotation=rotation, scale=scale)
     return Model(path, tuple(nodes), tuple(table.meshes), tuple(table.materials), (), tuple(skins), clips)
+
+
+def _has_faces(node: FbxObject) -> bool:
+    return any(len(mesh.record.child("PolygonVertexIndex").array()) > 2 for mesh in node.connected("Geometry", "Mesh"))
 
 
 def _without_helpers(nodes: list[ImportedNode]) -> list[ImportedNode]:

@@ -1,0 +1,95 @@
+"""KTX 2 textures: Basis Universal (ETC1S and UASTC), block-compressed or plain; flat or a cube."""
+
+import struct
+import zlib
+from pathlib import Path
+
+import numpy as np
+
+from engine.core.diagnostics import InputError
+from engine.formats.images import texel_formats as formats
+from engine.formats.images.image_data import CompressedImage, ImageData, ImageLayout
+from engine.formats.limits import check_image_size
+
+KTX2_SIGNATURE = b"\xabKTX 20\xbb"
+_HEADER = struct.Struct("<12x9I4I16x")
+_LEVEL = struct.Struct("<3Q")
+_NONE, _ZLIB = 0, 3  # supercompression
+_MOST_TEXELS_A_BYTE = 1 << 17  # a plain colour in ETC1S
+_BY_VULKAN_FORMAT: dict[tuple[int, ...], formats.TexelFormat] = {
+    (9, 15): formats.Masks(1, (0xFF, 0xFF, 0xFF, 0)),
+    (16, 22): formats.Masks(2, (0xFF, 0xFF00, 0, 0)),
+    (23, 29): formats.Masks(3, (0xFF, 0xFF00, 0xFF0000, 0)),
+    (37, 43): formats.Masks(4, (0xFF, 0xFF00, 0xFF0000, 0xFF000000)),
+    (44, 50): formats.Masks(4, (0xFF0000, 0xFF00, 0xFF, 0xFF000000)),
+    (91,): formats.RGBA16,
+    (131, 132, 133, 134): formats.BC1,
+    (135, 136): formats.BC2,
+    (137, 138): formats.BC3,
+    (139,): formats.BC4,
+    (141,): formats.BC5,
+    (145, 146): formats.BC7,
+}
+
+
+def decode_ktx2(data: bytes, path: Path) -> ImageData:
+    """Of an array or a volume, the first image."""
+    try:
+        number, _, width, height, _, _, faces, levels, packing, _, _, notes_at, notes_size = _HEADER.unpack_from(data)
+        check_image_size(path, width, height := max(height, 1), faces)
+        count = min(max(levels, 1), max(width, height).bit_length())
+        ranges = [_LEVEL.unpack_from(data, _HEADER.size + _LEVEL.size * level) for level in range(count)]
+        if faces not in (1, 6) or width * height * faces > len(data) * _MOST_TEXELS_A_BYTE:
+            raise ValueError
+        if any(
+            start + size > len(data) or unpacked > 16 * faces * (width + 12) * (height + 12)
+            for start, size, unpacked in ranges
+        ):
+            raise ValueError
+        if form := next((known for numbers, known in _BY_VULKAN_FORMAT.items() if number in numbers), None):
+            if packing not in (_NONE, _ZLIB):
+                raise InputError(path, None, "Zstandard is read only in UASTC; save the KTX2 image as UASTC or ETC1S")
+            stored = [memoryview(data)[start : start + size] for start, size, _ in ranges]
+            if packing == _ZLIB:
+                stored = [
+                    memoryview(zlib.decompressobj().decompress(part, row[2] or 1))
+                    for part, row in zip(stored, ranges, strict=True)
+                ]
+            image = _plain(form, stored, width, height, faces)
+        else:
+            image = _basis(data, path)
+    except (struct.error, zlib.error, ValueError, IndexError):
+        raise InputError(path, None, "the KTX2 image is cut short or corrupt; export it again") from None
+    if faces == 1 and b"KTXorientation\0ru" in data[notes_at : notes_at + notes_size]:  # its bottom row comes first
+        return ImageData(np.ascontiguousarray(image.pixels[:, ::-1]), "flat", image.has_alpha)
+    return image
+
+
+def _plain(form: formats.TexelFormat, levels: list[memoryview], width: int, height: int, faces: int) -> ImageData:
+    if len(levels[0]) < (size := form.size(width, height)) * faces:
+        raise ValueError
+    pixels = formats.decode_layers(form, [levels[0][face * size :] for face in range(faces)], width, height)
+    compressed = formats.as_compressed(form, levels, width, height) if faces == 1 else None
+    return ImageData(pixels, _layout(faces), formats.has_alpha(form, pixels), compressed=compressed)
+
+
+def _basis(data: bytes, path: Path) -> ImageData:
+    import opengl_basisu
+
+    try:
+        texture = opengl_basisu.open(data)
+        images = [np.asarray(texture.transcode("rgba8", face=face).data, np.uint8) for face in range(texture.faces)]
+        if len(images) > 1:
+            return ImageData(np.stack(images), "cube", texture.has_alpha)
+        blocks = CompressedImage("bc7", tuple(level.data.tobytes() for level in texture.transcode_levels("bc7")))
+        return ImageData(images[0][None], "flat", texture.has_alpha, compressed=blocks)
+    except opengl_basisu.UnsupportedError as error:
+        raise InputError(
+            path, None, f"this kind of KTX2 image is not read ({error}); save it as UASTC or ETC1S"
+        ) from None
+    except opengl_basisu.BasisuError:
+        raise ValueError from None
+
+
+def _layout(faces: int) -> ImageLayout:
+    return "cube" if faces == 6 else "flat"
