@@ -44,7 +44,7 @@ def assemble(path: Path, options: LevelOptions, drafts: Drafts, context: Context
     animations = Animations(_animation_files(file, options, context), images, context)
     table = _table(drafts.table, context) if apply_table else {}
     props = Props(file, options, context)
-    materials = Materials(table, images, animations, context)
+    materials = Materials(table, images, animations, context, [lod.model for lods in props.files for lod in lods])
     models = list(Placer(props.gather(materials), file.path, context).place())
 
     scene = surroundings(file, options, context)

@@ -243,3 +243,17 @@ def test_check_gives_json_for_a_level_that_does_not_load(folder, cli):
     done = cli("check", "wall.obj", "--json")
     [problem] = json.loads(done.stdout)["problems"]
     assert (done.status, problem["path"], problem["line"], problem["severity"]) == (1, "wall.obj", 2, "error")
+
+
+def test_check_warns_of_an_unset_sampler_and_of_too_many(cli, folder):
+    folder.model()
+    folder.image("a.png")
+    names = [f"map{number}" for number in range(17)]
+    declared = "".join(f"uniform sampler2D {name};\n" for name in names)
+    reads = " + ".join(f"texture({name}, s.uv).rgb" for name in names)
+    folder.write("paint.fs", f"{declared}void surface(inout Surface s) {{ s.color = {reads}; }}")
+    uniforms = "".join(f'<uniform name="{name}" value="a.png"/>' for name in names if name != "map2")
+    folder.table(f'<material name="paint">{uniforms}</material>')
+    problems = json.loads(cli("check", folder / "wall.obj", "--json").stdout)["problems"]
+    many, unset = (problem for problem in problems if problem["severity"] == "warning")
+    assert ("macOS has 16" in many["message"], "'map2'" in unset["message"], unset["line"]) == (True, True, 3)

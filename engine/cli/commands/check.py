@@ -1,5 +1,6 @@
 """`check`: lints a level and compiles every shader variant that it needs."""
 
+import contextlib
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,11 +12,10 @@ from engine.cli import options as flags
 from engine.cli.groups import with_groups
 from engine.cli.output import json_text, print_diagnostics, progress_bar
 from engine.core.diagnostics import Diagnostic, InputError, Report, printable
-from engine.loading.level import LevelLoader, LevelOptions
+from engine.loading.level import Level, LevelLoader, LevelOptions
 from engine.loading.lint import lint
 from engine.navmesh.reader import is_navmesh, read_navmesh
 from engine.render.settings import Quality
-from engine.scene.scene import Scene
 
 _QUALITIES: tuple[Quality, ...] = ("fast", "high")
 
@@ -52,7 +52,7 @@ def _problems(path: Path, options: LevelOptions) -> list[Diagnostic]:
     try:
         level = LevelLoader(path, options, apply_table=not is_navmesh(path)).load(tolerant=True)
         found.extend(lint(level))
-        found.extend(_compile_faults(level.scene))
+        found.extend(_shader_problems(level))
         if level.navmesh:
             read_navmesh(level.navmesh)  # its rules are for `navmesh check`
     except InputError as error:
@@ -60,12 +60,18 @@ def _problems(path: Path, options: LevelOptions) -> list[Diagnostic]:
     return sorted(found, key=lambda problem: (str(problem.path or ""), problem.line or 0))
 
 
-def _compile_faults(scene: Scene) -> Iterator[Diagnostic]:
+def _shader_problems(level: Level) -> Iterator[Diagnostic]:
+    from engine.render.materials.sampler_budget import sampler_warnings
     from engine.render.renderer import Renderer
 
     with Renderer.headless(16, 16) as renderer, progress_bar("Compiling shaders") as advance:
         for done, quality in enumerate(_QUALITIES, 1):
             renderer.quality = quality
-            for _, error in renderer.problems(scene):
+            for _, error in renderer.problems(level.scene):
                 yield from error.diagnostics
             advance(done, len(_QUALITIES))
+        for material, provenance in level.provenance.items():  # at the last quality, which uses the most samplers
+            place = provenance.entry.path if provenance.entry else provenance.model
+            with contextlib.suppress(KeyError, InputError):  # it is never drawn, or its fault is reported above
+                variant = renderer.variant(level.scene, material)
+                yield from sampler_warnings(material, variant, place, provenance.entry_line)
