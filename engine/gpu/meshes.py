@@ -7,8 +7,10 @@ import numpy as np
 
 from engine.core.vertex_attributes import VERTEX_ATTRIBUTES
 from engine.gpu.context import Device
+from engine.gpu.deformation import morph_texture
 from engine.gpu.program import Program
-from engine.gpu.stream import INSTANCE_BYTES, DrawStream
+from engine.gpu.stream import FADE, INSTANCE_BYTES, POSE, DrawStream
+from engine.gpu.table_texture import TableTexture
 from engine.scene.mesh import Mesh
 
 # One layout for every mesh, because drivers compile a shader again for each layout that they meet.
@@ -24,7 +26,8 @@ _INSTANCE_FORMATS = {
     "sw_model_x": ("4f", 0),
     "sw_model_y": ("4f", 16),
     "sw_model_z": ("4f", 32),
-    "sw_in_fade": ("1f", 48),
+    "sw_in_fade": ("1f", 4 * FADE),
+    "sw_in_pose": ("1f", 4 * POSE),
 }
 
 
@@ -58,7 +61,12 @@ class GpuMesh:
         self.indices = device.ctx.buffer(mesh.triangles)
         self._buffers: dict[str, moderngl.Buffer] = {}
         self._arrays: dict[tuple[Program, DrawStream, int], VertexArray] = {}
+        self._morphs: TableTexture | None = None
         self.vertices("main")
+
+    def morphs(self) -> TableTexture:
+        self._morphs = self._morphs or morph_texture(self._device, self._mesh)
+        return self._morphs
 
     def vertices(self, name: str) -> moderngl.Buffer:
         """One of the vertex buffers, sent on first use."""
@@ -84,6 +92,8 @@ class GpuMesh:
     def release(self) -> None:
         self.forget_programs_except(set())
         self.indices.release()
+        if self._morphs:
+            self._morphs.release()
         for buffer in self._buffers.values():
             buffer.release()
 

@@ -8,11 +8,11 @@ import numpy as np
 from engine.core.arrays import Floats, Ints
 from engine.gpu.context import Device
 
-# An instance is three matrix rows and the LOD fade.
-INSTANCE_FLOATS = 13
+# An instance is three matrix rows, its LOD fade, and the number of its deformation in the pose table.
+FADE, POSE, INSTANCE_FLOATS = 12, 13, 14
 INSTANCE_BYTES = 4 * INSTANCE_FLOATS
 COMMAND_BYTES = 20
-_IDENTITY_INSTANCE = (1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 1)
+IDENTITY_INSTANCE = (1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 1, 0)
 
 
 class DrawStream:
@@ -35,7 +35,7 @@ class DrawStream:
             self.instances.orphan(size * 3 // 2)
         with self._gl.replacing_buffer(self.instances.glo, size) as memory:
             rows = memory.view(np.float32).reshape(-1, INSTANCE_FLOATS)
-            rows[0] = _IDENTITY_INSTANCE
+            rows[0] = IDENTITY_INSTANCE
             yield rows[1:]
 
     def send_commands(self, commands: Ints) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.core.arrays import Floats, Ints, concatenated_ranges, run_starts
 from engine.gpu.context import Device
-from engine.gpu.stream import DrawStream
+from engine.gpu.stream import FADE, DrawStream
 from engine.render.geometry.batch_table import BatchTable
 from engine.render.visibility.cull import Items
 from engine.render.visibility.order import draw_keys
@@ -37,6 +37,7 @@ class RenderList:
     def __init__(self, device: Device) -> None:
         self.stream = DrawStream(device)
         self._held: tuple[BatchTable, int, Items] | None = None
+        self._sent_for: tuple[BatchTable, int] | None = None
         self.draws: list[Draw] = []
         self.triangles = 0
         self.items_by_lod: Ints | int = 0
@@ -51,7 +52,7 @@ class RenderList:
         starts = run_starts(keys)
         counts, batches = _lengths(starts, len(items)), items.batches.take(starts)
         self.triangles = int(counts @ table.batches.triangles.take(batches))
-        self.items_by_lod = counts @ table.batches.lods.take(batches, axis=0)
+        self.items_by_lod = np.bincount(table.batches.lods.take(batches), counts, table.lods.count).astype(int)
 
         ranges: dict[int, Ranges] = {}
         if len(table.chunks) and (ranged := table.is_chunk(items.boxes.take(starts))).any():
@@ -59,11 +60,11 @@ class RenderList:
             self.triangles += int(table.chunks.counts.take(chunks).sum())
             ranges = dict(zip(ranged.nonzero()[0].tolist(), _joined_ranges(table, chunks, counts[ranged]), strict=True))
             items, counts = items.where(~table.is_chunk(items.boxes)), counts * ~ranged
-        if len(items) or len(table.batches.faceted_rows):
+        if len(items) or (ranges and self._sent_for != (table, table.clock)):
             self._send(table, items)
-            # The stream holds the identity, the objects of ranged draws, each always in its place, and then the rest.
+            # The stream holds the identity, the instances of ranged draws, each always in its place, and then the rest.
             commands = table.batches.commands.take(batches, axis=0)
-            commands[:, 1], commands[:, 4] = counts, counts.cumsum() - counts + (1 + len(table.batches.faceted_rows))
+            commands[:, 1], commands[:, 4] = counts, counts.cumsum() - counts + (1 + table.batches.fixed_count)
             self.stream.send_commands(commands)
 
         kinds = 2 * table.batches.families.take(batches)
@@ -71,9 +72,10 @@ class RenderList:
             kinds += keys.take(starts) & 1
         heads = run_starts(kinds)
         self.draws = [
-            Draw(batch, kind % 2 == 1, range(head, end), table.batches.stream_instances[batch], ranges.get(head))
-            for batch, kind, (head, end) in zip(
+            Draw(batch, kind % 2 == 1, range(head, end), instance, ranges.get(head))
+            for batch, instance, kind, (head, end) in zip(
                 batches.take(heads).tolist(),
+                table.batches.stream_instances.take(batches.take(heads)).tolist(),
                 kinds.take(heads).tolist(),
                 pairwise([*heads.tolist(), len(starts)]),
                 strict=True,
@@ -82,13 +84,13 @@ class RenderList:
         return True
 
     def _send(self, table: BatchTable, items: Items) -> None:
-        fixed = len(table.batches.faceted_rows)
+        fixed, self._sent_for = table.batches.fixed_count, (table, table.clock)
         with self.stream.writing_instances(fixed + len(items)) as data:
             if fixed:
-                data[:fixed] = table.instances.records[table.batches.faceted_rows]
+                data[:fixed] = table.batches.fixed_records(table.instances)
             table.instances.records.take(items.boxes, axis=0, out=data[fixed:], mode="clip")  # "raise" makes a copy
             if items.fades is not None:
-                data[fixed:, -1] = items.fades
+                data[fixed:, FADE] = items.fades
         self.uploads += 1
 
     def placements(self) -> Floats:
@@ -99,8 +101,7 @@ class RenderList:
 
     def forget(self) -> None:
         self._held, self.draws, self.triangles, self.items_by_lod = None, [], 0, 0
-
-    items_by_level = property(lambda self: self.items_by_lod)  # its former name
+        self._sent_for = None
 
     def release(self) -> None:
         self.stream.release()

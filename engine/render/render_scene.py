@@ -1,11 +1,17 @@
 """One scene as the renderer holds it, kept up with the scene's changes."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
+import numpy as np
+
+from engine.core.arrays import Floats
 from engine.core.diagnostics import InputError
 from engine.gpu.meshes import GpuMesh
 from engine.render.geometry.batch_table import BatchTable
+from engine.render.geometry.scene_layout import SceneLayout
+from engine.render.lod.generated import GeneratedLods
 from engine.render.materials.flags import MaterialFlags, flags_of
 from engine.render.materials.gpu_material import GpuMaterial
 from engine.render.materials.scene_options import scene_options
@@ -34,78 +40,95 @@ class RenderScene:
 
     def __init__(self, resources: Resources) -> None:
         self._resources = resources
-        self.materials: dict[Material, GpuMaterial] = {}
-        self.batch_table = BatchTable((), {}, resources.merges, lod_fade=False)
+        self.lods = GeneratedLods(resources.lod_baker)
+        self._layout = SceneLayout(resources.merges, self.lods.chains_of)
+        self.materials: dict[Material, GpuMaterial] = {}  # those of removed objects stay while their batches do
         self.drawables: list[Drawable] = []  # for each batch
+        self._drawables_by_id = np.empty(0, object)
         self.playing: list[GpuMaterial] = []
         self.has_shadows = False
-        self.shadows_play = False  # whether a shadow can change while nothing moves
+        self.shadows_play = False  # whether a material's shadow can change while nothing moves
         self.shadow_version = 0  # counts the changes of material that can change a shadow
-        self._left_garbage = False
         self.prepared = False  # whether its pipelines have been warmed
+        self._flags: dict[Material, MaterialFlags] = {}
+        self._revisions: list[tuple[Material, int]] = []
         self._synced_for: object = None
-        self._batched_for: object = None
-        self._clock = -1
-        self._structure = -1
-        self._uses: dict[Material, tuple[bool, bool, bool]] = {}
+        self._left_garbage = self._replaced_a_material = self._deforms = False
 
-    def sync(self, scene: Scene, settings: Settings, progress: Progress | None = None) -> bool:
-        """Catch up. True when a program, texture or mesh may have fallen out of use."""
-        journal = scene.journal
-        wanted = journal.structure, settings, scene_options(scene, settings), scene.lod_fade > 0
-        current = wanted == self._synced_for and all(
-            m.changes.value == gpu.revision for m, gpu in self.materials.items()
-        )
-        if self._batched_for and journal.structure == self._structure and journal.clock != self._clock:
-            if not self.batch_table.update(list(journal.touched_since(self._clock))):
-                self._batched_for, current = None, False
-            self._clock = journal.clock
-        if current:
-            return False
+    @property
+    def batch_table(self) -> BatchTable:
+        return self._layout.table
 
-        self._synced_for = None
-        flags = self.refresh_materials(scene, settings, progress=progress)
-        if self._batched_for != (wanted[0], wanted[3], flags):
-            self.batch_table = BatchTable(scene.objects, flags, self._resources.merges, scene.lod_fade > 0)
-            self._left_garbage = True
-            self._batched_for, self._clock = (wanted[0], wanted[3], flags), journal.clock
-        meshes = self._resources.meshes
-        self.drawables = [
-            Drawable(self.materials[b.material], meshes.get(b.mesh), b.lod) for b in self.batch_table.batches
-        ]
-        self.playing = [gpu for gpu in self.materials.values() if gpu.clock.plays]
-        self.has_shadows = any(kind.receives_shadow for kind in flags.values())
-        self.shadows_play = any(gpu.shadow_reads for gpu in self.materials.values())
-        self._synced_for = wanted
+    @property
+    def origin(self) -> Floats:
+        """Of render space, in the world."""
+        return self.batch_table.instances.origin
+
+    def sync(
+        self,
+        scene: Scene,
+        settings: Settings,
+        progress: Progress | None = None,
+        on_progress: Callable[[str, float], None] | None = None,
+    ) -> bool:
+        """Catch up. True when a program, texture or mesh may have fallen out of use.
+
+        `progress` follows the building of shaders, and `on_progress` the making of levels of detail.
+        """
+        layout = self._layout
+        layout.collect(scene, self.lods.update(scene, on_progress))
+        wanted = layout.uses_version, settings, scene_options(scene, settings)
+        current = wanted == self._synced_for and all(m.changes.value == seen for m, seen in self._revisions)
+        if not current or layout.is_due:
+            self._synced_for = None
+            if not current:
+                self._flags = self.refresh_materials(scene, settings, progress=progress)
+                self._summarize()
+            self._batch(scene)
+            self._synced_for = wanted
+        if self._deforms:
+            self._show_pose()  # the warm-up draws before any `advance`
         left_garbage, self._left_garbage = self._left_garbage, False
         return left_garbage
+
+    def advance(self, time: float, origin: Floats) -> None:
+        """Put materials and clips at a time, and measure everything from an origin. It follows `sync`."""
+        for material in self.playing:
+            material.clock.advance(time)
+        self.batch_table.advance(time, origin)
+        if self._deforms:
+            self._show_pose()
 
     def refresh_materials(
         self, scene: Scene, settings: Settings, on_error: OnError | None = None, progress: Progress | None = None
     ) -> dict[Material, MaterialFlags]:
         """Rebuild what is stale. With `on_error`, a material that fails is passed to it and left out."""
-        if self._structure != scene.journal.structure:
-            self._uses, self._structure, self._batched_for = _uses_of(scene), scene.journal.structure, None
+        self._layout.collect(scene)
+        uses, options = self._layout.uses, scene_options(scene, settings)
         flags: dict[Material, MaterialFlags] = {}
-        for material in self._uses:
+
+        def conclude(material: Material) -> None:
+            flags[material] = flags_of(material, settings)
+            if uses[material].told_to_cast and not (settings.unlit or settings.debug):
+                flags[material] = replace(flags[material], casts_shadow=True)
+
+        for material, use in uses.items():
             gpu = self.materials.get(material)
-            if gpu and gpu.revision == material.changes.value and gpu.context.settings == settings:
+            is_current = gpu and gpu.revision == material.changes.value and gpu.context.settings == settings
+            if gpu and is_current and not use.told_to_cast:
                 flags[material] = gpu.flags
             else:
-                self._guarded(material, on_error, lambda m: flags.__setitem__(m, flags_of(m, settings)))
+                self._guarded(material, on_error, conclude)
         shadows = any(kind.receives_shadow for kind in flags.values())
 
-        options = scene_options(scene, settings)
-
         def rebuild(material: Material) -> None:
-            colors, tangents, switches = self._uses[material]
-            fades = switches and scene.lod_fade > 0
-            context = VariantContext(settings, options, shadows, fades, colors, tangents)
-            old = self.materials.get(material)
-            if not old or (old.revision, old.context) != (material.changes.value, context):
-                self.materials[material] = new = GpuMaterial(material, flags[material], context, self._resources)
+            use, kind, old = uses[material], flags[material], self.materials.get(material)
+            context = VariantContext(settings, options, shadows, use.fades, use.colors, use.tangents)
+            if not old or (old.revision, old.context, old.flags) != (material.changes.value, context, kind):
+                self.materials[material] = new = GpuMaterial(material, kind, context, self._resources)
                 self._synced_for = None
                 if old:
+                    self._replaced_a_material = True
                     self._left_garbage |= (old.variants, old.texture_keys) != (new.variants, new.texture_keys)
                     self.shadow_version += new.shadow_key != old.shadow_key
                     old.release()
@@ -114,9 +137,43 @@ class RenderScene:
             self._guarded(material, on_error, rebuild)
             if progress:
                 progress(done, len(flags))
-        for material in self.materials.keys() - self._uses.keys():
-            self.materials.pop(material).release()
         return flags
+
+    def mark_prepared(self) -> None:
+        self.prepared = True
+
+    def release(self) -> None:
+        self.lods.release()
+        for gpu in self.materials.values():
+            gpu.release()
+
+    def _summarize(self) -> None:
+        used = [self.materials[material] for material in self._flags]
+        self._revisions = [(gpu.material, gpu.revision) for gpu in used]
+        self.playing = [gpu for gpu in used if gpu.clock.plays]
+        self.has_shadows = any(gpu.flags.receives_shadow for gpu in used)
+        self.shadows_play = any(gpu.shadow_reads for gpu in used)
+        self._deforms = False
+
+    def _batch(self, scene: Scene) -> None:
+        if self._layout.lay_out(scene, self._flags):
+            self._left_garbage = self._replaced_a_material = True
+            for material in self.materials.keys() - self._flags.keys():
+                self.materials.pop(material).release()
+        batches, meshes = self.batch_table.batches, self._resources.meshes
+        kept = self._drawables_by_id[: 0 if self._replaced_a_material else None]
+        new = (Drawable(self.materials[b.material], meshes.get(b.mesh), b.lod) for b in batches.by_id[len(kept) :])
+        self._drawables_by_id, self._replaced_a_material = np.concatenate([kept, np.fromiter(new, object)]), False
+        for batch in batches.by_id[len(kept) :]:
+            if batch.deforms and batch.mesh.morph_positions is not None:
+                meshes.get(batch.mesh).morphs()  # sent now, or a first sight would stutter
+        self.drawables = self._drawables_by_id.take(batches.ids).tolist()
+
+    def _show_pose(self) -> None:
+        if animated := self.batch_table.animated:
+            self._resources.poses.show(animated.pose, animated.deformations)
+        else:
+            self._resources.poses.show(None, np.zeros((1, 3), int))
 
     @staticmethod
     def _guarded(material: Material, on_error: OnError | None, step: Callable[[Material], None]) -> None:
@@ -126,24 +183,3 @@ class RenderScene:
             if on_error is None:
                 raise
             on_error(material, error)
-
-    def mark_prepared(self) -> None:
-        self.prepared = True
-
-    def release(self) -> None:
-        for gpu in self.materials.values():
-            gpu.release()
-
-
-def _uses_of(scene: Scene) -> dict[Material, tuple[bool, bool, bool]]:
-    """For each material: whether any of its meshes has colours, has tangents, or ever switches level."""
-    uses: dict[Material, tuple[bool, bool, bool]] = {}
-    for levels, switches in dict.fromkeys((group.levels, group.radii[0] < float("inf")) for group in scene.objects):
-        for mesh, material in (part for level in levels for part in level):
-            colors, tangents, switched = uses.get(material, (False, False, False))
-            uses[material] = (
-                colors or mesh.colors is not None,
-                tangents or mesh.tangents is not None,
-                switched or switches,
-            )
-    return uses

@@ -105,7 +105,7 @@ class Submitter:
 
         A software driver shades vertices in this thread, and Python that runs between its draws finds the caches empty.
         """
-        gl, current, bound = self._gl, None, None
+        gl, current, bound, morphs = self._gl, None, None, False
         steps: list[_Step] = []
         changes: list[Call] = []
         if self._indirect:
@@ -115,6 +115,10 @@ class Submitter:
             pipeline = material.pipelines[mesh_pass]
             if material is not current:
                 changes += self._switch_to(current := material, pipeline)
+                morphs = False
+            if morphs:
+                changes.append((mesh.morphs().bind, ()))
+                self._active_unit = 0
             if "sw_debug" in pipeline.program.engine_uniforms:
                 changes += pipeline.program.engine_writes(debug_values(material, mesh_pass, lod))
             if draw.mirrored != self._mirrored:

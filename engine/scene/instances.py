@@ -184,7 +184,6 @@ class InstanceGroup:
         return self._visible and not self._collide_only
 
     levels = property(lambda self: self.lods)  # its former name
-    journal = property(lambda self: self.change_log, lambda self, log: setattr(self, "change_log", log))
 
     @cached_property
     def bounds(self) -> Floats:

@@ -4,11 +4,13 @@ The only module that calls pyrr, which needs float input and has no batched form
 """
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from engine.core.arrays import Floats, frozen
+from engine.scene.origin import PRECISE_REACH
 
 Z_UP_TO_Y_UP = frozen(np.array([[1, 0, 0, 0], [0, 0, -1, 0], [0, 1, 0, 0], [0, 0, 0, 1]], np.float32))
 _HIGH_SIDES = frozen(np.arange(8)[:, None] >> np.arange(3) & 1 > 0)
@@ -54,14 +56,21 @@ def placements(positions: ArrayLike, rotations: ArrayLike = (0, 0, 0), scales: A
         turn[:, first, second] = np.sin(np.radians(angles[:, axis]))
         turn[:, second, first] = -turn[:, first, second]
         linear = linear @ turn
-    matrices = np.zeros((len(moves), 4, 4), np.float32)
+    matrices = np.zeros((len(moves), 4, 4), _type_for(moves))
     matrices[:, :3, :3], matrices[:, 3, :3], matrices[:, 3, 3] = linear, moves, 1
     return matrices
 
 
+def _type_for(positions: Floats) -> type[np.floating[Any]]:
+    """Beyond float32's range a position is refused as infinite."""
+    return np.float64 if PRECISE_REACH < np.abs(positions).max(initial=0) < 1e38 else np.float32
+
+
 def checked_affine(transforms: ArrayLike) -> Floats:
-    """A read-only (N, 4, 4) float32 copy of one matrix or many."""
-    matrices = np.array(transforms, np.float32, order="C")
+    """A read-only (N, 4, 4) copy of one matrix or many. It is float32, unless that would blur a far position."""
+    given = np.asarray(transforms)
+    is_wide = given.dtype != np.float32 and given.dtype.kind in "fiu" and given.shape[-2:] == (4, 4)
+    matrices = np.array(given, _type_for(given[..., 3, :3]) if is_wide else np.float32, order="C")
     if matrices.shape == (4, 4):
         matrices = matrices[None]
     if matrices.ndim != 3 or matrices.shape[1:] != (4, 4):

@@ -1,10 +1,18 @@
-// Where the object being drawn stands: the three rows of an affine matrix.
+// Where the object being drawn stands: the three rows of an affine matrix, to render space. That is the world
+// less `sw_frame.origin`, which is 0 unless the camera is far out.
 in vec4 sw_model_x;
 in vec4 sw_model_y;
 in vec4 sw_model_z;
 
-mat4 model_matrix() {
+mat4 sw_render_matrix() {
     return transpose(mat4(sw_model_x, sw_model_y, sw_model_z, vec4(0.0, 0.0, 0.0, 1.0)));
+}
+
+// To the world itself, for users' code.
+mat4 model_matrix() {
+    mat4 matrix = sw_render_matrix();
+    matrix[3].xyz += sw_frame.origin;
+    return matrix;
 }
 
 vec3 sw_world_position(vec3 position) {

@@ -58,12 +58,13 @@ def arm(material, placements=None, mesh=None, at=(0, 0, 0)):
     return InstanceGroup([[Part(mesh or arm_mesh(), material)]], motion=motion)
 
 
-def morphing(material, saved=(0.0, 0.0), plays=True):
+def morphing(material, saved=(0.0, 0.0), plays=True, normal_offset=None):
     """A square from 0 to 0.25. Its targets pull the right side 0.5 further and the top 0.25. The first plays."""
     offsets = np.zeros((2, 4, 3))
     offsets[0, 1:3, 0], offsets[1, 2:, 1] = 0.5, 0.25
     corners = [(0, 0, 0), (0.25, 0, 0), (0.25, 0.25, 0), (0, 0.25, 0)]
-    mesh = Mesh(corners, [(0, 1, 2), (0, 2, 3)], morph_positions=offsets)
+    turns = None if normal_offset is None else np.broadcast_to(normal_offset, offsets.shape)
+    mesh = Mesh(corners, [(0, 1, 2), (0, 2, 3)], morph_positions=offsets, morph_normals=turns)
     channels = [channel(0, "weights", [0, 1, 2], [(0, 0), (1, 0), (1, 2)])] * plays
     return InstanceGroup(
         [[Part(mesh, material)]], motion=Motion(rig_of([node(weights=saved)], *channels), [0], np.eye(4))

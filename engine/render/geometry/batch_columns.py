@@ -1,59 +1,151 @@
 """What a frame must know of each batch, and which batches draw each group."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import math
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 
 import numpy as np
 
-from engine.core.arrays import Ints
+from engine.core.arrays import Floats, Ints
+from engine.gpu.stream import IDENTITY_INSTANCE
 from engine.render.geometry.batches import Batch
+from engine.render.geometry.instance_table import InstanceTable
 from engine.render.materials.flags import MaterialFlags
 from engine.scene.material import Material
+from engine.shading.features import CASTS_SHADOW
+
+_FACTS = np.dtype(
+    [
+        *((name, bool) for name in ("blended", "cut_out", "casts", "occludes", "stays_in_box", "merged")),
+        *((name, bool) for name in ("glows", "sees_behind", "planar_mirror")),
+        ("sort_order", np.float64),
+        *((name, np.int64) for name in ("size", "material", "lod", "family", "first", "triangles", "instance")),
+    ]
+)
 
 
 class BatchColumns:
-    """The batches in drawing order, with one numpy column for each fact about them."""
+    """The batches in drawing order, with one numpy column for each fact about them.
 
-    def __init__(self, batches: Sequence[Batch], flags: Mapping[Material, MaterialFlags], lod_count: int) -> None:
-        self._batches = batches
-        self.index_of = {batch: index for index, batch in enumerate(batches)}
-        kinds = [flags[batch.material] for batch in batches]
-        self.first_blended = np.int32(sum(not kind.blended for kind in kinds))
-        self.casts = np.array([kind.casts_shadow for kind in kinds], bool)
-        self.occludes = np.array([kind.occludes for kind in kinds], bool)
-        self.stays_in_box = np.array([kind.stays_in_its_box for kind in kinds], bool)
-        self.sort_order = np.array([kind.sort_order for kind in kinds], np.float64)
-        self.merged = np.array([b.triangles is None and b.row is None for b in batches], bool)
-        spans = np.array([(b.triangles.start, len(b.triangles)) if b.triangles else (0, 0) for b in batches], int)
-        first_triangles, self.triangles = spans.reshape(-1, 2).T.copy()
-        self.commands = np.zeros((len(batches), 5), np.uint32)  # as a stream's, with no instances yet
-        self.commands[:, 0], self.commands[:, 2] = 3 * self.triangles, 3 * first_triangles
-        faceted = np.array([batch.row is not None for batch in batches], bool)
-        self.faceted_rows = np.array([batch.row for batch in batches if batch.row is not None], int)
-        # Where a ranged draw finds its matrix in the stream.
-        self.stream_instances: list[int] = (np.cumsum(faceted) * faceted).tolist()
-        self.lods = np.eye(lod_count, dtype=int)[[batch.lod for batch in batches]]  # one-hot
-        # The batches of a family can share one call.
-        families: dict[object, int] = {}
-        keys = ((b.mesh, b.material, flags[b.material].shows_level and b.lod) if b.triangles else b for b in batches)
-        self.families = np.array([families.setdefault(key, len(families)) for key in keys], int)
+    The order is opaque, then cut-out, whose discards slow the depth test, then blended. Each material stays together,
+    and solid materials of small things come first, since props stand in front of walls and the ground.
+
+    A batch's index changes as others arrive. Its id, which is its place in `by_id`, does not.
+    """
+
+    def __init__(self) -> None:
+        self.by_id: list[Batch] = []
+        self.id_of: dict[Batch, int] = {}
+        self._facts = np.zeros(0, _FACTS)
+        self._materials: dict[Material, tuple[int, int]] = {}  # the power of two of its size, and its number
+        self._families: dict[Hashable, int] = {}  # the batches of a family can share one call
+        # A batch of chunks is drawn as one instance, which has a fixed place in every stream: a row's, or an anchor's.
+        self._fixed: dict[Hashable, int] = {}
+        self._rows, self._anchors = np.zeros((0, 2), np.intp), np.zeros((0, 4))
+        self._arrange()
 
     def __len__(self) -> int:
-        return len(self._batches)
+        return len(self.by_id)
 
     def __iter__(self) -> Iterator[Batch]:
-        return iter(self._batches)
+        return (self.by_id[number] for number in self.ids.tolist())
 
     def __getitem__(self, index: int) -> Batch:
-        return self._batches[index]
+        return self.by_id[int(self.ids[index])]
+
+    def extend(self, widths: Mapping[Batch, float], flags: Mapping[Material, MaterialFlags]) -> None:
+        """`widths` has the usual size of what each batch draws. Batches that are here already are passed over."""
+        new = [batch for batch in widths if batch not in self.id_of]
+        if not new:
+            return
+        sizes: dict[Material, float] = {}
+        for batch in new:
+            sizes[batch.material] = max(sizes.get(batch.material, 0), widths[batch])
+        if not sizes.keys() <= self._materials.keys():
+            for material in (m for m in flags if m in sizes and m not in self._materials):
+                size = 0 if flags[material].blended else math.frexp(sizes[material])[1]
+                self._materials[material] = size, len(self._materials)
+        self.id_of.update((batch, number) for number, batch in enumerate(new, len(self.by_id)))
+        self.by_id += new
+        fixed_before = len(self._fixed)
+        facts = np.array([self._facts_of(batch, flags[batch.material]) for batch in new], _FACTS)
+        self._facts = np.concatenate([self._facts.view(f"V{_FACTS.itemsize}"), facts.view(f"V{_FACTS.itemsize}")]).view(
+            _FACTS
+        )
+        if len(self._fixed) > fixed_before:
+            places = self._fixed.items()
+            self._rows = np.array([(n, key) for key, n in places if isinstance(key, int)], np.intp).reshape(-1, 2)
+            self._anchors = np.array([(n, *key) for key, n in places if isinstance(key, tuple)]).reshape(-1, 4)
+        self._arrange()
+
+    @property
+    def fixed_count(self) -> int:
+        return len(self._fixed)
+
+    def fixed_records(self, instances: InstanceTable) -> Floats:
+        """What follows instance 0 in every stream, and `stream_instances` counts into."""
+        records = np.tile(np.array(IDENTITY_INSTANCE, np.float32), (len(self._fixed), 1))
+        records[self._rows[:, 0]] = instances.records[self._rows[:, 1]]
+        records[self._anchors[:, 0].astype(np.intp), 3:12:4] = self._anchors[:, 1:] - instances.origin
+        return records
+
+    def _facts_of(self, batch: Batch, kind: MaterialFlags) -> tuple[object, ...]:
+        casts = CASTS_SHADOW in batch.material.features if batch.cast_shadows is None else batch.cast_shadows
+        span, place = batch.triangles, batch.anchor if batch.row is None else batch.row
+        family = (batch.mesh, batch.material, kind.shows_level and batch.lod) if span else batch
+        return (
+            *(kind.blended, kind.alpha != "opaque", casts and kind.casts_shadow, kind.occludes and not batch.deforms),
+            *(kind.stays_in_its_box, batch.anchor is not None, kind.glows, kind.sees_behind, kind.planar_mirror),
+            kind.sort_order,
+            *(*self._materials[batch.material], batch.lod, self._families.setdefault(family, len(self._families))),
+            *((span.start, len(span), 0) if span else (0, 0, 1 + self._fixed.setdefault(place, len(self._fixed)))),
+        )
+
+    def _arrange(self) -> None:
+        keys = ("lod", "family", "material", "size", "cut_out", "sort_order", "blended")  # the last decides first
+        self.ids: Ints = np.lexsort([self._facts[name] for name in keys])
+        self.index_of_id: Ints = np.empty(len(self.ids), np.int32)
+        self.index_of_id[self.ids] = np.arange(len(self.ids))
+
+        def column(name: str) -> np.typing.NDArray[np.generic]:
+            return self._facts[name].take(self.ids)
+
+        self.casts, self.occludes, self.stays_in_box, self.merged = (
+            column(name).astype(bool, copy=False) for name in ("casts", "occludes", "stays_in_box", "merged")
+        )
+        self.glows, self.sees_behind, self.planar_mirror = (
+            column(name).astype(bool, copy=False) for name in ("glows", "sees_behind", "planar_mirror")
+        )
+        self.lods, self.families, self.triangles, self.stream_instances = (
+            column(name).astype(np.int64, copy=False) for name in ("lod", "family", "triangles", "instance")
+        )
+        self.sort_order = column("sort_order").astype(np.float64, copy=False)
+        self.first_blended = np.int32(len(self.ids) - np.count_nonzero(self._facts["blended"]))
+        self.commands = np.zeros((len(self.ids), 5), np.uint32)  # as a stream's, with no instances yet
+        self.commands[:, 0], self.commands[:, 2] = 3 * self.triangles, 3 * column("first").astype(np.int64)
 
 
 class SlotTable:
-    """The batches to instance for each slot, which is one group at one LOD."""
+    """The batches to instance for each slot: `batches[starts[slot]:]` holds `counts[slot]` of them."""
 
-    def __init__(self, slots: Sequence[Sequence[Batch]], batches: BatchColumns) -> None:
-        self.counts = np.array([len(slot) for slot in slots], np.int32)
+    def __init__(self) -> None:
+        self._counts: Ints = np.zeros((0, 2), np.int32)
+        self._ids: Ints = np.zeros(0, np.int32)
+        self.counts: Ints = self._ids
+        self.starts: Ints = self._ids
+        self.batches: Ints = self._ids
+        self.only_batch: Ints | None = self._ids  # of each slot, or -1, when no slot has two
+
+    def extend(self, groups: Sequence[Sequence[Sequence[Batch]]], batches: BatchColumns, lod_count: int) -> None:
+        none = [0] * (lod_count + 1)
+        counts = np.array([([*map(len, lods), *none])[: lod_count + 1] for lods in groups], np.int32)
+        before = np.pad(self._counts, ((0, 0), (0, lod_count + 1 - self._counts.shape[1])))
+        self._counts = np.concatenate([before, counts.reshape(-1, lod_count + 1)])
+        ids = [batches.id_of[batch] for lods in groups for slot in lods for batch in slot]
+        self._ids = np.append(self._ids, np.array(ids, np.int32))
+
+        self.counts = self._counts.reshape(-1)
         self.starts = np.cumsum(self.counts) - self.counts
-        self.batches = np.array([batches.index_of[batch] for slot in slots for batch in slot], np.int32)
-        self.only_batch: Ints | None = None  # of each slot, or -1, when no slot has two
+        self.batches = batches.index_of_id.take(self._ids)
+        self.only_batch = None
         if self.counts.max(initial=0) <= 1:
-            self.only_batch = np.where(self.counts, np.append(self.batches, 0)[self.starts], -1)
+            self.only_batch = np.where(self.counts, np.append(self.batches, np.int32(0)).take(self.starts), -1)

@@ -1,66 +1,139 @@
 """A scene laid out for drawing, as the numpy columns that a frame works on. No GL."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
 
 from engine.core.arrays import Bools, Floats, Ints
+from engine.render.geometry.animated_rows import AnimatedRows
 from engine.render.geometry.batch_columns import BatchColumns, SlotTable
-from engine.render.geometry.batches import divide, in_drawing_order
+from engine.render.geometry.batches import Batch, Batcher, Division
+from engine.render.geometry.boxes import bounds_round, union
+from engine.render.geometry.change_history import ChangeHistory
 from engine.render.geometry.chunk_table import ChunkTable
-from engine.render.geometry.instance_table import InstanceTable, bounds_round
+from engine.render.geometry.instance_table import InstanceTable
+from engine.render.geometry.lod_table import LodTable
 from engine.render.geometry.merge import MergeCache
+from engine.render.geometry.render_groups import RenderGroup
 from engine.render.materials.flags import MaterialFlags
 from engine.render.visibility.grid import Grid
-from engine.scene.instances import InstanceGroup
 from engine.scene.material import Material
 
 _FEWEST_FOR_GRID = 1 << 15
+_MOST_TRACKED_GROUPS = 64  # a move of more is recorded as a change of everything that moves
 
 
 class BatchTable:
-    """Holds a scene's instances, batches and chunks together, until its objects or its materials' flags change.
+    """Holds a scene's instances, LODs, batches and chunks together, and edits them in place.
 
-    `boxes` has a column for each instance and then one for each chunk, so that one index names either. Only this class
-    knows that layout: others ask `is_chunk`, `chunks_of` and `rows_of`.
+    Everything in it is in render space, which is the world less `instances.origin`. `boxes` has a column for each
+    instance and then one for each chunk, so that one index names either. Only this class knows that layout: others ask
+    `is_chunk`, `chunks_of` and `rows_of`.
     """
 
     def __init__(
         self,
-        groups: Sequence[InstanceGroup],
+        groups: Sequence[RenderGroup],
         flags: Mapping[Material, MaterialFlags],
         merges: MergeCache,
         lod_fade: bool,
+        origin: Floats | None = None,
     ) -> None:
-        self.instances = instances = InstanceTable(groups, flags)
-        self.clock = 0  # counts moves
-        instanced, ranged, self._merged_groups = division = divide(instances, flags, merges, lod_fade)
-        self.batches = BatchColumns(in_drawing_order(division, instances, flags), flags, instances.lod_count)
-        self.slots = SlotTable(instanced, self.batches)
-        self.chunks = ChunkTable(ranged, self.batches, instances, flags)
-        self._box_rows = np.concatenate([np.arange(instances.count), self.chunks.rows]) if ranged else None
-        self.boxes = instances.share_boxes(self.chunks.boxes)
-        is_still = not (len(instances.unbounded) or any(group.has_moved for group in groups))
-        self.grid = Grid(instances) if is_still and instances.count >= _FEWEST_FOR_GRID else None
+        self.lods, self.batches, self.slots, self.chunks = LodTable(), BatchColumns(), SlotTable(), ChunkTable()
+        self.instances = InstanceTable(np.zeros(3) if origin is None else origin, self.lods)
+        self.animated: AnimatedRows | None = None
+        self.grid: Grid | None = None
+        self._batcher, self._history = Batcher(merges, lod_fade), ChangeHistory()
+        self._merged_groups: set[RenderGroup] = set()
+        self._animated_groups: dict[RenderGroup, None] = {}
+        self._extend(groups, flags)
+        self._animate()
+        self._index()
 
-    def update(self, groups: Sequence[InstanceGroup]) -> bool:
-        """Catch up with moves. False when a merged group has moved, which takes a new table."""
-        placed_from = self.instances.placed_from
-        if any(group.transforms is not placed_from[group] for group in self._merged_groups.intersection(groups)):
-            return False
-        if self.instances.update(groups):
-            self.grid = None
-        moved = self.chunks.follow(self.instances)
-        self.boxes[:, self.boxes_of(moved)] = self.chunks.boxes[:, moved]
-        self.clock += 1
-        for name in ("bounds", "caster_bounds", "radii_squared"):
-            self.__dict__.pop(name, None)
-        return True
+    def edit(
+        self, removed: Sequence[RenderGroup], added: Sequence[RenderGroup], flags: Mapping[Material, MaterialFlags]
+    ) -> None:
+        """The Python in this runs for the edited groups alone."""
+        instances, changed = self.instances, self._boxes_of_groups(removed)
+        still = not all(group.source.has_moved or group.source.motion for group in added)
+        for group in removed:
+            still |= not instances.moving[instances.rows[group]].all()
+            instances.remove(group)
+            self._merged_groups.discard(group)
+            self._animated_groups.pop(group, None)
+        if added:
+            self._extend(added, flags)
+        if any(group.source.motion for group in (*removed, *added)):
+            self._animate()
+        self._changed(changed + self._boxes_of_groups(added), still)
+
+    def can_move(self, group: RenderGroup) -> bool:
+        """One that is merged or in the grid cannot. It has to be removed, and added as a group that has moved."""
+        rows = self.instances.rows[group]
+        return group not in self._merged_groups and not (self.grid and self.grid.holds(rows))
+
+    def move(self, groups: Sequence[RenderGroup]) -> None:
+        """Catch up with groups whose transforms were assigned."""
+        instances, placed, first_moves = self.instances, [], False
+        for group in groups:
+            if group.source.motion and self.animated:
+                self.animated.follow(group.source)
+            elif (rows := instances.rows[group]).stop > rows.start:
+                placed.append(group)
+                if not instances.moving[rows.start]:
+                    instances.mark_moving(group)
+                    first_moves = True
+        few = len(placed) <= _MOST_TRACKED_GROUPS
+        before = self._boxes_of_groups(placed) if few else None
+        instances.follow(placed)
+        self._follow_with_chunks()
+        self._changed(None if before is None else before + self._boxes_of_groups(placed), first_moves)
+
+    def show(self, groups: Sequence[RenderGroup]) -> None:
+        """Catch up with groups that hid or showed."""
+        for group in groups:
+            self.instances.show(group, group.source.visible)
+        still = not all(self.instances.moving[self.instances.rows[group]].all() for group in groups)
+        self._changed(self._boxes_of_groups(groups), still)
+
+    def advance(self, time: float, origin: Floats) -> None:
+        """Pose what clips play, and measure everything from this origin."""
+        if (origin != self.instances.origin).any():
+            self.instances.rebase(origin)
+            self._follow_with_chunks(everything=True)
+            self._index()
+            if self.animated:
+                self.animated.forget_pose()
+            self._changed(None, still=True)
+        if (animated := self.animated) and animated.time != time:
+            before = self.instances.boxes.take(animated.rows, axis=1)
+            if len(changed := animated.advance(time, self.instances)):
+                self._follow_with_chunks()
+                after = self.instances.boxes.take(animated.rows.take(changed), axis=1)
+                self._changed([before.take(changed, axis=1), after], still=False)
+
+    @property
+    def clock(self) -> int:
+        """Counts every change."""
+        return self._history.clock
+
+    @property
+    def still_clock(self) -> int:
+        """Counts the changes to what `is_moving` calls still."""
+        return self._history.still_clock
+
+    def changed_since(self, clock: int) -> Floats | None:
+        """(7, K) boxes round what has changed, as it was and as it is. None when anything may have."""
+        return self._history.since(clock)
+
+    def is_moving(self, boxes: Ints) -> Bools:
+        """Whether each has ever been moved, or is played by a clip."""
+        return self.instances.moving.take(self.rows_of(boxes))
 
     @property
     def one_item_an_object(self) -> bool:
-        return self.slots.only_batch is not None and not len(self.chunks)
+        return self.slots.only_batch is not None and not len(self.chunks) and self.instances.object_of is None
 
     @property
     def most_items(self) -> int:
@@ -89,13 +162,20 @@ class BatchTable:
 
     @cached_property
     def bounds(self) -> Floats | None:
-        instances = self.instances
-        return bounds_round(instances.boxes if instances.all_visible else instances.boxes[:, instances.visible])
+        return union(self.still_bounds[0], self._moving_bounds[0])
 
     @cached_property
     def caster_bounds(self) -> Floats | None:
-        casting = self.instances.visible & self.instances.casts
-        return self.bounds if casting.all() else bounds_round(self.instances.boxes[:, casting])
+        return union(self.still_bounds[1], self._moving_bounds[1])
+
+    @cached_property
+    def still_bounds(self) -> tuple[Floats | None, Floats | None]:
+        """Of all that is still, and of the casters among that."""
+        return self._bounds_where(self.instances.visible & ~self.instances.moving)
+
+    @cached_property
+    def _moving_bounds(self) -> tuple[Floats | None, Floats | None]:
+        return self._bounds_where(self.instances.visible & self.instances.moving)
 
     @cached_property
     def radii_squared(self) -> Floats:
@@ -103,11 +183,57 @@ class BatchTable:
         result: Floats = np.einsum("ij,ij->j", self.boxes[3:6], self.boxes[3:6])
         return result
 
-    # Former names, until every caller has moved.
-    table = property(lambda self: self.instances)
-    batch_casts = property(lambda self: self.batches.casts)
-    batch_occludes = property(lambda self: self.batches.occludes)
-    batch_stays_in_box = property(lambda self: self.batches.stays_in_box)
-    batch_sort_order = property(lambda self: self.batches.sort_order)
-    batch_instances = property(lambda self: self.batches.stream_instances)
-    first_blended_batch = property(lambda self: self.batches.first_blended)
+    def _bounds_where(self, chosen: Bools) -> tuple[Floats | None, Floats | None]:
+        boxes, casts = self.instances.boxes, self.instances.casts
+        if not chosen.all():
+            boxes, casts = boxes.take(rows := chosen.nonzero()[0], axis=1), casts.take(rows)
+        bounds = bounds_round(boxes)
+        return bounds, bounds if casts.all() else bounds_round(boxes.compress(casts, axis=1))
+
+    def _extend(self, groups: Sequence[RenderGroup], flags: Mapping[Material, MaterialFlags]) -> None:
+        instances = self.instances
+        instances.extend(groups, flags)
+        self.lods.extend(groups)
+        division = self._batcher.divide(groups, instances.rows, flags)
+        self.batches.extend(_widths(groups, division, instances), flags)
+        self.slots.extend(division.instanced, self.batches, self.lods.count)
+        self.chunks.extend(division.ranged, self.batches, instances, flags)
+        self._merged_groups |= division.merged_groups
+        self._animated_groups.update((group, None) for group in groups if group.source.motion)
+        self._box_rows = np.concatenate([np.arange(instances.count), self.chunks.rows]) if len(self.chunks) else None
+        self.boxes = instances.share_boxes(self.chunks.boxes)
+        if self.grid:
+            self.grid.catch_up()
+
+    def _animate(self) -> None:
+        self.animated = AnimatedRows(list(self._animated_groups), self.instances) if self._animated_groups else None
+
+    def _index(self) -> None:
+        still = ~self.instances.moving
+        still[self.instances.unbounded] = False
+        is_large = np.count_nonzero(still) >= _FEWEST_FOR_GRID
+        self.grid = Grid(self.instances, self.lods, still) if is_large else None
+
+    def _follow_with_chunks(self, everything: bool = False) -> None:
+        if len(moved := self.chunks.follow(self.instances, everything)):
+            self.boxes[:, self.boxes_of(moved)] = self.chunks.boxes[:, moved]
+
+    def _boxes_of_groups(self, groups: Iterable[RenderGroup]) -> list[Floats]:
+        return [self.instances.boxes[:, self.instances.rows[group]].copy() for group in groups]
+
+    def _changed(self, boxes: list[Floats] | None, still: bool) -> None:
+        self._history.record(boxes, still)
+        for name in ("bounds", "caster_bounds", "_moving_bounds", "radii_squared", *("still_bounds",) * still):
+            self.__dict__.pop(name, None)
+
+
+def _widths(groups: Sequence[RenderGroup], division: Division, instances: InstanceTable) -> dict[Batch, float]:
+    """The size of one example of what each batch draws."""
+    members = zip(groups, division.instanced, strict=True)
+    examples = {batch: instances.rows[group].start for group, lods in members for slot in lods for batch in slot}
+    sizes = 2 * instances.boxes[3:6].take(list(examples.values()), axis=1).max(axis=0) if examples else np.zeros(0)
+    widths = dict(zip(examples, sizes.tolist(), strict=True))
+    for batch, chunks, rows in division.ranged:
+        stretch = np.abs(instances.records[rows[0], :12].reshape(3, 4)[:, :3]).max()
+        widths[batch] = float(np.diff(chunks.local_bounds, axis=1).max(axis=2).mean() * stretch)
+    return widths

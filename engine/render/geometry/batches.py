@@ -1,24 +1,24 @@
 """Deciding how each part of a scene is drawn: instanced, merged with others, or facet by facet."""
 
-import math
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from engine.core.arrays import Ints
-from engine.render.geometry.instance_table import InstanceTable
+from engine.core.arrays import Ints, Vec3
 from engine.render.geometry.merge import MergeCache, Merged
+from engine.render.geometry.render_groups import RenderGroup
 from engine.render.materials.flags import MaterialFlags
-from engine.scene.instances import InstanceGroup, Part
 from engine.scene.material import Material
 from engine.scene.mesh import Mesh
+from engine.scene.origin import anchors
 
 _MOST_MERGED_COPIES = 4  # more copies of a mesh are cheaper as instances
 _MOST_COPIED_TRIANGLES = 100_000  # in all the merged copies of a mesh
 _MOST_FACETED_COPIES = 32  # of a blended mesh that cannot be merged: each costs a draw or more
+_FEWEST_CHUNKED_TRIANGLES = 8192  # a smaller solid mesh that is added later is instanced, which copies nothing
 _IN_PLACE = np.eye(4, dtype=np.float32)[None]
 
 
@@ -26,16 +26,17 @@ _IN_PLACE = np.eye(4, dtype=np.float32)[None]
 class Batch:
     """Instances of some `triangles` of a mesh or, where that is None, chunks of one copy of it.
 
-    Such a copy is in world space, or else it is the object in `row`.
+    Such a copy is the object in `row`, or else many objects merged, with their vertices measured from `anchor`.
     """
 
     mesh: Mesh
     material: Material
     lod: int
+    cast_shadows: bool | None  # overrides the material
     triangles: range | None = None
     row: int | None = None
-
-    level = property(lambda self: self.lod)  # its former name
+    anchor: Vec3 | None = None
+    deforms: bool = False
 
 
 class Ranged(NamedTuple):
@@ -45,84 +46,103 @@ class Ranged(NamedTuple):
 
 
 class Division(NamedTuple):
-    slots: list[list[Batch]]  # what to instance for each group at each LOD, and past the last
+    instanced: list[list[list[Batch]]]  # for each group and each of its LODs
     ranged: list[Ranged]
-    merged_groups: set[InstanceGroup]
+    merged_groups: set[RenderGroup]
 
 
-def divide(
-    instances: InstanceTable, flags: Mapping[Material, MaterialFlags], merges: MergeCache, lod_fade: bool
-) -> Division:
-    copies: Counter[tuple[Part, int]] = Counter()
-    for group in instances.rows:
-        for lod, parts in enumerate(group.lods):
-            for part in parts:
-                copies[part, lod] += len(group.transforms)
+class _Use(NamedTuple):
+    """Uses that are equal share a batch."""
 
-    slots: list[list[tuple[Part, int]]] = []
-    to_merge: dict[tuple[Material, int], list[tuple[Mesh, InstanceGroup]]] = defaultdict(list)
-    ranged: list[Ranged] = []
-    for group, rows in instances.rows.items():
-        own: list[list[tuple[Part, int]]] = [[] for _ in range(instances.slots_a_group)]
-        slots += own
-        fades = lod_fade and group.radii[0] < math.inf  # the fade is an instance attribute
-        for lod, parts in enumerate(group.lods if len(group.transforms) else ()):
-            for part in parts:
-                kind, count = flags[part.material], copies[part, lod]
-                few = _few_enough_to_merge(count, len(part.mesh.triangles), kind.blended)
-                if few and not (group.has_moved or kind.needs_object_space or fades):
-                    to_merge[part.material, lod].append((part.mesh, group))
-                elif kind.blended and count <= _MOST_FACETED_COPIES and not fades:
-                    cut = merges.get([part.mesh], _IN_PLACE, blended=True)
-                    for row in _span(rows):
-                        batch = Batch(cut.mesh, part.material, lod, row=row)
-                        ranged.append(Ranged(batch, cut, np.full(len(cut.starts), row)))
-                else:
-                    own[lod].append((part, lod))
-
-    for (material, lod), members in to_merge.items():
-        meshes = [mesh for mesh, group in members for _ in range(len(group.transforms))]
-        merged = merges.get(meshes, np.concatenate([group.transforms for _, group in members]), flags[material].blended)
-        owners = np.array([row for _, group in members for row in _span(instances.rows[group])])
-        ranged.append(Ranged(Batch(merged.mesh, material, lod), merged, owners[merged.placements]))
-
-    instanced = dict.fromkeys(use for slot in slots for use in slot)
-    homes = merges.pooled(part.mesh for part, _ in instanced)
-    batches = {(p, lod): Batch(homes[p.mesh][0], p.material, lod, homes[p.mesh][1]) for p, lod in instanced}
-    merged_groups = {group for members in to_merge.values() for _, group in members}
-    return Division([[batches[use] for use in slot] for slot in slots], ranged, merged_groups)
+    mesh: Mesh
+    material: Material
+    lod: int
+    cast_shadows: bool | None
+    deforms: bool
 
 
-def in_drawing_order(
-    division: Division, instances: InstanceTable, flags: Mapping[Material, MaterialFlags]
-) -> list[Batch]:
-    """Opaque, then cut-out, whose discards slow the depth test, then blended. Each material stays together.
+class Batcher:
+    """Sorts groups into batches. Groups that come later join the instanced batches of earlier ones."""
 
-    Solid materials of small things come first, since props stand in front of walls and the ground.
-    """
-    first_rows = [rows.start for rows in instances.rows.values()]
-    examples = {
-        batch: first_rows[n // instances.slots_a_group] for n, slot in enumerate(division.slots) for batch in slot
-    }
-    widths = {batch: 2 * float(instances.boxes[3:6, row].max()) for batch, row in examples.items()}
-    for batch, chunks, rows in division.ranged:
-        stretch = np.abs(instances.records[rows[0], :12].reshape(3, 4)[:, :3]).max()
-        widths[batch] = float(np.diff(chunks.local_bounds, axis=1).max(axis=2).mean() * stretch)
-    sizes = dict.fromkeys(flags, 0.0)
-    for batch, width in widths.items():
-        if not flags[batch.material].blended:
-            sizes[batch.material] = max(sizes[batch.material], width)
-    ranks = {
-        material: (kind.blended, kind.sort_order, kind.alpha != "opaque", math.frexp(sizes[material])[1], index)
-        for index, (material, kind) in enumerate(flags.items())
-    }
-    return sorted(widths, key=lambda batch: (ranks[batch.material], batch.lod))
+    def __init__(self, merges: MergeCache, lod_fade: bool) -> None:
+        self._merges, self._lod_fade = merges, lod_fade
+        self._is_edit = False
+        self._instanced: dict[_Use, Batch] = {}
+
+    def divide(
+        self, groups: Sequence[RenderGroup], rows: Mapping[RenderGroup, slice], flags: Mapping[Material, MaterialFlags]
+    ) -> Division:
+        is_edit, self._is_edit = self._is_edit, True
+        uses = [_uses_of(group) for group in groups]
+        copies: Counter[_Use] = Counter()
+        for group, lods in zip(groups, uses, strict=True):
+            for use in (use for lod in lods for use in lod):
+                copies[use] += len(group.source.transforms)
+
+        to_merge: dict[tuple[Material, int, bool | None], list[tuple[Mesh, RenderGroup]]] = defaultdict(list)
+        ranged: list[Ranged] = []
+        for group, lods in zip(groups, uses, strict=True):
+            source, fades = group.source, group.fades(self._lod_fade)  # the fade is an instance attribute
+            for lod in lods:
+                for use in lod.copy():
+                    kind, count, triangles = flags[use.material], copies[use], len(use.mesh.triangles)
+                    if fades or use.deforms or use in self._instanced:
+                        continue
+                    mergeable = not (source.has_moved or source.motion or kind.needs_object_space)
+                    worth_it = not is_edit or kind.blended or triangles >= _FEWEST_CHUNKED_TRIANGLES
+                    if mergeable and worth_it and _few_enough_to_merge(count, triangles, kind.blended):
+                        to_merge[use.material, use.lod, use.cast_shadows].append((use.mesh, group))
+                    elif kind.blended and count <= _MOST_FACETED_COPIES:
+                        ranged += self._faceted(use, rows[group])
+                    else:
+                        continue
+                    lod.remove(use)
+        for (material, number, casts), members in to_merge.items():
+            for anchor, merged, owners in self._merged(members, rows, flags[material].blended):
+                ranged.append(Ranged(Batch(merged.mesh, material, number, casts, anchor=anchor), merged, owners))
+
+        new = dict.fromkeys(use for lods in uses for lod in lods for use in lod if use not in self._instanced)
+        homes = self._merges.pooled(use.mesh for use in new if not use.deforms)
+        for use in new:  # morph targets are looked up by a vertex's number in its own mesh
+            mesh, span = (use.mesh, range(len(use.mesh.triangles))) if use.deforms else homes[use.mesh]
+            self._instanced[use] = Batch(mesh, use.material, use.lod, use.cast_shadows, span, deforms=use.deforms)
+        instanced = [[[self._instanced[use] for use in lod] for lod in lods] for lods in uses]
+        return Division(instanced, ranged, {group for members in to_merge.values() for _, group in members})
+
+    def _faceted(self, use: _Use, rows: slice) -> list[Ranged]:
+        cut = self._merges.get([use.mesh], _IN_PLACE, blended=True)
+        return [
+            Ranged(
+                Batch(cut.mesh, use.material, use.lod, use.cast_shadows, row=row), cut, np.full(len(cut.starts), row)
+            )
+            for row in range(rows.start, rows.stop)
+        ]
+
+    def _merged(
+        self, members: Sequence[tuple[Mesh, RenderGroup]], rows: Mapping[RenderGroup, slice], blended: bool
+    ) -> list[tuple[Vec3, Merged, Ints]]:
+        """One mesh for each anchor, so that float32 vertices stay precise however far out the objects are."""
+        meshes = [mesh for mesh, group in members for _ in range(len(group.source.transforms))]
+        owners = np.array([row for _, group in members for row in range(rows[group].start, rows[group].stop)])
+        matrices = np.concatenate([group.source.transforms for _, group in members])
+        near = anchors(matrices[:, 3, :3])
+        matrices[:, 3, :3] -= near
+        found = []
+        for anchor in dict.fromkeys(map(tuple, near.tolist())):
+            chosen = np.flatnonzero((near == anchor).all(axis=1))
+            merged = self._merges.get(
+                [meshes[n] for n in chosen.tolist()], matrices[chosen].astype(np.float32), blended
+            )
+            found.append((anchor, merged, owners[chosen][merged.placements]))
+        return found
+
+
+def _uses_of(group: RenderGroup) -> list[list[_Use]]:
+    casts, deforms = group.cast_shadows, group.source.deforms
+    lods = group.lods if len(group.source.transforms) else ()
+    return [[_Use(*part, lod, casts, deforms) for part in parts] for lod, parts in enumerate(lods)]
 
 
 def _few_enough_to_merge(copies: int, triangles: int, blended: bool) -> bool:
     """Blended copies are merged in any number, since only then can their facets be sorted among one another."""
     return copies == 1 or ((blended or copies <= _MOST_MERGED_COPIES) and copies * triangles <= _MOST_COPIED_TRIANGLES)
-
-
-def _span(rows: slice) -> range:
-    return range(rows.start, rows.stop)

@@ -1,15 +1,16 @@
 """Every object of a scene as one row of numpy columns."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from operator import itemgetter
 
 import numpy as np
 
-from engine.core.arrays import Bools, Floats, Ints
-from engine.gpu.stream import INSTANCE_FLOATS
+from engine.core.arrays import Floats, Ints
+from engine.gpu.stream import IDENTITY_INSTANCE, INSTANCE_FLOATS, POSE
+from engine.render.geometry.boxes import measure, placed_boxes, turned
+from engine.render.geometry.lod_table import LodTable
+from engine.render.geometry.render_groups import RenderGroup
 from engine.render.materials.flags import MaterialFlags
-from engine.scene.instances import InstanceGroup, Part, bounds_of
-from engine.scene.lod import lods_at
 from engine.scene.material import Material
 
 # Without `bounds_padding` nothing is known of where a vertex shader puts things. Up to this many copies go unculled.
@@ -18,54 +19,29 @@ _ROWS_AT_ONCE = 1 << 14  # bounds the temporaries
 
 
 class InstanceTable:
-    """Where every object stands, and the box round it.
+    """Where every object stands, and the box round it, both measured from `origin`.
 
-    `records` is what the GPU reads of each. `boxes` is (7, N): world-space centre, half size, and a 1, so that one
-    product tests it against planes. A slot is one group at one level of detail; each group has one more,
-    for when it has vanished.
+    Rows are only ever added. Those of a removed group stay, hidden, until the table is replaced.
     """
 
-    def __init__(self, groups: Sequence[InstanceGroup], flags: Mapping[Material, MaterialFlags]) -> None:
-        counts = np.array([len(group.transforms) for group in groups], np.int64)
-        starts = np.cumsum(counts) - counts
-        self.count = int(counts.sum())
-        self._edges = np.append(starts, self.count)
-        self.rows = {
-            group: slice(start, start + n)
-            for group, start, n in zip(groups, starts.tolist(), counts.tolist(), strict=True)
-        }
-        self.group_of: Ints = np.repeat(np.arange(len(groups), dtype=np.int32), counts)
-        self.lod_count = max((len(group.lods) for group in groups), default=1)
-        self.slots_a_group = self.lod_count + 1
-
-        shapes = {shape: index for index, shape in enumerate(dict.fromkeys(group.lods for group in groups))}
-        shape_of = np.array([shapes[group.lods] for group in groups], np.intp)
-        extents, unknown, casting = _measure(list(shapes), flags)
-        self._extents = np.ascontiguousarray(extents[..., shape_of])
-        self.unbounded = np.flatnonzero((unknown[shape_of] & (counts <= _MOST_UNCULLED))[self.group_of])
-        self.casts = casting[shape_of][self.group_of]
-
-        never = (np.inf,) * self.lod_count
-        radii = np.array([(group.radii + never)[: self.lod_count] for group in groups]).reshape(-1, self.lod_count)
-        self.radii_squared = np.ascontiguousarray(np.where(radii < 1e18, radii, np.inf).T ** 2, np.float32)
-        # The radii that can be reached: for each LOD one number, or else one for each group.
-        self._switches = [
-            row[0] if (row == row[0]).all() else row for row in self.radii_squared if np.isfinite(row).any()
-        ]
-        self.has_lod = bool(self._switches)
-
-        self.records = np.ones((self.count, INSTANCE_FLOATS), np.float32)
-        self.boxes = np.ones((7, self.count), np.float32)
-        is_apart = (extents[0] != extents[2]).any()  # as a rule, the first LOD's centre is that of the whole box
-        self._lod_centres = np.empty((3, self.count), np.float32) if is_apart else None
-        self.mirrored = np.zeros(self.count, bool)
+    def __init__(self, origin: Floats, lods: LodTable) -> None:
+        self._lods = lods
+        self.origin = origin
+        self.count = 0
+        self.rows: dict[RenderGroup, slice] = {}
+        self.records = np.zeros((0, INSTANCE_FLOATS), np.float32)  # what the GPU reads
+        self.boxes = np.zeros((7, 0), np.float32)
+        self.group_of: Ints = np.zeros(0, np.int32)  # the number of each row's render group
+        self.visible, self.casts, self.moving, self.mirrored = (np.zeros(0, bool) for _ in range(4))
+        self.unbounded: Ints = np.zeros(0, np.intp)  # the rows that are never culled
         self.any_mirrored = False  # now or before
-        self.visible = np.repeat(np.array([group.visible for group in groups], bool), counts)
-        self._hidden = {group for group in groups if not group.visible}
-        matrices = [group.transforms for group in groups]
-        if matrices:
-            self._place(0, matrices[0] if len(matrices) == 1 else np.concatenate(matrices))
-        self.placed_from = {group: group.transforms for group in groups}
+        self.lod_scales: Floats | None = None  # what a squared distance is multiplied by to choose a generated LOD
+        self.object_of: Ints | None = None  # only if some object has several rows: the first of them
+        self._lod_centres: Floats | None = None  # only if some first LOD is off the centre of its box
+        self._edges = np.zeros(1, np.int64)  # where each group's rows begin
+        self._extents = np.zeros((4, 3, 0), np.float32)  # of each group, as `measure` gives them
+        self._scales_lods = np.zeros(0, bool)
+        self._hidden: set[RenderGroup] = set()
 
     @property
     def all_visible(self) -> bool:
@@ -76,48 +52,93 @@ class InstanceTable:
         """(3, N): where distances are measured to."""
         return self.boxes[:3] if self._lod_centres is None else self._lod_centres
 
-    def slots_at(self, groups: Ints, distances_squared: Floats) -> Ints:
-        slots = lods_at(distances_squared, (r if r.ndim == 0 else r.take(groups) for r in self._switches))
-        slots += groups * self.slots_a_group
-        return slots
+    def extend(self, groups: Sequence[RenderGroup], flags: Mapping[Material, MaterialFlags]) -> None:
+        first, sources = self.count, [group.source for group in groups]
+        counts = np.array([len(source.transforms) for source in sources], np.int64)
+        added, edges = int(counts.sum()), first + np.cumsum(counts)
+        self.rows.update(zip(groups, map(slice, (edges - counts).tolist(), edges.tolist()), strict=True))
+        numbers = np.arange(len(groups), dtype=np.int32) + (len(self._edges) - 1)
+        self.count, self._edges = first + added, np.append(self._edges, edges)
+        self.group_of = np.append(self.group_of, numbers.repeat(counts))
 
-    def update(self, groups: Sequence[InstanceGroup]) -> bool:
-        """Catch up with groups that moved, hid or showed. True when any moved."""
-        moved = []
-        for group in groups:
-            if group.visible == (group in self._hidden):
-                self._hidden ^= {group}
-                self.visible[self.rows[group]] = group.visible
-            if (matrices := group.transforms) is not self.placed_from[group]:
-                self.placed_from[group] = matrices
-                if len(matrices):
-                    moved.append((self.rows[group].start, matrices))
-        # Neighbouring groups are placed together: a program may move thousands of single objects.
+        shapes: dict[object, tuple[int, RenderGroup]] = {}
+        shape_of = np.array([shapes.setdefault(group.lods, (len(shapes), group))[0] for group in groups], np.intp)
+        extents, unknown, casting = measure([group.lods for _, group in shapes.values()], flags)
+        self._extents = np.concatenate([self._extents, extents[..., shape_of]], axis=2)
+        unculled = (unknown[shape_of] & (counts <= _MOST_UNCULLED)).repeat(counts)
+        self.unbounded = np.append(self.unbounded, first + np.flatnonzero(unculled))
+
+        def by_row(facts: Iterable[object]) -> np.typing.NDArray[np.bool_]:
+            return np.fromiter(map(bool, facts), bool, len(groups)).repeat(counts)
+
+        allowed = by_row(group.cast_shadows is not False for group in groups)
+        self.casts = np.append(self.casts, casting[shape_of].repeat(counts) & allowed)
+        self.moving = np.append(self.moving, by_row(source.has_moved or source.motion for source in sources))
+        self.visible = np.append(self.visible, by_row(source.visible for source in sources))
+        self.mirrored = np.append(self.mirrored, np.zeros(added, bool))
+        self._hidden.update(group for group in groups if not group.source.visible)
+        self._scales_lods = np.append(self._scales_lods, np.array([bool(group.errors) for group in groups], bool))
+
+        starts: dict[object, int] = {}
+        back = [starts.setdefault(group.source, self.rows[group].start) - self.rows[group].start for group in groups]
+        if self.object_of is not None or any(back):
+            own = np.arange(first, self.count) + np.array(back, np.int64).repeat(counts)
+            self.object_of = np.append(np.arange(first) if self.object_of is None else self.object_of, own)
+        if self._lod_centres is not None or (extents[0] != extents[2]).any():
+            self._lod_centres = _widened(self.lod_points, added)
+        if self.lod_scales is not None or self._scales_lods.any():
+            self.lod_scales = _widened(
+                np.ones(first, np.float32) if self.lod_scales is None else self.lod_scales, added
+            )
+        self.boxes = _widened(self.boxes, added)
+        self.records, before = np.empty((self.count, INSTANCE_FLOATS), np.float32), self.records
+        self.records[:first], self.records[first:, 12:] = before, IDENTITY_INSTANCE[12:]
+        self.follow(groups)
+
+    # Former names, until every caller has moved.
+    has_lod = property(lambda self: self._lods.has_switches)
+    lod_count = property(lambda self: self._lods.count)
+    slots_a_group = property(lambda self: self._lods.count + 1)
+
+    def remove(self, group: RenderGroup) -> None:
+        self.show(group, False)
+        rows = self.rows.pop(group)
+        self.moving[rows] = False
+        self.unbounded = self.unbounded[(self.unbounded < rows.start) | (self.unbounded >= rows.stop)]
+
+    def show(self, group: RenderGroup, visible: bool) -> None:
+        self.visible[self.rows[group]] = visible
+        (self._hidden.discard if visible else self._hidden.add)(group)
+
+    def mark_moving(self, group: RenderGroup) -> None:
+        self.moving[self.rows[group]] = True
+
+    def follow(self, groups: Iterable[RenderGroup]) -> None:
+        """Put these groups where their transforms say."""
+        moved = [(self.rows[group].start, group.source.transforms) for group in groups]
         moved.sort(key=itemgetter(0))
         first = 0
+        # Neighbouring groups are placed together: a program may move thousands of single objects.
         for index, (start, matrices) in enumerate(moved, 1):
             if index == len(moved) or moved[index][0] != start + len(matrices):
                 run = [member for _, member in moved[first:index]]
-                self._place(moved[first][0], run[0] if len(run) == 1 else np.concatenate(run))
+                self._place_run(moved[first][0], run[0] if len(run) == 1 else np.concatenate(run))
                 first = index
-        return bool(moved)
 
-    def _place(self, first_row: int, matrices: Floats) -> None:
-        for start in range(0, len(matrices), _ROWS_AT_ONCE):
-            part = matrices[start : start + _ROWS_AT_ONCE]
-            rows = slice(first_row + start, first_row + start + len(part))
-            # With the row last, every product below runs over contiguous memory.
-            columns = np.ascontiguousarray(part[:, :, :3].transpose(1, 2, 0))
-            self.records[rows, :12] = columns.transpose(1, 0, 2).reshape(12, -1).T
-            first, last = self.group_of[rows.start], self.group_of[rows.stop - 1]
-            edges = self._edges[first : last + 2].clip(rows.start, rows.stop)
-            centre, half, lod_centre, padding = self._extents[..., first : last + 1].repeat(edges[1:] - edges[:-1], 2)
-            self.boxes[:3, rows], self.boxes[3:6, rows] = world_boxes(columns, centre, half, padding)
-            if self._lod_centres is not None:
-                self._lod_centres[:, rows] = _product(lod_centre, columns) + columns[3]
-            x, y, z = columns[:3]
-            self.mirrored[rows] = sum(x[i] * (y[i - 2] * z[i - 1] - y[i - 1] * z[i - 2]) for i in range(3)) < 0
-            self.any_mirrored |= bool(self.mirrored[rows].any())
+    def rebase(self, origin: Floats) -> None:
+        self.origin = origin
+        self.follow(self.rows)
+
+    def pose(self, rows: Ints, matrices: Floats, reshaped: Ints, bounds: Floats) -> None:
+        """Place any rows, once the groups with the numbers `reshaped` have taken new `[min, max]` local bounds."""
+        if len(reshaped):
+            low, high = bounds.transpose(1, 2, 0)
+            self._extents[0][:, reshaped] = self._extents[2][:, reshaped] = (high + low) / 2
+            self._extents[1][:, reshaped] = (high - low) / 2
+        self._place(rows, matrices, self._extents.take(self.group_of.take(rows), axis=2))
+
+    def set_deformations(self, rows: Ints, numbers: Ints) -> None:
+        self.records[rows, POSE] = numbers
 
     def share_boxes(self, more: Floats) -> Floats:
         """Return `boxes` followed by `more`, in one array whose first columns this table keeps up to date."""
@@ -125,56 +146,37 @@ class InstanceTable:
         self.boxes = shared[:, : self.count]
         return shared
 
-    level_count = property(lambda self: self.lod_count)  # its former name
-
     def columns_of(self, rows: Ints) -> Floats:
-        """(4, 3, len(rows)): the matrices as `world_boxes` takes them."""
+        """(4, 3, len(rows)): the matrices as `placed_boxes` takes them."""
         return np.ascontiguousarray(self.records.take(rows, axis=0)[:, :12].reshape(-1, 3, 4).transpose(2, 1, 0))
 
+    def _place_run(self, first_row: int, matrices: Floats) -> None:
+        for start in range(0, len(matrices), _ROWS_AT_ONCE):
+            part = matrices[start : start + _ROWS_AT_ONCE]
+            rows = slice(first_row + start, first_row + start + len(part))
+            first, last = self.group_of[rows.start], self.group_of[rows.stop - 1]
+            edges = self._edges[first : last + 2].clip(rows.start, rows.stop)
+            self._place(rows, part, self._extents[..., first : last + 1].repeat(edges[1:] - edges[:-1], 2))
 
-def world_boxes(columns: Floats, centre: Floats, half: Floats, padding: Floats) -> tuple[Floats, Floats]:
-    """Centres and half sizes, (3, N), of local boxes. The padding holds in object and in world units alike."""
-    stretch = np.abs(columns[:3])
-    world_half = _product(half, stretch)
-    if padding.any():
-        world_half += np.maximum(_product(padding, stretch), padding)
-    return _product(centre, columns) + columns[3], world_half
-
-
-def _product(vectors: Floats, columns: Floats) -> Floats:
-    result: Floats = np.einsum("in,ijn->jn", vectors, columns[:3])
-    return result
-
-
-def padding_of(flags: MaterialFlags, bounds: Floats) -> float:
-    if flags.bounds_padding is not None:
-        return flags.bounds_padding
-    return float(np.linalg.norm(bounds[1] - bounds[0])) / 4 if flags.moves_vertices else 0.0
-
-
-def _measure(
-    shapes: Sequence[tuple[tuple[Part, ...], ...]], flags: Mapping[Material, MaterialFlags]
-) -> tuple[Floats, Bools, Bools]:
-    """For each shape its extents, whether its shaders leave them unknown, and whether it casts a shadow.
-
-    The extents are (4, 3, shapes): centre, half size, the first LOD's centre, and padding.
-    """
-    boxes, facts = [], []
-    for lods in shapes:
-        parts = [part for lod in lods for part in lod]
-        bounds, kinds = bounds_of(parts), [flags[part.material] for part in parts]
-        boxes += [bounds, bounds if len(lods) == 1 else bounds_of(next(filter(None, lods), ()))]
-        padding = max((padding_of(kind, bounds) for kind in kinds), default=0)
-        unknown = any(kind.moves_vertices and kind.bounds_padding is None for kind in kinds)
-        facts.append((padding, unknown, any(kind.casts_shadow for kind in kinds)))
-    (low, high), first = np.array(boxes, np.float32).reshape(-1, 2, 2, 3).transpose(1, 2, 3, 0)
-    paddings, unknowns, casting = np.array(facts, np.float32).reshape(-1, 3).T
-    extents = (high + low) / 2, (high - low) / 2, first.mean(axis=0), np.broadcast_to(paddings, low.shape)
-    return np.stack(extents), unknowns > 0, casting > 0
+    def _place(self, rows: slice | Ints, matrices: Floats, extents: Floats) -> None:
+        # With the row last, every product below runs over contiguous memory.
+        columns = matrices[:, :, :3].transpose(1, 2, 0).astype(np.float32, order="C")
+        if self.origin.any():
+            columns[3] = (matrices[:, 3, :3] - self.origin).T
+        self.records[rows, :12] = columns.transpose(1, 0, 2).reshape(12, -1).T
+        centre, half, lod_centre, padding = extents
+        self.boxes[:3, rows], self.boxes[3:6, rows] = placed_boxes(columns, centre, half, padding)
+        if self._lod_centres is not None:
+            self._lod_centres[:, rows] = turned(lod_centre, columns) + columns[3]
+        if self.lod_scales is not None:
+            stretches = np.maximum(np.einsum("ijn,ijn->in", columns[:3], columns[:3]).max(axis=0), np.float32(1e-12))
+            self.lod_scales[rows] = np.where(self._scales_lods.take(self.group_of[rows]), 1 / stretches, 1)
+        x, y, z = columns[:3]
+        self.mirrored[rows] = mirrored = sum(x[i] * (y[i - 2] * z[i - 1] - y[i - 1] * z[i - 2]) for i in range(3)) < 0
+        self.any_mirrored |= bool(np.any(mirrored))
 
 
-def bounds_round(boxes: Floats) -> Floats | None:
-    """`[min, max]` of boxes as the table holds them."""
-    if not boxes.shape[1]:
-        return None
-    return np.array([(boxes[:3] - boxes[3:6]).min(axis=1), (boxes[:3] + boxes[3:6]).max(axis=1)], np.float64)
+def _widened(columns: Floats, added: int) -> Floats:
+    wider = np.empty((*columns.shape[:-1], columns.shape[-1] + added), np.float32)
+    wider[..., : columns.shape[-1]], wider[..., columns.shape[-1] :] = columns, 1
+    return wider

@@ -51,7 +51,7 @@ class MergeCache:
                     room = _POOL_VERTICES
                 pools[-1].append(mesh)
                 room -= len(mesh.positions)
-        for pool in pools:
+        for pool in (pool for pool in pools if len(pool) > 1):
             merged = self.get(pool, np.tile(_IDENTITY, (len(pool), 1, 1)), blended=False)
             for chunk in run_starts(merged.placements):
                 mesh, start = pool[merged.placements[chunk]], int(merged.starts[chunk])

@@ -6,6 +6,7 @@ import numpy as np
 
 from engine.core.arrays import Bools, Floats, Ints, concatenated_ranges
 from engine.render.geometry.batch_table import BatchTable
+from engine.render.geometry.lod_table import FULL_DETAIL
 from engine.render.visibility.frustum import inside, plane_weights, squared_distances
 
 
@@ -45,35 +46,70 @@ class Selection:
     distances_squared: Floats  # of each item; rough for those far away
 
 
-def cull(table: BatchTable, planes: Floats, eye: Floats, lod_fade: float = 0.0) -> Selection:
+def cull(
+    table: BatchTable, planes: Floats, eye: Floats, lod_fade: float | None = None, per_error: float = FULL_DETAIL
+) -> Selection:
+    """With a `lod_fade` of None nothing fades. With 0, generated LODs still may. `per_error` is as in LodTable."""
     instances, planes = table.instances, _cutting(planes, table.bounds)
+    weights, per_error = plane_weights(planes), min(per_error, FULL_DETAIL)
     if table.grid:
-        rows, slots, distances = table.grid.find(planes, eye)
+        rows, slots, distances = table.grid.find(planes, eye, per_error)
+        if len(loose := table.grid.loose_rows):
+            found = inside(instances.boxes.take(loose, axis=1), weights)
+            found[loose.searchsorted(instances.unbounded)] = True
+            more_slots, more_distances = _slots(table, loose[found], eye, per_error)
+            rows, slots = np.append(rows, loose[found]), np.append(slots, more_slots)
+            distances = np.append(distances, more_distances)
         if not instances.all_visible:
             shown = instances.visible.take(rows)
             rows, slots, distances = rows[shown], slots[shown], distances[shown]
     else:
-        found = inside(instances.boxes, plane_weights(planes))
+        found = inside(instances.boxes, weights)
         found[instances.unbounded] = True
         rows = (found if instances.all_visible else found & instances.visible).nonzero()[0]
-        distances = squared_distances(instances.lod_points.take(rows, axis=1), eye)
-        slots = instances.slots_at(instances.group_of.take(rows), distances)
+        slots, distances = _slots(table, rows, eye, per_error)
 
-    items, distances = _instances(table, rows, slots, distances, lod_fade)
+    items, distances = _instances(table, rows, slots, distances, lod_fade, per_error)
     if len(table.chunks):
-        slot_of_row = np.full(instances.count, -1, np.int32)
-        slot_of_row[rows] = slots
-        found = inside(table.chunks.boxes, plane_weights(planes))
+        lod_of_row = np.full(instances.count, -1, np.int32)
+        lod_of_row[rows] = table.lods.lods_of(slots)
+        found = inside(table.chunks.boxes, weights)
         found[table.chunks.unbounded] = True
-        chunks = (found & (slot_of_row.take(table.chunks.rows) == table.chunks.slots)).nonzero()[0]
+        chunks = (found & (lod_of_row.take(table.chunks.rows) == table.chunks.lods)).nonzero()[0]
         boxes = table.boxes_of(chunks)
         items = Items(
             np.concatenate([items.boxes, boxes]),
             np.concatenate([items.batches, table.chunks.batches.take(chunks)]),
             None if items.fades is None else np.concatenate([items.fades, np.ones(len(chunks), np.float32)]),
         )
-        distances = np.concatenate([distances, squared_distances(table.boxes[:3].take(boxes, axis=1), eye)])
+        distances = np.concatenate([distances, squared_distances(table.chunks.boxes[:3].take(chunks, axis=1), eye)])
     return Selection(rows, slots, items, distances)
+
+
+def lod_counts(table: BatchTable, selection: Selection, drawn: Items) -> list[int]:
+    """The objects among `drawn` at each LOD. One that is drawn in several pieces counts once, at its finest."""
+    instances, count = table.instances, table.lods.count
+    shown = np.zeros(instances.count, bool)
+    shown[table.rows_of(drawn.boxes)] = True
+    kept = shown.take(selection.rows)
+    lods = table.lods.lods_of(selection.slots[kept])
+    if instances.object_of is not None:
+        finest = np.full(instances.count, count)
+        np.minimum.at(finest, instances.object_of.take(selection.rows[kept]), lods)
+        lods = finest
+    counts: list[int] = np.bincount(lods, minlength=count)[:count].tolist()
+    return counts
+
+
+def _slots(table: BatchTable, rows: Ints, eye: Floats, per_error: float) -> tuple[Ints, Floats]:
+    instances = table.instances
+    distances = squared_distances(instances.lod_points.take(rows, axis=1), eye)
+    return table.lods.slots_at(instances.group_of.take(rows), _scaled(table, rows, distances), per_error), distances
+
+
+def _scaled(table: BatchTable, rows: Ints, distances_squared: Floats) -> Floats:
+    scales = table.instances.lod_scales
+    return distances_squared if scales is None else distances_squared * scales.take(rows)
 
 
 def _cutting(planes: Floats, bounds: Floats | None) -> Floats:
@@ -90,21 +126,16 @@ def _cutting(planes: Floats, bounds: Floats | None) -> Floats:
     )
 
 
-def _instances(table: BatchTable, rows: Ints, slots: Ints, distances: Floats, lod_fade: float) -> tuple[Items, Floats]:
+def _instances(
+    table: BatchTable, rows: Ints, slots: Ints, distances: Floats, lod_fade: float | None, per_error: float
+) -> tuple[Items, Floats]:
     """The instanced parts of these rows, and the distance of each."""
-    instances, fades = table.instances, None
-    if lod_fade and instances.has_lod:
+    fades = None
+    if lod_fade is not None and table.lods.has_switches and (lod_fade or table.lods.has_own_fades):
         # In the last stretch before a radius an object is drawn twice, each LOD in its own share of the pixels.
-        groups, lods = np.divmod(slots, instances.slots_a_group)
-        radii = np.append(
-            instances.radii_squared, np.full((1, instances.radii_squared.shape[1]), np.inf, np.float32), axis=0
-        )
-        next_radius = radii[lods, groups]
-        share = np.minimum((1 - np.sqrt(distances / next_radius)) / np.float32(lod_fade), 1)
-        fading = np.flatnonzero(share < 1)
+        shares, fading, next_slots = table.lods.fade_shares(slots, _scaled(table, rows, distances), lod_fade, per_error)
         rows, distances = np.append(rows, rows[fading]), np.append(distances, distances[fading])
-        slots = np.append(slots, instances.slots_at(groups[fading], next_radius[fading]))
-        fades = np.append(share, share[fading] - 1)
+        slots, fades = np.append(slots, next_slots), np.append(shares, shares[fading] - 1)
 
     if table.slots.only_batch is not None:
         batches = table.slots.only_batch.take(slots, mode="clip")

@@ -49,13 +49,12 @@ def _corners(table: BatchTable, facets: Items) -> tuple[Floats, Ints]:
     counts = 3 * table.chunks.counts.take(chunks)
     indices = concatenated_ranges(3 * table.chunks.starts.take(chunks), counts)
     owners, corners = np.repeat(facets.batches, counts), np.empty((len(indices), 3))
+    records = table.batches.fixed_records(table.instances)
     for index in set(facets.batches.tolist()):  # np.unique would import numpy.ma in the middle of a frame
         batch, own = table.batches[index], owners == index
         points = batch.mesh.positions[batch.mesh.triangles.ravel()[indices[own]]]
-        if batch.row is not None:
-            rows = table.instances.records[batch.row, :12].reshape(3, 4)
-            points = points @ rows[:, :3].T + rows[:, 3]
-        corners[own] = points
+        rows = records[table.batches.stream_instances[index] - 1, :12].reshape(3, 4).astype(np.float64)
+        corners[own] = points @ rows[:, :3].T + rows[:, 3]
     return corners, np.cumsum(counts) - counts
 
 

@@ -4,7 +4,8 @@ import pytest
 from engine import Camera, Feature, Material, Scene
 from engine.render.geometry.batch_table import BatchTable
 from engine.render.geometry.merge import MergeCache
-from engine.render.materials.flags import traits_of
+from engine.render.geometry.render_groups import render_groups
+from engine.render.materials.flags import flags_of
 from engine.render.settings import Settings
 from engine.render.view import camera_view
 from engine.render.visibility.cull import Items, cull
@@ -20,14 +21,14 @@ def scattered_table(count, lod_fade=False):
     small, aside = quad(), quad(x=(5, 7))
     for meshes, radii in (([small], [0]), ([aside, small, quad()], [15, 40, 0]), ([small, quad()], [10, 30])):
         scene.add(meshes, material, placements(random.uniform(-99, 99, (count, 3)) * (1, 0.05, 1)), radii)
-    flags = {material: traits_of(material, Settings("fast", "sorted", False, None))}
-    return BatchTable(scene.objects, flags, MergeCache(), lod_fade)
+    flags = {material: flags_of(material, Settings("fast", "sorted", False, None))}
+    return BatchTable([each for group in scene.objects for each in render_groups(group)], flags, MergeCache(), lod_fade)
 
 
 @pytest.mark.parametrize("lod_fade", [0, 0.3])
 def test_cells_choose_what_testing_each_object_does(lod_fade):
     table, random, settled = scattered_table(3001, lod_fade > 0), np.random.default_rng(1), 0
-    cells = Grid(table.instances)
+    cells = Grid(table.instances, table.lods, np.arange(table.instances.count) % 3001 < 2900)
     for eye in [*random.uniform(-70, 70, (20, 3)) * (1, 0.2, 1), np.array([0, 400.0, 1])]:
         view = camera_view(Camera(eye=eye, target=(0, 0, 0), near=1, far=900), (16, 9), None, bounds_are_sure=True)
         chosen = []

@@ -1,0 +1,175 @@
+"""Keeping a batch table up with a scene, at the cost of what changed. No GL."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.core.arrays import Floats
+from engine.render.geometry.batch_table import BatchTable
+from engine.render.geometry.merge import MergeCache
+from engine.render.geometry.render_groups import Chain, RenderGroup, render_groups
+from engine.render.materials.flags import MaterialFlags
+from engine.scene.instances import InstanceGroup
+from engine.scene.material import Material
+from engine.scene.scene import Scene
+from engine.scene.transforms import transform_bounds
+from engine.shading.features import CASTS_SHADOW
+
+# Edits leave hidden rows and small batches behind. Past these shares of a table, a new one is made.
+_MOST_EDITED_SHARE = 0.25
+_MOST_ADDED_BATCHES = 256
+_TRIANGLES_A_ROW = 64  # that weigh the same
+
+
+class MaterialUse(NamedTuple):
+    """What any of a material's objects asks of its shaders."""
+
+    colors: bool = False
+    tangents: bool = False
+    fades: bool = False
+    skinned: bool = False
+    morphed: bool = False
+    told_to_cast: bool = False
+
+
+class SceneLayout:
+    """It works in two steps, because batching needs the materials' flags, and making those can fail.
+
+    `collect` notes what changed and which materials are used. `lay_out` brings `table` up to date.
+    """
+
+    def __init__(self, merges: MergeCache, chains_of: Callable[[InstanceGroup], Sequence[Chain]]) -> None:
+        self._merges, self._chains_of = merges, chains_of
+        self.table = BatchTable((), {}, merges, lod_fade=False)
+        self.uses: dict[Material, MaterialUse] = {}
+        self.uses_version = 0
+        self._users: Counter[Material] = Counter()
+        self._groups: dict[InstanceGroup, list[RenderGroup]] = {}
+        self._seen: dict[InstanceGroup, tuple[Floats, bool]] = {}  # its transforms, and whether it was visible
+        self._backdrops: set[InstanceGroup] = set()
+        self._removed: list[RenderGroup] = []
+        self._added: dict[RenderGroup, None] = {}
+        self._is_stale = True  # then a new table is due
+        self._structure, self._clock, self._lod_fade = -1, -1, False
+        self._flags: dict[Material, tuple[MaterialFlags, bool]] = {}  # as the table has them
+        self._edits_left, self._most_batches = 0.0, 0
+
+    @property
+    def is_due(self) -> bool:
+        return self._is_stale or bool(self._removed or self._added)
+
+    def collect(self, scene: Scene, changed_lods: Sequence[InstanceGroup] = ()) -> None:
+        log = scene.journal
+        if log.clock == self._clock and self._lod_fade == (scene.lod_fade > 0) and not changed_lods:
+            return
+        edited = log.restructured_since(self._structure) if self._structure >= 0 else None
+        if edited is None or self._lod_fade != (scene.lod_fade > 0):
+            self._start_afresh(scene)
+        else:
+            again = dict.fromkeys([*edited, *changed_lods])
+            touched = [group for group in log.touched_since(self._clock) if group not in again]
+            again |= dict.fromkeys(self._follow(touched))
+            self._edits_left -= sum(map(_weight, again))
+            if again and (self._is_stale or self._edits_left < 0 or any(map(self._may_be_a_backdrop, again))):
+                self._start_afresh(scene)
+            else:
+                for group in again:
+                    self._remove(group)
+                    if group.change_log is log:
+                        self._add(group)
+        self._structure, self._clock = log.structure, log.clock
+
+    def lay_out(self, scene: Scene, flags: Mapping[Material, MaterialFlags]) -> bool:
+        """True when `table` is a new one."""
+        facts = {material: (kind, CASTS_SHADOW in material.features) for material, kind in flags.items()}
+        is_current = not self._is_stale and all(self._flags.get(m, fact) == fact for m, fact in facts.items())
+        if is_current and len(self.table.batches) <= self._most_batches:
+            if self._removed or self._added:
+                self.table.edit(self._removed, list(self._added), flags)
+            self._removed, self._added = [], {}
+            self._flags |= facts
+            return False
+
+        self._backdrops = set(scene.backdrops() if any(kind.receives_shadow for kind in flags.values()) else ())
+        if not self._is_stale or self._backdrops:
+            self._groups = {group: self._render_groups(group) for group in scene.objects}
+        groups = [each for members in self._groups.values() for each in members]
+        self.table = BatchTable(groups, flags, self._merges, self._lod_fade, self.table.instances.origin)
+        self._is_stale, self._removed, self._added, self._flags = False, [], {}, facts
+        self._edits_left = _MOST_EDITED_SHARE * sum(map(_weight, self._groups))
+        self._most_batches = len(self.table.batches) + max(_MOST_ADDED_BATCHES, len(self.table.batches) // 4)
+        return True
+
+    def _start_afresh(self, scene: Scene) -> None:
+        self._is_stale, self._lod_fade, self._backdrops = True, scene.lod_fade > 0, set()
+        self.uses, self._users, self._groups, self._seen = {}, Counter(), {}, {}
+        self.uses_version += 1
+        for group in scene.objects:
+            self._add(group)
+
+    def _render_groups(self, group: InstanceGroup) -> list[RenderGroup]:
+        return render_groups(group, self._chains_of(group), group in self._backdrops)
+
+    def _add(self, source: InstanceGroup) -> None:
+        self._groups[source] = groups = self._render_groups(source)
+        self._seen[source] = source.transforms, source.visible
+        skinned = source.deforms and source.motion is not None and source.motion.skin is not None
+        for group in groups:
+            self._added[group] = None
+            fades, told_to_cast = group.fades(self._lod_fade), source.cast_shadows is True
+            for mesh, material in (part for parts in group.lods for part in parts):
+                self._users[material] += 1
+                morphed = source.deforms and mesh.morph_positions is not None
+                use = mesh.colors is not None, mesh.tangents is not None, fades, skinned, morphed, told_to_cast
+                if use != (known := self.uses.get(material)):
+                    self.uses[material] = MaterialUse(*map(max, use, known or use))
+                    self.uses_version += self.uses[material] != known
+
+    def _remove(self, source: InstanceGroup) -> None:
+        self._seen.pop(source, None)
+        for group in self._groups.pop(source, ()):
+            if self._added.pop(group, group) is not None:  # the table has it
+                self._removed.append(group)
+            for _, material in (part for parts in group.lods for part in parts):
+                self._users[material] -= 1
+                if not self._users[material]:
+                    del self._users[material], self.uses[material]
+                    self.uses_version += 1
+
+    def _follow(self, touched: Iterable[InstanceGroup]) -> list[InstanceGroup]:
+        """Move, hide and show groups in the table. Returns those that cannot move where they are."""
+        moved: list[RenderGroup] = []
+        shown: list[RenderGroup] = []
+        stuck = []
+        for source in touched:
+            transforms, visible = self._seen[source]
+            self._seen[source] = source.transforms, source.visible
+            groups = self._groups[source]
+            if self._is_stale or not groups or groups[0] in self._added:
+                continue
+            if source.transforms is not transforms:
+                if not all(map(self.table.can_move, groups)):
+                    stuck.append(source)
+                    continue
+                moved += groups
+            if source.visible != visible:
+                shown += groups
+        if moved:
+            self.table.move(moved)
+        if shown:
+            self.table.show(shown)
+        return stuck
+
+    def _may_be_a_backdrop(self, group: InstanceGroup) -> bool:
+        if group in self._backdrops or (bounds := self.table.bounds) is None:
+            return True
+        if group in self._groups:
+            return False
+        _, halves = transform_bounds(group.bounds, group.transforms)
+        return bool(halves.max(initial=0) >= 0.25 * np.ptp(bounds, axis=0).max())
+
+
+def _weight(group: InstanceGroup) -> float:
+    return 1 + len(group.transforms) + sum(len(part.mesh.triangles) for part in group.lods[0]) / _TRIANGLES_A_ROW
