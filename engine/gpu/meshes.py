@@ -1,14 +1,19 @@
 """Vertex and index buffers."""
 
-from collections.abc import Iterable
+from collections import deque
+from collections.abc import Callable, Iterable
+from functools import partial
+from itertools import repeat
 
 import moderngl
 import numpy as np
 
+from engine.core.arrays import Ints
 from engine.core.vertex_attributes import VERTEX_ATTRIBUTES
 from engine.gpu.context import Device
 from engine.gpu.deformation import morph_texture
 from engine.gpu.program import Program
+from engine.gpu.raw import GL
 from engine.gpu.stream import FADE, INSTANCE_BYTES, POSE, DrawStream
 from engine.gpu.table_texture import TableTexture
 from engine.scene.mesh import Mesh
@@ -22,13 +27,15 @@ _VERTEX_TYPES = {
 _LARGEST_HALF = 65504
 _VERTICES_AT_ONCE = 1 << 13
 
-_INSTANCE_FORMATS = {
-    "sw_model_x": ("4f", 0),
-    "sw_model_y": ("4f", 16),
-    "sw_model_z": ("4f", 32),
-    "sw_in_fade": ("1f", 4 * FADE),
-    "sw_in_pose": ("1f", 4 * POSE),
+# How many floats each instance attribute has, and the first of them.
+_INSTANCE_ATTRIBUTES = {
+    "sw_model_x": (4, 0),
+    "sw_model_y": (4, 4),
+    "sw_model_z": (4, 8),
+    "sw_in_fade": (1, FADE),
+    "sw_in_pose": (1, POSE),
 }
+_FLOAT, _TRIANGLES, _UNSIGNED_INT, _ARRAY_BUFFER = map(int, (GL.FLOAT, GL.TRIANGLES, GL.UNSIGNED_INT, GL.ARRAY_BUFFER))
 
 
 class VertexArray:
@@ -41,18 +48,28 @@ class VertexArray:
                 vertex, layout = _VERTEX_TYPES[buffer], f"{len(default)}{gpu_type}"
                 offset = vertex.fields[name][1]  # type: ignore[index]
                 self.array.bind(location, "f", mesh.vertices(buffer), layout, offset, vertex.itemsize)
-        used = [name for name in _INSTANCE_FORMATS if name in program.attributes]
-        self._instance_attributes = [(program.attributes[name], *_INSTANCE_FORMATS[name]) for name in used]
-        self._bind, self._instances, self._first = device.gl.BindVertexArray, stream.instances, -1
-        self.bind(first)
+        used = [name for name in _INSTANCE_ATTRIBUTES if name in program.attributes]
+        self._instance_attributes = [(program.attributes[name], *_INSTANCE_ATTRIBUTES[name]) for name in used]
+        for location, floats, offset in self._instance_attributes:
+            start = first * INSTANCE_BYTES + 4 * offset
+            self.array.bind(location, "f", stream.instances, f"{floats}f", start, INSTANCE_BYTES, 1)
+        self._gl, self._stream = device.gl, stream
+        self.bind = (device.gl.BindVertexArray, (self.array.glo,))
 
-    def bind(self, first: int) -> None:
-        """OpenGL 3.3 has no base instance, so for another `first` the attributes move instead."""
-        if first != self._first:
-            self._first, start = first, first * INSTANCE_BYTES
-            for location, layout, offset in self._instance_attributes:
-                self.array.bind(location, "f", self._instances, layout, start + offset, INSTANCE_BYTES, 1)
-        self._bind(self.array.glo)
+    def draw_each(self, commands: Ints, point_attribute: Callable[..., None]) -> None:
+        """What one indirect draw does, for OpenGL 3.3. That has no base instance, so the attributes move instead.
+
+        The calls are chained as iterators, so that no Python runs between them.
+        """
+        indices, counts, first_indices, _, first_instances = commands.T.astype(np.int64)
+        starts = first_instances * INSTANCE_BYTES
+        self._gl.BindBuffer(_ARRAY_BUFFER, self._stream.instances.glo)
+        moves = [
+            map(partial(point_attribute, location, floats, _FLOAT, 0, INSTANCE_BYTES), (starts + 4 * offset).tolist())
+            for location, floats, offset in self._instance_attributes
+        ]
+        arguments = indices.tolist(), repeat(_UNSIGNED_INT), (4 * first_indices).tolist(), counts.tolist()
+        deque(zip(*moves, map(self._gl.DrawElementsInstanced, repeat(_TRIANGLES), *arguments), strict=True), 0)
 
 
 class GpuMesh:

@@ -5,6 +5,7 @@ import math
 import sys
 import time
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from typing import Any
 from weakref import WeakSet
 
 import moderngl
@@ -12,6 +13,7 @@ import numpy as np
 
 from engine.gpu.blocks import MATERIAL_BINDING
 from engine.gpu.context import Device
+from engine.gpu.meshes import VertexArray
 from engine.gpu.program import Program
 from engine.gpu.raw import GL, Call, address
 from engine.gpu.state import DrawState, apply_state
@@ -38,6 +40,9 @@ class Submitter:
 
     def __init__(self, device: Device) -> None:
         self._gl, self._indirect = device.gl, device.profile.indirect_draws
+        # Plain OpenGL 3.3 calls this three times for each mesh, and ctypes is three times as fast without argument types.
+        self._point_attribute: Any = device.gl.function("VertexAttribPointer")
+        self._point_attribute.argtypes = None
         self._flushes = device.profile.flush_between_draws
         self._warmed: dict[Hashable, Program | None] = {}
         self._warm_pipelines: WeakSet[Pipeline] = WeakSet()  # spares hashing their signatures in every frame
@@ -125,27 +130,23 @@ class Submitter:
                 changes.append((gl.FrontFace, (GL.CW if draw.mirrored else GL.CCW,)))
                 self._mirrored = draw.mirrored
             vertices = mesh.read_by(pipeline.program, stream, draw.instance)
-            for first_instance, call in self._calls_of(draw, stream):
-                if (vertices, first_instance) != bound:
-                    changes.append((vertices.bind, (first_instance,)))
-                    bound = vertices, first_instance
-                steps.append((changes, call))
-                changes = []
+            if vertices is not bound:
+                changes.append(vertices.bind)
+                bound = vertices
+            steps.append((changes, self._call_of(draw, stream, vertices)))
+            changes = []
+            self.draw_calls += 1 if self._indirect or draw.ranges else len(draw.commands)
         self._run(steps)
 
-    def _calls_of(self, draw: Draw, stream: DrawStream) -> list[tuple[int, Call]]:
-        """Each with the instance at which its attributes must start."""
+    def _call_of(self, draw: Draw, stream: DrawStream, vertices: VertexArray) -> Call:
         gl, commands = self._gl, draw.commands
         if draw.ranges:
             counts, offsets, length = draw.ranges
-            return [(draw.instance, (gl.MultiDrawElements, (_TRIANGLES, counts, _UNSIGNED_INT, offsets, length)))]
+            return gl.MultiDrawElements, (_TRIANGLES, counts, _UNSIGNED_INT, offsets, length)
         if self._indirect:
-            arguments = _TRIANGLES, _UNSIGNED_INT, commands.start * COMMAND_BYTES, len(commands), 0
-            return [(0, (gl.MultiDrawElementsIndirect, arguments))]
-        return [
-            (first, (gl.DrawElementsInstanced, (_TRIANGLES, indices, _UNSIGNED_INT, 4 * first_index, count)))
-            for indices, count, first_index, _, first in stream.commands[commands.start : commands.stop].tolist()
-        ]
+            offset = commands.start * COMMAND_BYTES
+            return gl.MultiDrawElementsIndirect, (_TRIANGLES, _UNSIGNED_INT, offset, len(commands), 0)
+        return vertices.draw_each, (stream.commands[commands.start : commands.stop], self._point_attribute)
 
     def _run(self, steps: list[_Step]) -> None:
         clock, flush, flush_after = cpu_clock, self._gl.Flush, self._flush_after
@@ -164,7 +165,6 @@ class Submitter:
             in_driver += spent
         self._unflushed_seconds, self._flush_after = unflushed, flush_after
         self.driver_seconds += in_driver
-        self.draw_calls += len(steps)
 
     def flush(self) -> None:
         """Start a software driver's other threads on what has been drawn, so that they work while Python does."""
