@@ -56,10 +56,11 @@ class VertexArray:
         self._gl, self._stream = device.gl, stream
         self.bind = (device.gl.BindVertexArray, (self.array.glo,))
 
-    def draw_each(self, commands: Ints, point_attribute: Callable[..., None]) -> None:
+    def draw_each(self, commands: Ints, point_attribute: Callable[..., None], draw: Callable[..., None]) -> None:
         """What one indirect draw does, for OpenGL 3.3. That has no base instance, so the attributes move instead.
 
-        The calls are chained as iterators, so that no Python runs between them.
+        The last two arguments are glVertexAttribPointer and glDrawElementsInstanced. The calls are chained as
+        iterators, so that no Python runs between them.
         """
         indices, counts, first_indices, _, first_instances = commands.T.astype(np.int64)
         starts = first_instances * INSTANCE_BYTES
@@ -69,7 +70,7 @@ class VertexArray:
             for location, floats, offset in self._instance_attributes
         ]
         arguments = indices.tolist(), repeat(_UNSIGNED_INT), (4 * first_indices).tolist(), counts.tolist()
-        deque(zip(*moves, map(self._gl.DrawElementsInstanced, repeat(_TRIANGLES), *arguments), strict=True), 0)
+        deque(zip(*moves, map(draw, repeat(_TRIANGLES), *arguments), strict=True), 0)
 
 
 class GpuMesh:

@@ -40,9 +40,13 @@ class Submitter:
 
     def __init__(self, device: Device) -> None:
         self._gl, self._indirect = device.gl, device.profile.indirect_draws
-        # Plain OpenGL 3.3 calls this three times for each mesh, and ctypes is three times as fast without argument types.
-        self._point_attribute: Any = device.gl.function("VertexAttribPointer")
-        self._point_attribute.argtypes = None
+        # Plain OpenGL 3.3 calls these for each mesh. ctypes is three times as fast without argument types, and every
+        # argument is a whole number below 2 ** 31.
+        self._plain_calls: list[Any] = [
+            self._gl.function(name) for name in ("VertexAttribPointer", "DrawElementsInstanced")
+        ]
+        for function in self._plain_calls:
+            function.argtypes = None
         self._flushes = device.profile.flush_between_draws
         self._warmed: dict[Hashable, Program | None] = {}
         self._warm_pipelines: WeakSet[Pipeline] = WeakSet()  # spares hashing their signatures in every frame
@@ -146,7 +150,7 @@ class Submitter:
         if self._indirect:
             offset = commands.start * COMMAND_BYTES
             return gl.MultiDrawElementsIndirect, (_TRIANGLES, _UNSIGNED_INT, offset, len(commands), 0)
-        return vertices.draw_each, (stream.commands[commands.start : commands.stop], self._point_attribute)
+        return vertices.draw_each, (stream.commands[commands.start : commands.stop], *self._plain_calls)
 
     def _run(self, steps: list[_Step]) -> None:
         clock, flush, flush_after = cpu_clock, self._gl.Flush, self._flush_after

@@ -138,8 +138,9 @@ class SlotTable:
     def extend(self, groups: Sequence[Sequence[Sequence[Batch]]], batches: BatchColumns, lod_count: int) -> None:
         none = [0] * (lod_count + 1)
         counts = np.array([([*map(len, lods), *none])[: lod_count + 1] for lods in groups], np.int32)
-        before = np.pad(self._counts, ((0, 0), (0, lod_count + 1 - self._counts.shape[1])))
-        self._counts = np.concatenate([before, counts.reshape(-1, lod_count + 1)])
+        if more := lod_count + 1 - self._counts.shape[1]:
+            self._counts = np.pad(self._counts, ((0, 0), (0, more)))
+        self._counts = np.concatenate([self._counts, counts.reshape(-1, lod_count + 1)])
         ids = [batches.id_of[batch] for lods in groups for slot in lods for batch in slot]
         self._ids = np.append(self._ids, np.array(ids, np.int32))
 

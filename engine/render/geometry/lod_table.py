@@ -29,12 +29,14 @@ class LodTable:
 
     def extend(self, groups: Sequence[RenderGroup]) -> None:
         self.count = count = max([self.count, *(len(group.lods) for group in groups)])
-        never, exact, more = (np.inf,) * count, (0.0,) * count, ((0, count - len(self.radii)), (0, 0))
+        never, exact = (np.inf,) * count, (0.0,) * count
+        if count > len(self.radii):
+            more = (0, count - len(self.radii)), (0, 0)
+            self.radii, self.errors = np.pad(self.radii, more, constant_values=np.inf), np.pad(self.errors, more)
         radii = np.array([(group.radii + never)[:count] for group in groups]).reshape(-1, count).T
         errors = np.array([(group.errors + exact)[:count] for group in groups]).reshape(-1, count).T
         radii[radii >= _FARTHEST_RADIUS] = np.inf
-        self.radii = np.hstack([np.pad(self.radii, more, constant_values=np.inf), radii])
-        self.errors = np.hstack([np.pad(self.errors, more), errors])
+        self.radii, self.errors = np.append(self.radii, radii, axis=1), np.append(self.errors, errors, axis=1)
         fades = np.array([np.nan if group.fade is None else group.fade for group in groups], np.float32)
         self._fades = np.concatenate([self._fades, fades])
         self.has_switches |= bool(np.isfinite(radii).any())
