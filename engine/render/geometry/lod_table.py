@@ -69,7 +69,7 @@ class LodTable:
         return shares, fading, self.slots_at(groups[fading], ends[fading], per_error)
 
     def _at(self, per_error: float) -> tuple[Floats, list[Floats]]:
-        """The squared radii, with a row for the last slot, and the rows that can be reached: one number if all agree."""
+        """The squared radii, with a row for the last slot, and the reachable rows: one number if all agree."""
         if per_error not in self._squares:
             if len(self._squares) >= _CHOICES_KEPT:
                 self._squares.clear()

@@ -119,14 +119,22 @@ class Collider:
                 rows, entries = rows[~taken], entries[~taken]
         return best
 
-    def triangles_in(self, low: Floats, high: Floats, floating: bool = False, time: float | None = None) -> Floats:
-        """(T, 3, 3) world corners of the solid triangles that may touch a box."""
+    def triangles_in(
+        self,
+        low: Floats,
+        high: Floats,
+        floating: bool = False,
+        time: float | None = None,
+        *,
+        wanted: Callable[[Shape], bool] | None = None,
+    ) -> Floats:
+        """(T, 3, 3) world corners of the solid triangles, or those of the `wanted` shapes, that may touch a box."""
         found: list[Floats] = [np.zeros((0, 3, 3))]
         for index in self._indexes_at(time, False):
             rows = index.tree.within(low, high)
             for row, matrix in zip(rows, index.matrices(rows), strict=True):
                 shape = index.shapes[index.shape_of[row]]
-                if shape.group.visible and shape.is_solid(floating):
+                if shape.group.visible and (wanted(shape) if wanted else shape.is_solid(floating)):
                     inverse = inverses(matrix[None, :3, :3])[0]
                     centre, half = ((low + high) / 2 - matrix[3, :3]) @ inverse, (high - low) / 2 @ np.abs(inverse)
                     mesh = index.mesh_at(row)
