@@ -145,13 +145,15 @@ class Material(MaterialSchema[Texture]):
         return result
 
     @property
+    def plays_sheet(self) -> bool:
+        return bool(TEXTURED in self.features and self.frames and self.texture and not self.animation)
+
+    @property
     def flipbook(self) -> Animation | None:
         """What plays in place of the texture: `animation`, or the texture cut into `frames`."""
-        if TEXTURED not in self.features:
-            return None
-        if self.frames and self.texture and not self.animation:
+        if self.plays_sheet and self.texture and self.frames:
             return Animation.of_sheet(self.texture.image, self.frames)
-        return self.animation
+        return self.animation if TEXTURED in self.features else None
 
     @property
     def transmits(self) -> bool:

@@ -43,6 +43,11 @@ class Image:
         return cls(data.pixels, path, data)
 
     @property
+    def size(self) -> tuple[int, int]:
+        """Width and height."""
+        return self.pixels.shape[2], self.pixels.shape[1]
+
+    @property
     def depths(self) -> Floats:
         """The first layer's grey from 0 to 1, at the file's full precision."""
         if self._grey16 is not None:

@@ -37,7 +37,7 @@ def joined(tiles: Mapping[Tile, Image]) -> Image:
     pixels[..., 3] = 255
     for (u, v), tile in tiles.items():
         cell = pixels[rows - 1 - (v - bottom), :, u - left]
-        if tile.pixels.shape[1:3] == (height, width):
+        if tile.size == (width, height):
             cell[:] = tile.pixels[0]
             continue
         for channel in range(4):  # one at a time, or Pillow would weigh the colours by alpha
@@ -52,4 +52,4 @@ def _extent(tiles: Mapping[Tile, Image]) -> np.typing.NDArray[np.int64]:
 
 
 def _largest(tiles: Mapping[Tile, Image]) -> np.typing.NDArray[np.int64]:
-    return np.asarray(np.max([tile.pixels.shape[2:0:-1] for tile in tiles.values()], axis=0), np.int64)
+    return np.asarray(np.max([tile.size for tile in tiles.values()], axis=0), np.int64)

@@ -26,6 +26,7 @@ class Option(Flag):
     LINEAR_VERTEX_COLORS = auto()
     UV2 = auto()
     SWAPPED_UVS = auto()  # the main texture lies on the second set
+    SHEET_MAPS = auto()  # the maps play as a sprite sheet, with the texture
     COMPRESSED = auto()  # some texture is stored with its top row first
     NORMAL_MAP = auto()
     EMISSIVE_MAP = auto()

@@ -29,7 +29,14 @@ vec2 sw_stored_uv(vec2 uv, float is_top_first) {
 }
 
 #define SW_UV_OF(rows) sw_map_uv(sw_material.rows[0], sw_material.rows[1])
+#if defined(SW_SHEET_MAPS) && defined(SW_ANIMATED)
+// The maps are cut into frames as the texture is. One that is not has a single layer, which every frame reads.
+#define SW_MAP_SAMPLER sampler2DArray
+#define SW_TEXEL(map, rows) texture(map, vec3(SW_UV_OF(rows), sw_animation_layer()))
+#else
+#define SW_MAP_SAMPLER sampler2D
 #define SW_TEXEL(map, rows) texture(map, sw_stored_uv(SW_UV_OF(rows), sw_material.rows[1].w))
+#endif
 
 // Linear colour and alpha.
 vec4 sw_main_texel() {
@@ -45,43 +52,43 @@ vec4 sw_main_texel() {
 }
 
 #ifdef SW_EMISSIVE_MAP
-uniform sampler2D sw_emissive_map;
+uniform SW_MAP_SAMPLER sw_emissive_map;
 #endif
 #ifdef SW_METALLIC_ROUGHNESS_MAP
-uniform sampler2D sw_metallic_roughness_map;
+uniform SW_MAP_SAMPLER sw_metallic_roughness_map;
 #endif
 #ifdef SW_LIGHT_MAP
-uniform sampler2D sw_light_map;
+uniform SW_MAP_SAMPLER sw_light_map;
 #endif
 #ifdef SW_TRANSMISSION_MAP
-uniform sampler2D sw_transmission_map;
+uniform SW_MAP_SAMPLER sw_transmission_map;
 #endif
 #ifdef SW_OCCLUSION_MAP
-uniform sampler2D sw_occlusion_map;
+uniform SW_MAP_SAMPLER sw_occlusion_map;
 #endif
 #ifdef SW_SPECULAR_COLOR_MAP
-uniform sampler2D sw_specular_color_map;
+uniform SW_MAP_SAMPLER sw_specular_color_map;
 #endif
 #ifdef SW_SPECULAR_MAP
-uniform sampler2D sw_specular_map;
+uniform SW_MAP_SAMPLER sw_specular_map;
 #endif
 #ifdef SW_CLEARCOAT_MAP
-uniform sampler2D sw_clearcoat_map;
+uniform SW_MAP_SAMPLER sw_clearcoat_map;
 #endif
 #ifdef SW_SHEEN_MAP
-uniform sampler2D sw_sheen_map;
+uniform SW_MAP_SAMPLER sw_sheen_map;
 #endif
 #ifdef SW_THICKNESS_MAP
-uniform sampler2D sw_thickness_map;
+uniform SW_MAP_SAMPLER sw_thickness_map;
 #endif
 #ifdef SW_CLEARCOAT_ROUGHNESS_MAP
-uniform sampler2D sw_clearcoat_roughness_map;
+uniform SW_MAP_SAMPLER sw_clearcoat_roughness_map;
 #endif
 #ifdef SW_SHEEN_ROUGHNESS_MAP
-uniform sampler2D sw_sheen_roughness_map;
+uniform SW_MAP_SAMPLER sw_sheen_roughness_map;
 #endif
 #ifdef SW_CLEARCOAT_NORMAL_MAP
-uniform sampler2D sw_clearcoat_normal_map;
+uniform SW_MAP_SAMPLER sw_clearcoat_normal_map;
 #endif
 
 // The samplers of colour maps return linear colour.

@@ -53,7 +53,7 @@ vec3 sw_mapped_normal(vec3 normal, vec3 bend, vec2 uv) {
 #endif
 
 #ifdef SW_NORMAL_MAP
-uniform sampler2D sw_normal_map;
+uniform SW_MAP_SAMPLER sw_normal_map;
 
 vec3 sw_normal_map_bend() {
     vec4 texel = SW_TEXEL(sw_normal_map, normal_map_uv) * 2.0 - 1.0;

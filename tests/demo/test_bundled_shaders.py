@@ -1,11 +1,11 @@
-"""`ocean` and `vegetation` on a user's own faces."""
+"""The bundled shaders on a user's own faces."""
 
 import numpy as np
 import pytest
 from PIL import Image
 
-from engine import Camera, load_level
-from tests.support.gl import assert_color, shoot
+from engine import LIT, TEXTURED, Camera, Feature, Material, Mesh, Sun, load_level
+from tests.support.gl import assert_color, encoded, quad, scene_of, shoot
 
 WALL = "v -1 -1 0\nv 1 -1 0\nv 1 1 0\nv -1 1 0\nvt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\nusemtl it\nf 1/1 2/2 3/3 4/4\n"
 POND = "v -9 0 9\nv 9 0 9\nv 9 0 -9\nv -9 0 -9\nusemtl it\nf 1 2 3 4\n"
@@ -56,3 +56,48 @@ def test_the_ocean_is_blue_and_ripples_with_no_uniform_set(renderer, tmp_path):
     first, later = shoot(renderer, scene, camera), shoot(renderer, scene, camera, 1)
     assert (first[..., 2] > first[..., 0] + 40).mean() > 0.95
     assert (np.abs(first - later).max(axis=2) > 2).mean() > 0.1
+
+
+LAYERS = [(200, 0, 0), (0, 150, 0), (0, 0, 100), (90, 90, 90)]
+
+
+@pytest.mark.parametrize("by_map", [False, True])
+@pytest.mark.parametrize(("paint", "layer"), [((0, 0, 0), 0), ((1, 0, 0), 1), ((0, 1, 0), 2), ((0, 0, 1), 3)])
+def test_splat_shows_the_layer_that_is_painted(renderer, by_map, paint, layer):
+    uniforms = {f"layer{n}": np.full((2, 2, 3), color, np.uint8) for n, color in enumerate(LAYERS)}
+    uniforms |= {"splat_map": np.full((2, 2, 3), paint, float)} if by_map else {}
+    wall = quad() if by_map else quad(colors=[paint] * 4)
+    picture = shoot(renderer, scene_of((wall, Material(Feature(0), shader="splat", uniforms=uniforms))))
+    assert_color(picture, LAYERS[layer])
+
+
+def test_triplanar_needs_no_uvs_and_reads_the_right_way_round_from_each_side(renderer):
+    picture = np.array([[LAYERS[0], LAYERS[1]], [LAYERS[2], LAYERS[3]]], np.uint8)
+    material = Material(TEXTURED, texture=picture, shader="triplanar", filter="nearest", uniforms={"tile_size": 1})
+    for right, eye in (
+        ((1, 0, 0), (0, 0, 1)),
+        ((-1, 0, 0), (0, 0, -1)),
+        ((0, 0, -1), (1, 0, 0)),
+        ((0, 0, 1), (-1, 0, 0)),
+    ):
+        corners = [np.multiply(right, x) + np.array([0, y, 0]) for x, y in ((-1, -1), (1, -1), (1, 1), (-1, 1))]
+        scene = scene_of((Mesh(corners, [(0, 1, 2), (0, 2, 3)]), material))
+        assert_color(shoot(renderer, scene, Camera(eye=eye, target=(0, 0, 0), fov=90))[8:32:16, 40::16], picture)
+
+
+@pytest.mark.parametrize(("facing", "band"), [(0.2, 0.5), (0.4, 0.5), (0.6, 1), (0.9, 1), (-0.3, 0)])
+def test_toon_lights_in_bands(renderer, facing, band):
+    scene = scene_of((quad(), Material(LIT, shader="toon")), ambient=(0, 0, 0))
+    scene.sun = Sun((np.sqrt(1 - facing**2), 0, facing), color=(1, 1, 1), intensity=0.5)
+    assert_color(shoot(renderer, scene), encoded(0.5 * band))
+
+
+def test_dissolve_goes_from_untouched_to_gone(renderer):
+    material = Material(Feature(0), color=(0, 0, 1), shader="dissolve")
+    scene, gone = scene_of((quad(), material), background=(0, 1, 0)), []
+    for amount in (0, 0.3, 0.7, 1):
+        material.uniforms["amount"] = amount
+        picture = shoot(renderer, scene)
+        gone.append((picture == (0, 255, 0)).all(axis=2).mean())
+        assert (picture[..., 0].max() == 255) == (0 < amount < 1)  # the glowing edge
+    assert 0 == gone[0] < gone[1] < gone[2] < gone[3] == 1

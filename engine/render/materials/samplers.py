@@ -11,7 +11,8 @@ from engine.gpu.compressed import gl_format
 from engine.gpu.program import SamplerSlot
 from engine.gpu.textures import Timeline, Upload
 from engine.render.materials.flags import MaterialFlags, shader_of
-from engine.render.materials.packing import main_texture, uniform_error
+from engine.render.materials.packing import is_on_other_uvs, main_texture, uniform_error
+from engine.scene.animation.flipbook import Animation
 from engine.scene.material import Material
 from engine.scene.texture import Image, SamplerKind, Texture
 
@@ -70,11 +71,15 @@ class Samplers:
         return replace(upload, is_color=True, decoded_by_sampler=True) if decodes else upload
 
     def _map_upload(self, name: str) -> Upload:
-        texture, is_color = getattr(self._material, name), ATTRIBUTES[name].is_color
-        upload = self._upload(texture if is_color else replace(texture, image=texture.image.as_data))
-        return self._kept_compressed(
-            replace(upload, is_color=is_color, decoded_by_sampler=is_color), name == "normal_map"
-        )
+        material, is_color = self._material, ATTRIBUTES[name].is_color
+        texture = getattr(material, name)
+        image = texture.image if is_color else texture.image.as_data
+        upload = replace(self._upload(texture), source=image, is_color=is_color, decoded_by_sampler=is_color)
+        if material.frames and material.plays_sheet:
+            is_sheet = not is_on_other_uvs(material, name) and np.less_equal(material.frames, image.size).all()
+            frames = Animation.of_sheet(image, material.frames if is_sheet else (1, 1))
+            return replace(upload, source=frames, kind="sampler2DArray")
+        return self._kept_compressed(upload, name == "normal_map")
 
     def _kept_compressed(self, upload: Upload, is_normal_map: bool = False) -> Upload:
         """The same as the file's blocks, where the driver takes them and they show the same picture."""

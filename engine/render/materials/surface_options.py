@@ -29,6 +29,8 @@ def surface_options(material: Material, flags: MaterialFlags, *, is_lit: bool, p
     for name in MAPS if is_lit else _UNLIT_MAPS:
         if getattr(material, name) and _NEEDS.get(name, Option(0)) in options and not (plain and name == "light_map"):
             options |= MAP_OPTIONS[name] | (Option.UV2 if is_on_other_uvs(material, name) else Option(0))
+    if material.plays_sheet and any(option in options for option in MAP_OPTIONS.values()):
+        options |= Option.SHEET_MAPS
     if material.normal_map and Option.NORMAL_MAP in options:
         options |= _NORMAL_PACKINGS[material.normal_map.image.normal_packing]
     return options

@@ -36,7 +36,7 @@ class Animation:
     def of_sheet(sheet: Image, grid: tuple[int, int]) -> "Animation":
         """A sprite sheet's cells, row by row from the top left. Each lasts a second: scale the clock to play it."""
         if grid not in sheet.flipbooks:
-            (columns, rows), (height, width) = grid, sheet.pixels.shape[1:3]
+            (columns, rows), (width, height) = grid, sheet.size
             if columns > width or rows > height:
                 raise ValueError(f"an image of {width}x{height} cannot be cut into {columns} by {rows} frames")
             across, down = (

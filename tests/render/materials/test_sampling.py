@@ -138,6 +138,14 @@ def test_a_sheet_follows_the_animation_mode(renderer, mode, frames):
     assert [shoot(renderer, scene, time=step / 10)[32, 32, 0] for step in range(5)] == [100 * n for n in frames]
 
 
+def test_the_maps_of_a_sheet_play_with_it_but_a_light_map_does_not(renderer):
+    material = Material(TEXTURED, texture=np.full((1, 2, 3), (0, 255, 0), np.uint8), frames=(2, 1), filter="nearest")
+    material.emissive, material.emissive_map, material.light_map = (1, 1, 1), RED_BLUE, np.array([[0, 255]], np.uint8)
+    scene = scene_of((quad(), material))
+    assert_color(shoot(renderer, scene)[32, [16, 48]], [(255, 0, 0), (255, 255, 0)])
+    assert_color(shoot(renderer, scene, time=0.1)[32, [16, 48]], [(0, 0, 255), (0, 255, 255)])
+
+
 def test_a_discard_waits_for_the_lookups_after_it(renderer, tmp_path):
     shader = hook(tmp_path, "if (s.uv.x < 0.5) discard; s.color = texture(texture, s.uv).bgr;")
     material = Material(TEXTURED, texture=RED_BLUE, filter="nearest", shader=shader)
