@@ -26,7 +26,7 @@ class LoadedModel:
         @cache
         def names(parent: int | None, collections: tuple[str, ...]) -> tuple[str, ...]:
             above = () if parent is None else (*found[parent], nodes[parent].name)
-            return tuple(dict.fromkeys((*collections, *above)))
+            return tuple(dict.fromkeys(filter(None, (*collections, *above))))
 
         for node in nodes:
             found.append(names(node.parent, node.collections))  # `names` reads the list

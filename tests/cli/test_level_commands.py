@@ -224,7 +224,7 @@ def test_check_lists_every_fault_in_one_run(folder, cli):
         ("material.xml", 2, "error"): "listed as int, but a.fs:1 declares float",
         ("material.xml", 3, "warning"): "did you mean 'glow'",
         ("material.xml", 5, "error"): "true or false",
-        ("material.xml", 6, "warning"): "did you mean 'bricks'",
+        ("material.xml", 6, "warning"): "did you mean 'Bricks'",
         ("material.xml", 7, "warning"): "did you mean 'clay'",
         ("wall.ini", 1, "warning"): "did you mean 'barn'",
         ("wall.mtl", 2, "warning"): "clay.png",

@@ -57,7 +57,8 @@ def model_markers(placed: PlacedModel) -> Iterator[Marker]:
     for row in range(len(placed.source.entry.instances) if numbers else 0):
         for number in numbers:
             node, matrix = model.nodes[number], placed.node_matrix(number, row)
-            forward = _vec3(normalized(-matrix[2, :3]))
+            _, y, z = normalized(matrix[:3, :3])
+            forward = _vec3(y if z[1] > 0.99 else -z)  # FBX and Z-up models keep Blender's own axes on each node
             yield Marker(node.name, _vec3(matrix[3, :3]), forward, node.extras, _is_start(node))
 
 

@@ -163,3 +163,8 @@ def test_an_orthographic_camera_keeps_its_height_and_sees_nothing_behind_it(fold
     export.json["cameras"] = [{"type": "orthographic", "orthographic": {"xmag": 3, "ymag": 3, "znear": 0, "zfar": 9}}]
     camera = export.save(folder).load("town.gltf").scene.camera
     assert (camera.eye[2] * math.tan(math.radians(camera.fov / 2)), camera.eye[2] - camera.near) == approx((3, 5))
+
+
+def test_a_start_marker_with_z_up_faces_along_its_y(folder, export):
+    export.empty("info_player_start", rotation=[0, 0, math.sqrt(0.5), math.sqrt(0.5)])
+    assert export.save(folder).load("town.gltf", up="z").markers[0].forward == approx((-1, 0, 0), abs=1e-6)
