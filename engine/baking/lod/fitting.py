@@ -42,7 +42,7 @@ def fit(surface: Surface, triangles: Ints, merged_into: Ints) -> Fit:
     error = max(distance, min(_FACET_SHARE * surface.facet_turn, 1) * surface.source_spacing)
     if not matched.any():
         return Fit(surface.normals, surface.colors, error)
-    hits, sources = Hits(*(column[matched] for column in hits)), sources[matched]
+    hits, sources = hits.where(matched), sources[matched]
     spread = widths[hits.triangles]
 
     def missed(values: Floats, kept: Floats | None = None) -> Floats:

@@ -4,13 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.core.arrays import Floats, Ints
+from engine.core.arrays import Bools, Floats, Ints
 
 
 class Hits(NamedTuple):
     triangles: Ints  # -1 for a miss
     distances: Floats  # infinite for a miss
     weights: Floats  # (N, 3), of the triangle's corners
+
+    def where(self, chosen: Bools) -> "Hits":
+        return Hits(self.triangles[chosen], self.distances[chosen], self.weights[chosen])
 
     def interpolated(self, values: Floats, triangles: Ints) -> Floats:
         """A vertex attribute where each ray ends. It is meaningless for a miss."""

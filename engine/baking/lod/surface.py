@@ -31,13 +31,13 @@ class Surface:
 
         self._authored_normals = normalized(np.concatenate([mesh.normals for mesh in meshes]))
         self.normals = _without_facets(self._authored_normals, self.points)
-        self.colors = _joined([mesh.colors for mesh in meshes], counts, 1)
-        self.skin = _joined([_skin_as_colors(mesh) for mesh in meshes], counts, 0)
-        self.morph = _joined([_morphs_as_one(mesh) for mesh in meshes], counts, 0)
-        uv_sets = _joined([m.uvs for m in meshes], counts, 0), _joined([m.uvs2 for m in meshes], counts, 0)
+        self.colors = joined([mesh.colors for mesh in meshes], counts, 1)
+        self.skin = joined([_skin_as_colors(mesh) for mesh in meshes], counts, 0)
+        self.morph = joined([_morphs_as_one(mesh) for mesh in meshes], counts, 0)
+        uv_sets = joined([m.uvs for m in meshes], counts, 0), joined([m.uvs2 for m in meshes], counts, 0)
         self.uv_sets = [uvs for uvs in uv_sets if uvs.size]
 
-        mirrored = _joined([None if mesh.tangents is None else mesh.tangents[:, 3:] for mesh in meshes], counts, 0)
+        mirrored = joined([None if mesh.tangents is None else mesh.tangents[:, 3:] for mesh in meshes], counts, 0)
         carried = [self.normals, self.colors, self.skin, self.morph, *self.uv_sets, mirrored]
         sides = distinct_rows(np.column_stack([self.points, self.owners, *carried]))
         self.vertices: Ints = np.unique(sides, return_index=True)[1][sides]  # the first that is equal to each
@@ -131,15 +131,15 @@ def _without_facets(normals: Floats, points: Ints) -> Floats:
     return normalized(sums_by(groups, normals, count))[groups].astype(np.float32)
 
 
-def _joined(columns: Sequence[Floats | None], counts: Sequence[int], missing: float) -> Floats:
-    """An optional attribute of all the meshes. It has no column when none of them has it."""
-    width = max((column.shape[1] for column in columns if column is not None), default=0)
-    joined, start = np.full((sum(counts), width), missing, np.float32), 0
+def joined(columns: Sequence[Floats | None], counts: Sequence[int], missing: float, width: int = 0) -> Floats:
+    """An optional attribute of all the meshes. It has `width` columns, or as many as the widest has."""
+    width = max([width, *(column.shape[1] for column in columns if column is not None)])
+    rows, start = np.full((sum(counts), width), missing, np.float32), 0
     for column, count in zip(columns, counts, strict=True):
         if column is not None:
-            joined[start : start + count, : column.shape[1]] = column
+            rows[start : start + count, : column.shape[1]] = column
         start += count
-    return joined
+    return rows
 
 
 def _skin_as_colors(mesh: Mesh) -> Floats | None:

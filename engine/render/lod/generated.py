@@ -6,7 +6,8 @@ from time import monotonic
 
 from engine.render.lod.baker import LodBaker
 from engine.render.lod.chains import LodChain
-from engine.render.lod.recipe import FEWEST_TRIANGLES, Order, Shape, recipe_for, triangles_in
+from engine.render.lod.order import Order
+from engine.render.lod.recipe import FEWEST_TRIANGLES, Shape, recipe_for, triangles_in
 from engine.scene.instances import InstanceGroup
 from engine.scene.material import Material
 from engine.scene.scene import Scene
@@ -74,6 +75,8 @@ class GeneratedLods:
                 shape.order, shape.chains = None, ()
                 self._pending.pop(shape, None)
             elif not shape.order or shape.order.recipe != recipe:
+                self._pending.pop(shape, None)
+                shape.order = None  # so that the baker drops what only the last order wanted
                 self._pending[shape] = shape.order = Order(parts, recipe, self._baker)
                 placed += shape.copies * triangles_in(parts)
             if not shape.groups:

@@ -1,0 +1,107 @@
+"""Ordering the bakes that a recipe needs, and making chains of their results."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from engine.baking.lod.impostor import Impostor, impostor_of, round_space
+from engine.baking.lod.paint import Paint
+from engine.baking.lod.pieces import cut
+from engine.baking.lod.simplify import Advance, Simplified, simplified
+from engine.render.lod.baker import Bake, LodBaker
+from engine.render.lod.chains import LodChain, chain_of
+from engine.render.lod.impostors import impostor_part
+from engine.render.lod.recipe import FEWEST_TRIANGLES, Recipe, Shape
+from engine.scene.instances import Part
+from engine.scene.mesh import Mesh
+
+_IMPOSTOR_FADE = 0.1
+_IMPOSTOR_WORK = 100_000  # it takes as long as simplifying this many triangles
+_SOLID_IMPOSTOR_TEXELS = 2  # of error: what foliage hides shows on a straight edge
+_MOST_SIMPLIFIED_TRIANGLES = 3 * FEWEST_TRIANGLES  # with no more at an impostor's error, a mesh is as quick
+
+
+class Order:
+    """`bakes` gives a measure of how long each takes."""
+
+    def __init__(self, shape: Shape, recipe: Recipe, baker: LodBaker) -> None:
+        self.shape, self.recipe = shape, recipe
+        self.bakes: dict[Bake[Any], int] = {}
+        self._cut, self._joined, self._impostor = {}, None, None
+        meshes = [part.mesh for part in shape]
+        for index in recipe.cut:
+            self._cut[index] = baker.request(self, "cut", [meshes[index]], partial(_in_pieces, meshes[index]))
+            self.bakes[self._cut[index]] = len(meshes[index].triangles)
+        if joined := [meshes[index] for index in recipe.joined]:
+            self._joined = baker.request(self, "joined", joined, partial(simplified, joined))
+            self.bakes[self._joined] = sum(len(mesh.triangles) for mesh in joined)
+        if recipe.impostor:
+            paints, _ = recipe.impostor
+            work = partial(_impostor_if_needed, meshes, paints, recipe.joined, self._joined)
+            self._impostor = baker.request(self, "impostor", meshes, work, (paints, recipe.joined))
+            self.bakes[self._impostor] = _IMPOSTOR_WORK
+
+    def chains(self) -> tuple[LodChain, ...]:
+        """Once the bakes are done. Empty when nothing came of them."""
+        shape, recipe, chains = self.shape, self.recipe, []
+        for index, bake in self._cut.items():
+            for piece, levels in bake.future.result():
+                source = [Part(piece, shape[index].material)]
+                chains.append(chain_of(source, _as_parts(levels, source, [], recipe.sways[index])))
+
+        joined = [shape[index] for index in recipe.joined]
+        others = [part for index, part in enumerate(shape) if index not in recipe.joined + recipe.cut]
+        sway = max((recipe.sways[index] for index in recipe.joined), default=0)
+        coarser = _as_parts(self._joined.future.result(), joined, others, sway) if self._joined else []
+        if recipe.impostor and self._impostor and (impostor := self._impostor.future.result()):
+            paints, finish = recipe.impostor
+            # Padding is the width of a sway, and an impostor stands in the middle of it.
+            error = max(impostor.texel * _texels_of_error(paints), max(recipe.sways) / 2)
+            coarser.append(([impostor_part(impostor, finish, shape)], error))
+            chains.append(chain_of(shape, coarser, _IMPOSTOR_FADE))
+        elif joined or others:
+            chains.append(chain_of(joined + others, coarser))
+        return tuple(chains) if any(len(chain.levels) > 1 for chain in chains) else ()
+
+
+def _in_pieces(mesh: Mesh, advance: Advance) -> list[tuple[Mesh, list[Simplified]]]:
+    pieces, results = cut(mesh), []
+    for done, piece in enumerate(pieces):
+        advance(done / len(pieces))
+        results.append((piece, simplified([piece])))
+    return results
+
+
+def _impostor_if_needed(
+    meshes: Sequence[Mesh],
+    paints: Sequence[Paint],
+    joined: Sequence[int],
+    levels: Bake[list[Simplified]] | None,
+    advance: Advance,
+) -> Impostor | None:
+    """`levels` was queued first, so it is done. The dearer a mesh, the larger on screen its impostor takes over."""
+    counts = [len(mesh.triangles) for mesh in meshes]
+    side = 64 if sum(counts) < 1_500 else 96 if sum(counts) < 12_000 else 128
+    error = 2 * round_space(meshes)[1].max() / side * _texels_of_error(paints)
+    for level in levels.future.result() if levels else ():
+        # A level that is somewhat less true takes over only a little farther off.
+        for index, mesh in zip(joined, level.meshes, strict=True) if level.error <= 3 * error else ():
+            counts[index] = len((mesh or meshes[index]).triangles)
+    return impostor_of(meshes, paints, side, advance) if sum(counts) > _MOST_SIMPLIFIED_TRIANGLES else None
+
+
+def _texels_of_error(paints: Sequence[Paint]) -> float:
+    return 1 if any(paint.cutoff for paint in paints) else _SOLID_IMPOSTOR_TEXELS
+
+
+def _as_parts(
+    levels: Sequence[Simplified], source: Sequence[Part], others: Sequence[Part], sway: float
+) -> list[tuple[Sequence[Part], float]]:
+    """A vertex shader's waves are lost between vertices, so they count as error up to the vertices' spacing."""
+    return [
+        (
+            [*(Part(mesh or part.mesh, part.material) for mesh, part in zip(meshes, source, strict=True)), *others],
+            max(error, min(sway, spacing)),
+        )
+        for meshes, error, spacing in levels
+    ]
