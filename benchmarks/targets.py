@@ -15,7 +15,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from comparison import frame_rows, peer_rows, start_rows
+from comparison import frame_rows, lod_rows, peer_rows, start_rows
 from comparison.figures import SIZE, Figure, Run, Unavailable
 
 from engine import InputError, Renderer
@@ -27,7 +27,8 @@ ROWS = {
     for row in (
         *(frame_rows.floor, frame_rows.cpu, frame_rows.million, frame_rows.town, frame_rows.stutter),
         *(start_rows.cache, start_rows.load, start_rows.reopen, start_rows.demo),
-        *(peer_rows.panda, peer_rows.pyrender),
+        *(lod_rows.rocks, lod_rows.trees, lod_rows.terrain, lod_rows.making, lod_rows.making_large),
+        *(peer_rows.panda, peer_rows.pyrender, lod_rows.rocks_panda, lod_rows.rocks_f3d),
     )
 }
 
@@ -38,7 +39,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--json", type=Path, metavar="FILE", help="also write the figures here")
     parser.add_argument("--pictures", type=Path, metavar="DIR", help="keep what each side drew")
     parser.add_argument("--peer-python", default=sys.executable, metavar="PYTHON", help="one that has the peers")
-    parser.add_argument("--quick", action="store_true", help="a fifth of the frames and rounds, for tuning")
+    parser.add_argument("--quick", action="store_true", help="a fifth of the frames, rounds and landscapes, for tuning")
     arguments = parser.parse_args()
     if unknown := set(arguments.rows) - set(ROWS):
         parser.error(f"no such row: {', '.join(sorted(unknown))}")

@@ -26,33 +26,23 @@ void main() {
     gl_Position = p3d_ModelViewProjectionMatrix * p3d_Vertex;
 }"""
 _SETTINGS = """
-coordinate-system y-up-right
 textures-power-2 none
 sync-video false
-gl-version 3 3
 gl-check-errors false
 notify-level-egldisplay error
 """
 
 
-class Panda:
-    """Objects are grouped by square cells `cell` units wide, so that Panda3D culls a cell at a time."""
+class Stage:
+    """A scene graph, its camera, and a buffer that is read back in every frame."""
 
-    def __init__(self, path: str, way: str, cell: str) -> None:
+    def __init__(self, settings: str, fov: float, planes: tuple[float, float], background: list[float]) -> None:
         display = "p3headlessgl" if sys.platform == "linux" else "pandagl"
-        core.load_prc_file_data("", f"load-display {display}\n{_SETTINGS}")
-        self._world = world = World(path)
-        self._cell = float(cell)
+        core.load_prc_file_data("", f"load-display {display}\n{_SETTINGS}{settings}")
         self._root = core.NodePath("root")
-        fragment = world.fragment_shader.replace("image", "p3d_Texture0")
-        self._root.set_shader(core.Shader.make(core.Shader.SL_GLSL, _VERTEX_SHADER, fragment))
-        self._root.set_attrib(core.DepthTestAttrib.make(core.RenderAttrib.M_less))
-        self._states = [core.RenderState.make(core.TextureAttrib.make(_texture(pixels))) for pixels in world.textures]
-        {"objects": self._add_objects, "chunks": self._add_chunks}[way]()
-
         lens = core.PerspectiveLens()
-        lens.set_fov(np.degrees(2 * np.arctan(np.tan(np.radians(world.fov) / 2) * SIZE[0] / SIZE[1])), world.fov)
-        lens.set_near_far(world.near, world.far)
+        lens.set_fov(np.degrees(2 * np.arctan(np.tan(np.radians(fov) / 2) * SIZE[0] / SIZE[1])), fov)
+        lens.set_near_far(*planes)
         self._camera = self._root.attach_new_node(core.Camera("camera", lens))
         self._engine, self._picture = core.GraphicsEngine.get_global_ptr(), core.Texture()
         wanted = core.FrameBufferProperties()
@@ -61,26 +51,51 @@ class Panda:
         pipe = core.GraphicsPipeSelection.get_global_ptr().make_default_pipe()
         size, flags = core.WindowProperties.size(*SIZE), core.GraphicsPipe.BF_refuse_window
         buffer = self._engine.make_output(pipe, "picture", 0, wanted, size, flags)
-        buffer.set_clear_color((*world.background, 1))
+        buffer.set_clear_color((*background, 1))
         buffer.add_render_texture(self._picture, core.GraphicsOutput.RTM_copy_ram)
         buffer.make_display_region().set_camera(self._camera)
-        self._root.premunge_scene(buffer.get_gsg())
-        self._root.prepare_scene(buffer.get_gsg())
+
+    def _prepare(self) -> None:
+        self._root.premunge_scene(self._engine.get_window(0).get_gsg())
+        self._root.prepare_scene(self._engine.get_window(0).get_gsg())
+
+    def _place_camera(self, index: int) -> None:
+        raise NotImplementedError
 
     def frame(self, index: int) -> dict[str, float]:
         started = perf_counter()
-        self._camera.set_mat(core.LMatrix4f(*self._world.cameras[index].ravel()))
+        self._place_camera(index)
         self._engine.render_frame()
         self._picture.get_ram_image()
         return {"ms": 1000 * (perf_counter() - started)}
 
     def driver(self) -> str:
-        self.frame(0)
+        self._engine.open_windows()
         return self._engine.get_window(0).get_gsg().get_driver_renderer()
 
     def picture(self) -> np.ndarray:
         self.frame(0)
         return np.frombuffer(self._picture.get_ram_image_as("RGB"), np.uint8).reshape(SIZE[1], SIZE[0], 3)[::-1]
+
+
+class Panda(Stage):
+    """Objects are grouped by square cells `cell` units wide, so that Panda3D culls a cell at a time."""
+
+    def __init__(self, path: str, way: str, cell: str) -> None:
+        self._world = world = World(path)
+        super().__init__(
+            "coordinate-system y-up-right\ngl-version 3 3", world.fov, (world.near, world.far), world.background
+        )
+        self._cell = float(cell)
+        fragment = world.fragment_shader.replace("image", "p3d_Texture0")
+        self._root.set_shader(core.Shader.make(core.Shader.SL_GLSL, _VERTEX_SHADER, fragment))
+        self._root.set_attrib(core.DepthTestAttrib.make(core.RenderAttrib.M_less))
+        self._states = [core.RenderState.make(core.TextureAttrib.make(_texture(pixels))) for pixels in world.textures]
+        {"objects": self._add_objects, "chunks": self._add_chunks}[way]()
+        self._prepare()
+
+    def _place_camera(self, index: int) -> None:
+        self._camera.set_mat(core.LMatrix4f(*self._world.cameras[index].ravel()))
 
     def _add_objects(self) -> None:
         cells = defaultdict(lambda: self._root.attach_new_node("cell"))

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from engine.core.arrays import Floats, normalized
-from engine.scene.camera import Camera, framing
+from engine.scene.camera import Camera
 from engine.scene.scene import Scene
 
 _ORBIT_STOPS = 4
@@ -17,7 +17,7 @@ def stops(scene: Scene, viewpoints: Sequence[Camera], aspect: float) -> list[Cam
     """The level's viewpoints. With fewer than two, a spiral inwards from its camera, so that every LOD is met."""
     if len(viewpoints) > 1:
         return list(viewpoints)
-    start = viewpoints[0] if viewpoints else scene.camera or framing(scene.outline(), aspect)
+    start = viewpoints[0] if viewpoints else scene.camera or scene.framed(aspect)
     back = np.subtract(start.eye, start.target)
     eyes = [start.target + 0.6**stop * _turned(back, stop / _ORBIT_STOPS) for stop in range(_ORBIT_STOPS)]
     return [replace(start, eye=tuple(eye)) for eye in eyes]
