@@ -13,6 +13,7 @@ from engine.baking.lod.surface import dots
 from engine.core.arrays import Bools, Floats, Ints
 
 _CHEAP_SHARE = 0.5  # of the points that could move, those that a pass considers
+_PRICE_SPREAD, _STEEP_RISE = 4, 16
 _LEAST_COSINE = 0.25  # between a triangle's normal before a collapse and after
 _EVENNESS = 1e-5  # a price on length, so that flat ground gets even triangles
 _CHOOSING_ROUNDS = 3
@@ -31,9 +32,12 @@ class _HalfEdges(NamedTuple):
     sorted_keys: Ints
 
 
-def collapse(positions: Floats, attributes: Floats, points: Ints, triangles: Ints, wanted: int) -> tuple[Ints, Ints]:
+def collapse(
+    positions: Floats, attributes: Floats, points: Ints, triangles: Ints, wanted: int, enough: int
+) -> tuple[Ints, Ints]:
     """At most about `wanted` triangles where the rules allow it, and the vertex that each vertex was merged into.
 
+    It stops sooner where the error would leap, once no more than `enough` are left.
     `points` is equal for vertices at one position. `attributes` are in units of length. A point on a border never
     moves, and one on a seam moves only along the seam.
     """
@@ -41,7 +45,7 @@ def collapse(positions: Floats, attributes: Floats, points: Ints, triangles: Int
     state = _Collapser(positions[used], attributes[used], points[used], corners.reshape(-1, 3))
     for _ in range(_MOST_PASSES):
         excess = len(state.triangles) - wanted
-        if excess <= wanted // 20 or not state.run_pass(most=(excess + 1) // 2):
+        if excess <= wanted // 20 or not state.run_pass((excess + 1) // 2, may_stop=len(state.triangles) <= enough):
             break
     merged_into = np.arange(len(positions))
     merged_into[used] = used[state.merged_into]
@@ -55,6 +59,7 @@ class _Collapser:
         _, first, self._points = np.unique(points, return_index=True, return_inverse=True)
         self._count = len(first)
         self._places = positions[first]
+        self._paid = 0.0  # the highest price so far
         self._random = np.random.default_rng(0)
         self._refused = np.zeros(triangles.size, bool)  # half-edges, until something changes round them
 
@@ -67,8 +72,8 @@ class _Collapser:
         seams = np.stack([edges.start_vertex, edges.end_vertex, triangles[:, [2, 0, 1]].ravel()], axis=1)[on_seam]
         add_walls(self._quadrics, positions, seams)
 
-    def run_pass(self, most: int) -> bool:
-        """Make at most that many collapses. False when none is left to try."""
+    def run_pass(self, most: int, may_stop: bool) -> bool:
+        """Make at most that many collapses. False when none is left, or with `may_stop` when the rest cost far more."""
         edges = self._half_edges()
         candidates = self._allowed(edges).nonzero()[0]
         if not len(candidates):
@@ -81,13 +86,18 @@ class _Collapser:
         moves[edges.start[candidates[is_best]]] = candidates[is_best]
 
         movers = (moves >= 0).nonzero()[0]
-        considered = min(int(_CHEAP_SHARE * len(movers)) + 1, 3 * most)
-        moves[movers[np.argsort(cheapest[movers])[considered:]]] = -1
+        considered = min(int(_CHEAP_SHARE * len(movers)), 3 * most - 1)
+        usual, dearest = np.partition(cheapest[movers], [considered // 3, considered])[[considered // 3, considered]]
+        if may_stop and usual > _STEEP_RISE * self._paid:
+            return False
+        moves[cheapest > min(dearest, max(_PRICE_SPREAD * usual, self._paid))] = -1
         faulty = self._faulty(edges, moves)
         self._refused[moves[faulty]] = True
         moves[faulty] = -1
         chosen = self._apart(edges, moves, cheapest)
-        self._apply(edges, moves[chosen[np.argsort(cheapest[chosen])[:most]]])
+        chosen = chosen[np.argsort(cheapest[chosen])[:most]]
+        self._paid = cheapest[chosen].max(initial=self._paid)
+        self._apply(edges, moves[chosen])
         return True
 
     def _half_edges(self) -> _HalfEdges:
