@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from engine.baking.lod.pieces import compacted
 from engine.baking.lod.quadrics import add_walls, surface_quadrics, vertex_terms
 from engine.baking.lod.surface import dots
 from engine.core.arrays import Bools, Floats, Ints
@@ -18,6 +19,7 @@ _LEAST_COSINE = 0.25  # between a triangle's normal before a collapse and after
 _EVENNESS = 1e-5  # a price on length, so that flat ground gets even triangles
 _CHOOSING_ROUNDS = 3
 _MOST_PASSES = 40
+_PRICES_AT_ONCE = 1024  # so that their rows stay in the cache
 
 
 class _HalfEdges(NamedTuple):
@@ -41,8 +43,8 @@ def collapse(
     `points` is equal for vertices at one position. `attributes` are in units of length. A point on a border never
     moves, and one on a seam moves only along the seam.
     """
-    used, corners = np.unique(triangles, return_inverse=True)
-    state = _Collapser(positions[used], attributes[used], points[used], corners.reshape(-1, 3))
+    used, corners = compacted(triangles)
+    state = _Collapser(positions[used], attributes[used], points[used], corners)
     for _ in range(_MOST_PASSES):
         excess = len(state.triangles) - wanted
         if excess <= wanted // 20 or not state.run_pass((excess + 1) // 2, may_stop=len(state.triangles) <= enough):
@@ -103,9 +105,10 @@ class _Collapser:
     def _half_edges(self) -> _HalfEdges:
         corners = self._points[self.triangles]
         start, end = corners.ravel(), corners[:, [1, 2, 0]].ravel()
-        keys = self._keys(start, end)
-        order = keys.argsort()
-        keys = keys[order]
+        bits = len(start).bit_length()
+        packed = self._keys(start, end) << bits | np.arange(len(start))
+        packed.sort()  # much quicker than argsort
+        keys, order = packed >> bits, packed & (1 << bits) - 1
         same = np.concatenate([[False], keys[1:] == keys[:-1], [False]])
         pairs = (same[1:-1] & ~same[:-2] & ~same[2:]).nonzero()[0]
         first, second = order[pairs], order[pairs + 1]
@@ -134,7 +137,10 @@ class _Collapser:
     def _prices(self, edges: _HalfEdges, chosen: Ints) -> Floats:
         """The mean squared error over the surface that the moving point stands for."""
         sources, twins = edges.start_vertex[chosen], edges.twin[chosen]
-        errors = dots(self._quadrics.take(sources, axis=0), self._terms.take(edges.end_vertex[chosen], axis=0))
+        errors, targets = np.empty(len(chosen)), edges.end_vertex[chosen]
+        for first in range(0, len(chosen), _PRICES_AT_ONCE):
+            part = slice(first, first + _PRICES_AT_ONCE)
+            errors[part] = dots(self._quadrics.take(sources[part], axis=0), self._terms.take(targets[part], axis=0))
         areas = self._quadrics[sources, -1]
         on_seam = (sources != edges.end_vertex[twins]).nonzero()[0]
         other_sides = self._quadrics[edges.end_vertex[twins[on_seam]]]
@@ -146,11 +152,11 @@ class _Collapser:
 
     def _faulty(self, edges: _HalfEdges, moves: Ints) -> Bools:
         """The points whose move would turn a triangle over, or pinch the surface."""
-        fan = (moves[edges.start] >= 0).nonzero()[0]
+        fan = (moves >= 0)[edges.start].nonzero()[0]
         start, end, third = edges.start[fan], edges.end[fan], edges.third[fan]
         target = edges.end[moves[start]]
-        shared = np.bincount(start, self._are_joined(edges, target, end), self._count)
-        is_pinched = shared != 2
+        is_shared = self._are_joined(edges, target, end)
+        is_pinched = np.bincount(start, is_shared, self._count) != 2
         valences = np.bincount(edges.start, minlength=self._count)
         is_pinched |= (valences <= 3) & (valences[edges.end[moves]] <= 3)  # a tetrahedron would go flat
 

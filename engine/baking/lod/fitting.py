@@ -26,7 +26,7 @@ class Fit(NamedTuple):
 
 def fit(surface: Surface, triangles: Ints, merged_into: Ints) -> Fit:
     """`merged_into` gives, for each vertex of the surface, the vertex of `triangles` that took its place."""
-    sources = surface.used
+    sources = surface.used[merged_into[surface.used] != surface.used]  # the others are where they were
     points = surface.positions[sources]
     hits = _projected(surface, sources, triangles)
     moved = lengths(points - surface.positions[merged_into[sources]])
@@ -73,7 +73,7 @@ def _projected(surface: Surface, sources: Ints, triangles: Ints) -> Hits:
         surface.positions[sources],
         surface.normals[sources],
     )
-    lead = np.float32(1e-5 * np.abs(points).max())  # so that a vertex that lies in the surface hits it
+    lead = np.float32(1e-5)  # so that a vertex that lies in the surface hits it
     outwards, inwards = (target.cast(points - lead * way, way) for way in (normals, -normals))
     out = outwards.distances < inwards.distances
     return Hits(

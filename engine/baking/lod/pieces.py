@@ -30,5 +30,8 @@ def cut(mesh: Mesh) -> list[Mesh]:
 
 def compacted(triangles: Ints) -> tuple[Ints, Ints]:
     """The vertices that the triangles use, and the triangles as indices into those."""
-    vertices, corners = np.unique(triangles, return_inverse=True)
-    return vertices, corners.reshape(-1, 3).astype(np.uint32)
+    if not triangles.size or (lowest := int(triangles.min())) + 8 * triangles.size < triangles.max():
+        vertices, corners = np.unique(triangles, return_inverse=True)
+        return vertices, corners.reshape(-1, 3)
+    is_used = np.bincount(triangles.ravel() - lowest) > 0  # quicker than sorting, where they lie close together
+    return is_used.nonzero()[0] + lowest, (is_used.cumsum() - 1)[triangles - lowest]

@@ -25,24 +25,27 @@ def vertex_terms(positions: Floats, attributes: Floats) -> Floats:
 
 def surface_quadrics(positions: Floats, attributes: Floats, triangles: Ints) -> Floats:
     """For each vertex, the squared distance from its triangles' planes and from their linear attributes."""
-    corners, values = positions[triangles], attributes[triangles]
-    first, second = corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]
-    normals = np.cross(first, second)
-    areas = lengths(normals)
+    # With the triangle last, every product below runs over contiguous memory.
+    corners, values = (np.ascontiguousarray(array.T).take(triangles.T, axis=1) for array in (positions, attributes))
+    origin, first, second = corners[:, 0], corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]
+    normals = np.cross(first, second, axis=0)
+    areas = lengths(normals.T)
+    normals /= np.maximum(areas, 1e-150)
     # The gradients of the second and the third corner's barycentric weights. A sliver has none that can be trusted.
-    is_sliver = areas <= 1e-6 * (dots(first, first) + dots(second, second))
-    scale = np.where(is_sliver, 0, 1 / np.maximum(areas, 1e-150) ** 2)[:, None]
-    towards = np.stack([np.cross(second, normals) * scale, np.cross(normals, first) * scale], axis=1)
-    gradients = (values[:, 1:] - values[:, :1]).transpose(0, 2, 1) @ towards
+    is_sliver = areas <= 1e-6 * (first**2 + second**2).sum(axis=0)
+    inverse = normals / np.where(is_sliver, np.inf, areas)
+    to_second, to_third = np.cross(second, inverse, axis=0), np.cross(inverse, first, axis=0)
 
-    slopes = np.concatenate([normalized(normals)[:, None], gradients], axis=1)
-    offsets = np.column_stack([np.zeros(len(areas)), values[:, 0]]) - dots(slopes, corners[:, :1])
-    planes = np.concatenate([slopes, offsets[..., None]], axis=2)
-    squares = (planes.transpose(0, 2, 1) @ planes)[:, _ROWS, _COLUMNS]
-    rows = np.column_stack([squares, planes[:, 1:].reshape(len(areas), -1), np.ones(len(areas))]) * areas[:, None]
-    rows = np.asfortranarray(rows)
-    result: Floats = sum(sums_by(vertices, rows, len(positions)) for vertices in triangles.T)  # type: ignore[assignment]
-    return result
+    planes = np.empty((1 + len(values), 4, len(areas)))  # the triangle's own, and then one for each attribute
+    planes[0, :3] = normals
+    planes[1:, :3] = (values[:, 1:2] - values[:, :1]) * to_second + (values[:, 2:] - values[:, :1]) * to_third
+    planes[:, 3] = -np.einsum("pit,it->pt", planes[:, :3], origin)
+    planes[1:, 3] += values[:, 0]
+    weighted = planes * areas
+    squares = [np.einsum("pt,pt->t", weighted[:, i], planes[:, j]) for i, j in zip(_ROWS, _COLUMNS, strict=True)]
+    columns, owners = [*squares, *weighted[1:].reshape(-1, len(areas)), areas], np.ascontiguousarray(triangles.T)
+    sums = [sum(np.bincount(vertices, column, len(positions)) for vertices in owners) for column in columns]
+    return np.ascontiguousarray(np.array(sums).T)
 
 
 def add_walls(quadrics: Floats, positions: Floats, edges: Ints) -> None:

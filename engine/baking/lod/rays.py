@@ -1,9 +1,11 @@
 """Rays against triangles, through Embree."""
 
-from typing import NamedTuple
+from functools import cache
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from engine.baking.lod.pieces import compacted
 from engine.core.arrays import Bools, Floats, Ints
 
 
@@ -22,12 +24,21 @@ class Hits(NamedTuple):
         return result
 
 
+@cache
+def _device() -> Any:
+    """Each device starts threads of its own, which takes longer than most of what is built on it."""
+    from embreex import rtcore
+
+    return rtcore.EmbreeDevice()
+
+
 class RayTarget:
     def __init__(self, positions: Floats, triangles: Ints) -> None:
         from embreex import mesh_construction, rtcore_scene
 
-        self._scene = rtcore_scene.EmbreeScene()
-        mesh_construction.TriangleMesh(self._scene, np.array(positions, np.float32), triangles.astype(np.int32))
+        self._scene = rtcore_scene.EmbreeScene(_device())
+        vertices, corners = compacted(triangles)  # it copies them one by one
+        mesh_construction.TriangleMesh(self._scene, positions[vertices].astype(np.float32), corners.astype(np.int32))
 
     def cast(self, origins: Floats, directions: Floats) -> Hits:
         """The first hit of each ray, on either side of a triangle."""

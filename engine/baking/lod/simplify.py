@@ -15,7 +15,7 @@ from engine.core.arrays import Floats, Ints
 from engine.core.vertex_attributes import VERTEX_ATTRIBUTES
 from engine.scene.mesh import Mesh
 
-_KEPT_SHARE = 0.4  # of the triangles, from one level to the next
+_KEPT_SHARE = 0.35  # of the triangles, from one level to the next
 _WORTHWHILE_SHARE = 0.8
 _FEWEST_TRIANGLES = 16
 
@@ -75,14 +75,15 @@ def _bake(meshes: Sequence[Mesh], advance: Advance) -> Arrays:
             prefix = f"{len(measures)}.{part}."
             if len(own := triangles[surface.owners[triangles[:, 0]] == part]) == len(mesh.triangles):
                 continue
-            vertices, arrays[prefix + "triangles"] = compacted(own)
+            vertices, corners = compacted(own)
+            arrays[prefix + "triangles"] = corners.astype(np.uint32)
             arrays[prefix + "vertices"] = (vertices - surface.starts[part]).astype(np.uint32)
             arrays[prefix + "normals"] = normals[vertices]
             if mesh.colors is not None:
                 arrays[prefix + "colors"] = colors[vertices, : mesh.colors.shape[1]]
         measures.append((error, surface.spacing(triangles)))
         advance(1 - stored / len(surface.triangles))
-    return {**arrays, "measures": np.array(measures).reshape(-1, 2)}
+    return {**arrays, "measures": surface.unit * np.array(measures).reshape(-1, 2)}
 
 
 def _in_units_of_length(surface: Surface) -> Floats:

@@ -17,7 +17,8 @@ class Surface:
     """Each array has a row for each vertex of the meshes, end to end.
 
     Vertices at one position are one of the `points`. A point has one vertex in `triangles` for each side of the seams,
-    hard edges and borders between meshes that run through it.
+    hard edges and borders between meshes that run through it. Lengths are in `unit`s from the centre, which keeps the
+    digits of a model of any size and place.
     """
 
     def __init__(self, meshes: Sequence[Mesh]) -> None:
@@ -26,21 +27,21 @@ class Surface:
         self.owners = np.repeat(np.arange(len(meshes)), counts)
         positions = np.concatenate([mesh.positions for mesh in meshes])
         self.points = distinct_rows(positions)
-        # Centred, to keep the digits of a model that is far from zero.
-        self.positions = positions - (positions.min(axis=0) + positions.max(axis=0)) / 2
+        low, high = positions.min(axis=0).astype(np.float64), positions.max(axis=0).astype(np.float64)
+        self.unit = float((high - low).max()) or 1.0
+        self.positions = ((positions - (low + high) / 2) / self.unit).astype(np.float32)
 
         self._authored_normals = normalized(np.concatenate([mesh.normals for mesh in meshes]))
         self.normals = _without_facets(self._authored_normals, self.points)
         self.colors = joined([mesh.colors for mesh in meshes], counts, 1)
         self.skin = joined([_skin_as_colors(mesh) for mesh in meshes], counts, 0)
-        self.morph = joined([_morphs_as_one(mesh) for mesh in meshes], counts, 0)
+        self.morph = joined([_morphs_as_one(mesh) for mesh in meshes], counts, 0) / self.unit
         uv_sets = joined([m.uvs for m in meshes], counts, 0), joined([m.uvs2 for m in meshes], counts, 0)
         self.uv_sets = [uvs for uvs in uv_sets if uvs.size]
 
         mirrored = joined([None if mesh.tangents is None else mesh.tangents[:, 3:] for mesh in meshes], counts, 0)
         carried = [self.normals, self.colors, self.skin, self.morph, *self.uv_sets, mirrored]
-        sides = distinct_rows(np.column_stack([self.points, self.owners, *carried]))
-        self.vertices: Ints = np.unique(sides, return_index=True)[1][sides]  # the first that is equal to each
+        self.vertices = self._first_alike(np.column_stack([self.owners, *carried]))
         triangles = np.concatenate([mesh.triangles + start for mesh, start in zip(meshes, self.starts, strict=False)])
         a, b, c = self.points[triangles].T
         self.triangles: Ints = self.vertices[triangles[(a != b) & (b != c) & (c != a)]]
@@ -82,7 +83,15 @@ class Surface:
     @cached_property
     def normal_groups(self) -> Ints:
         """Equal for the vertices of a point that shade alike, as those on either side of a UV seam do."""
-        return distinct_rows(np.column_stack([self.points, self.normals]))
+        return self._first_alike(self.normals)
+
+    def _first_alike(self, columns: Floats) -> Ints:
+        """For each vertex, the first at its point with the same values."""
+        first, shared = np.arange(len(self.points)), np.flatnonzero(np.bincount(self.points)[self.points] > 1)
+        if len(shared):
+            kinds = distinct_rows(np.column_stack([self.points[shared], columns[shared]]))
+            first[shared] = shared[np.unique(kinds, return_index=True)[1][kinds]]
+        return first
 
     def widths(self, triangles: Ints) -> Floats:
         """The side of a square of twice each triangle's area."""
