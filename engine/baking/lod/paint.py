@@ -14,7 +14,8 @@ class Paint(NamedTuple):
     texture: Texture | None  # with its wrap modes filled in
     cutoff: float  # what has less alpha is a hole
     two_sided: bool
-    flips_normals: bool = True  # so that the back of a triangle faces the other way
+    flips_normals: bool  # so that the back of a triangle faces the other way
+    linear_vertex_colors: bool
 
     def content(self) -> list[object]:
         """For a digest."""

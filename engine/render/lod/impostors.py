@@ -16,11 +16,22 @@ from engine.scene.instances import Part, bounds_of
 from engine.scene.material import Material
 from engine.scene.mesh import Mesh
 from engine.scene.shader import Shader, as_shader
-from engine.scene.texture import Image, Texture
+from engine.scene.texture import UNIT_AREA, Image, Texture
 from engine.shading.features import LIT, TEXTURED, Feature
 
 _CARD_CORNERS = 6
-_SHARED_ATTRIBUTES = ("roughness", "metallic", "specular", "sky_reflection", "point_lights")
+_SHARED_ATTRIBUTES = (
+    "roughness",
+    "metallic",
+    "specular",
+    "specular_color",
+    "ior",
+    "clearcoat",
+    "sheen",
+    "reflection",
+    "sky_reflection",
+    "point_lights",
+)
 
 
 class Finish(NamedTuple):
@@ -34,8 +45,9 @@ class Finish(NamedTuple):
 def paint_of(material: Material) -> Paint | None:
     """None for a material that a still picture of its colour cannot stand for."""
     vertex, fragment = material.shader.vertex, material.shader.fragment
-    plays = material.animation or any(material.texture_velocity)
-    if material.broken or plays or any(material.emissive) or material.opacity < 1 or material.depth_offset:
+    plays, glows = material.flipbook or any(material.texture_velocity), any(material.emissive) or material.light_map
+    shows_others = material.opacity < 1 or material.sees_behind or material.reflection_mode == "planar"
+    if material.broken or plays or glows or shows_others or material.depth_offset:
         return None
     if (vertex and not vertex.is_hook) or (fragment and not _is_vegetation(material)):
         return None
@@ -50,8 +62,12 @@ def paint_of(material: Material) -> Paint | None:
     # Exporters often mark cut-out leaves as blended.
     if alpha == "add" or (alpha == "blend" and not (texture and texture.image.alpha_mode == "mask")):
         return None
+    if texture and (texture.uv_set or texture.image.uv_area != UNIT_AREA):
+        return None
     texture = texture and replace(texture, wrap=wrap_of(material, texture))
-    return Paint(tuple(color.tolist()), texture, cutoff, material.two_sided, flips_normals=not fragment)
+    return Paint(
+        tuple(color.tolist()), texture, cutoff, material.two_sided, not fragment, material.linear_vertex_colors
+    )
 
 
 def finish_of(parts: Sequence[Part]) -> Finish | None:
