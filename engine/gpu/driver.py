@@ -17,6 +17,7 @@ class DriverProfile:
     cpu_mipmaps: bool = False  # a software driver compiles a shader to make mipmaps, which takes longer than numpy
     fast_trilinear: bool = True  # blending two mipmaps doubles the cost of a lookup in software
     anisotropy: int = 8  # Mesa's software anisotropy triples the frame, and blurs a texture seen texel for texel
+    depth_only_targets: bool = True  # strict 3.3 calls a framebuffer with no colour incomplete
     compressed_formats: frozenset[str] = frozenset()  # kept compressed; software would decode them at every fetch
 
 
@@ -40,4 +41,7 @@ def profile_for(renderer_name: str, version_code: int, extensions: set[str]) -> 
     if version_code >= 420 or "GL_ARB_texture_compression_bptc" in extensions:
         compressed.add("bc7")
     formats = frozenset(() if profile.is_software else compressed)
-    return replace(profile, indirect_draws=version_code >= 430, compressed_formats=formats)
+    depth_only = version_code >= 410 or "GL_ARB_ES2_compatibility" in extensions
+    return replace(
+        profile, indirect_draws=version_code >= 430, depth_only_targets=depth_only, compressed_formats=formats
+    )

@@ -22,6 +22,7 @@ class GL(IntEnum):
     MAP_WRITE_BIT = 0x0002
     TRIANGLES = 0x0004
     MAP_INVALIDATE_BUFFER_BIT = 0x0008
+    DEPTH_BUFFER_BIT = 0x0100
     LESS = 0x0201
     LEQUAL = 0x0203
     ALWAYS = 0x0207
@@ -98,6 +99,7 @@ class GL(IntEnum):
     TEXTURE_2D_ARRAY = 0x8C1A
     ANY_SAMPLES_PASSED = 0x8C2F
     SRGB8_ALPHA8 = 0x8C43
+    READ_FRAMEBUFFER = 0x8CA8
     DEPTH_COMPONENT32F = 0x8CAC
     FRAMEBUFFER_SRGB = 0x8DB9
     DRAW_INDIRECT_BUFFER = 0x8F3F
@@ -136,9 +138,10 @@ class RawGL:
         self.TexImage2D = self.function("TexImage2D", u, i, i, i, i, i, u, u, p)
         self.TexImage3D = self.function("TexImage3D", u, i, i, i, i, i, i, u, u, p)
         self.CompressedTexImage2D = self.function("CompressedTexImage2D", u, i, u, i, i, i, i, p)
-        self.ReadBuffer = self.function("ReadBuffer", u)
         self.TexSubImage2D = self.function("TexSubImage2D", u, i, i, i, i, i, u, u, p)
         self.GenerateMipmap = self.function("GenerateMipmap", u)
+        self.BindFramebuffer = self.function("BindFramebuffer", u, u)
+        self.BlitFramebuffer = self.function("BlitFramebuffer", *[i] * 8, u, u)
         self.UseProgram = self.function("UseProgram", u)
         self.Uniform1iv = self.function("Uniform1iv", i, i, p)
         self.CreateProgram = self.function("CreateProgram", result=u)

@@ -16,6 +16,7 @@ from engine.formats.models.model import MipFilter
 from engine.gpu.compressed import write_blocks
 from engine.gpu.context import Device
 from engine.gpu.mipmaps import BAND_TEXELS, banded_chain, mipmap_chain, plain_chain
+from engine.gpu.program import SCRATCH_UNIT
 from engine.gpu.raw import GL, RawGL, address
 from engine.scene.animation.flipbook import Animation
 from engine.scene.texture import Image
@@ -40,7 +41,6 @@ _MINIFY = {
     ("linear", "linear"): GL.LINEAR_MIPMAP_LINEAR,
 }
 _LARGEST_ARRAY_BYTES = 2 << 30
-UPLOAD_UNIT = 4
 UNFILTERED: dict[GL, int] = {GL.TEXTURE_MIN_FILTER: GL.NEAREST, GL.TEXTURE_MAG_FILTER: GL.NEAREST}
 
 
@@ -78,7 +78,7 @@ def new_texture(gl: RawGL, target: int, parameters: dict[GL, int]) -> int:
     """It is left bound, ready for its texels."""
     name = np.zeros(1, np.uint32)
     gl.GenTextures(1, address(name))
-    gl.ActiveTexture(GL.TEXTURE0 + UPLOAD_UNIT)
+    gl.ActiveTexture(GL.TEXTURE0 + SCRATCH_UNIT)
     gl.BindTexture(target, int(name[0]))
     gl.PixelStorei(GL.UNPACK_ALIGNMENT, 4)
     for parameter, value in parameters.items():

@@ -79,6 +79,9 @@ def _assembled(variant: Variant) -> ProgramSource:
     if variant.options & _MATERIAL_VARYINGS or "in_uv2" in vertex.words():
         vertex.pieces.insert(0, "material_varyings.vert")
         vertex.after_main.append("sw_pass_material_varyings();")
+    if variant.options & (Option.SKINNED | Option.MORPHED):
+        vertex.pieces.insert(0, "deform.vert")
+        vertex.before_main.insert(0, "sw_deform();")
     if variant.fragment and variant.fragment.reads_behind and Option.BEHIND not in variant.options:
         fragment.pieces.append("nothing_behind.glsl")
 

@@ -21,6 +21,8 @@ class Option(Flag):
     ALPHA_MASK = auto()
     ALPHA_BLEND = auto()  # `blend` and `add`, which differ in GL state alone
     ANIMATED = auto()
+    SKINNED = auto()
+    MORPHED = auto()
     VERTEX_COLORS = auto()
     VERTEX_TANGENTS = auto()
     LINEAR_VERTEX_COLORS = auto()

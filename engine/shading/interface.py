@@ -15,6 +15,7 @@ _VECTOR = re.compile(r"float|u?int|[iu]?vec([234])")
 _DECLARATION = re.compile(r"(?:in|out) \w+ (\w+);")
 # Under anti-aliasing, a plain varying is extrapolated past the triangle's edge, into an atlas's next tile.
 _CENTROID = ("v_uv", "v_color")
+_WORLD_POSITION = FUNCTION_PREFIX + "v_position"  # messages drop the prefix
 # For a whole vertex stage that lacks one of these outputs.
 _SUPPLIED = {
     "v_position": "sw_world_from_clip(gl_Position)",
@@ -72,6 +73,9 @@ def connect(vertex: Draft, fragment: Draft) -> Interface:
     _check_inputs(vertex, fragment)
     _make_centroid(vertex, fragment)
 
+    if "v_position" not in interface.left_to_users:
+        _show_world_positions(vertex, fragment, is_written="v_position" in outputs)
+
     if vertex.is_whole:
         vertex.after_main += (f"{name} = {value};" for name, value in _SUPPLIED.items() if name not in outputs)
         vertex.after_main.append("sw_finish_vertex();")
@@ -124,6 +128,17 @@ def _check_inputs(vertex: Draft, fragment: Draft) -> None:
             raise error_at(variable.name, with_users_names(f"the input '{name}' is no output of {writer}{advice}"))
         unused.append(variable)
     _make_private(fragment, *unused)
+
+
+def _show_world_positions(vertex: Draft, fragment: Draft, is_written: bool) -> None:
+    """Users' code has `v_position` in world space. The engine's is relative to its origin, for precision."""
+    if vertex.is_whole and is_written:
+        vertex.after_main.append("v_position -= sw_frame.origin;")
+    copies = [re.sub(r"\bv_position\b", _WORLD_POSITION, statement) for statement in fragment.before_main]
+    if copies != fragment.before_main or "v_position" in fragment.words():
+        fragment.rename("v_position", _WORLD_POSITION)
+        fragment.declarations.append(f"vec3 {_WORLD_POSITION};")
+        fragment.before_main = [f"{_WORLD_POSITION} = v_position + sw_frame.origin;", *copies]
 
 
 def _make_centroid(vertex: Draft, fragment: Draft) -> None:

@@ -2,7 +2,7 @@
 // `gl_X[i]` becomes `sw_legacy_X(i)`. Colours are sRGB, since that is what such shaders lit in.
 
 #if defined(SW_LEGACY_MODEL_ATTRIBUTE)
-mat4 sw_legacy_model() { return model_matrix(); }
+mat4 sw_legacy_model() { return sw_render_matrix(); }
 #elif defined(SW_LEGACY_MODEL_INPUT)
 flat in mat3x4 sw_model_rows;
 mat4 sw_legacy_model() { return transpose(mat4(sw_model_rows)); }

@@ -3,7 +3,9 @@ void main() {
     vec3 sw_sunlit_face = sw_shadow_face();
     Surface sw_surface = sw_material_surface();
 #ifdef SW_SURFACE_HOOK
+    sw_surface.position += sw_frame.origin;  // hooks work in world space, and the engine near its own origin
     surface(sw_surface);
+    sw_surface.position = v_position + (sw_surface.position - (v_position + sw_frame.origin));
     sw_surface.normal = normalize(sw_or(sw_surface.normal, sw_face));
 #endif
 #ifdef SW_DEBUG_VIEW

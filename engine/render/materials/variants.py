@@ -21,6 +21,7 @@ class VariantContext(NamedTuple):
     lod_fade: bool
     vertex_colors: bool
     vertex_tangents: bool
+    deformation: Option = NO_OPTIONS  # SKINNED and MORPHED, where a clip deforms one of its meshes
 
 
 def color_variant(material: Material, flags: MaterialFlags, context: VariantContext) -> Variant:
@@ -87,7 +88,7 @@ def _variant(
         options |= Option.SWAPPED_UVS
     if fragment and "uv2" in fragment.members:
         options |= Option.UV2
-    return Variant(features, options, vertex, fragment)
+    return Variant(features, options | context.deformation, vertex, fragment)
 
 
 def _shading_options(material: Material, flags: MaterialFlags, context: VariantContext) -> Option:

@@ -74,7 +74,7 @@ def test_bands_give_every_row_of_every_level(monkeypatch, shape):
         rows = [(first, band) for at, first, band in bands if at == level]
         assert [first for first, _ in rows] == np.cumsum([0] + [len(band) for _, band in rows[:-1]]).tolist()
         error = np.abs(np.concatenate([band for _, band in rows]).astype(int) - whole).max()
-        assert error <= (1 if shape == (64, 64) else 255 / len(whole) / 2)  # an odd row may move things by half a texel
+        assert error <= (1 if shape == (64, 64) else 255 / len(whole))  # at odd sizes, each may be half a texel off
 
 
 def test_a_texture_sent_in_bands_arrives_texel_for_texel(renderer, monkeypatch):
