@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from engine.core.paths import SHADERS
 from engine.shading.assemble import assemble
 from engine.shading.features import LIT, SHADOWED, TEXTURED, Feature, Option
 from engine.shading.glsl.vocabulary import ATTRIBUTES, VARYINGS
@@ -171,3 +172,23 @@ def test_every_lookup_in_an_animated_texture(accepted):
         options=Option.ANIMATED,
     )
     assert f"uniform sampler2DArray {source.glsl_names['texture']};" in source.fragment
+
+
+@pytest.mark.parametrize("name", ["water", "splat", "triplanar", "toon", "dissolve", "vegetation", "ocean"])
+def test_bundled_shaders_pass_a_strict_compiler_with_every_layer_and_as_casters(accepted, name):
+    stages = [path if (path := SHADERS / f"{name}.{suffix}").exists() else None for suffix in ("vs", "fs")]
+    layers = Option.SPECULAR | Option.TRANSMISSION | Option.CLEARCOAT | Option.SHEEN | Option.PLANAR_MIRROR
+    maps = Option.UV2 | Option.SWAPPED_UVS | Option.LIGHT_MAP | Option.CLEARCOAT_NORMAL_MAP | Option.COMPRESSED
+    coverage = Option.ALPHA_MASK | Option.HIGH_QUALITY | Option.LINEAR_VERTEX_COLORS
+    accepted(*stages, features=LIT | TEXTURED | SHADOWED, options=layers | maps | coverage)
+    accepted(*stages, options=Option.SHADOW_PASS)
+
+
+def test_no_bundled_shader_reverses_the_edges_of_smoothstep():
+    calls = [
+        (path.name, float(low), float(high))
+        for path in SHADERS.rglob("*.*")
+        for low, high in re.findall(r"smoothstep\((-?[\d.]+), (-?[\d.]+),", path.read_text("utf-8"))
+    ]
+    assert calls
+    assert [call for call in calls if call[1] >= call[2]] == []
