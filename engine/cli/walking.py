@@ -29,7 +29,7 @@ from engine.navmesh.rules import counted
 
 _FAR_FROM_MESH = 3.0  # well above a soldier's eyes
 _NAMES_SHOWN = 12
-_POINT = "X,Y,Z|NAME"
+POINT = "X,Y,Z|NAME"
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ def build_command(
         Path, typer.Option("--output", "-o", metavar="OBJ", readable=False, help="Such as Infantry.obj.")
     ],
     start: Annotated[
-        str | None, typer.Option("--from", metavar=_POINT, help="Keep what this reaches. Default: the start marker.")
+        str | None, typer.Option("--from", metavar=POINT, help="Keep what this reaches. Default: the start marker.")
     ] = None,
     everywhere: Annotated[bool, typer.Option("--all", help="Keep cut-off floor, whatever the start marker.")] = False,
     as_json: flags.JsonOption = False,
@@ -83,7 +83,7 @@ def build_command(
     loader = LevelLoader(level, options)
     loaded = _load(loader)
     refuse_inputs([output], loader)
-    point = _point(start, "--from", loaded) if start else start_of(loaded)
+    point = parse_place(start, "--from", loaded) if start else start_of(loaded)
     floor = whole = agent.build(loaded, [point] if point else [])
     if point and not everywhere:
         if not (foothold := whole.foothold(point)):
@@ -103,9 +103,9 @@ def build_command(
 
 def path_command(
     file: Annotated[Path, typer.Argument(metavar="OBJ|LEVEL", readable=False, help="A navmesh, or a level.")],
-    end: Annotated[str, typer.Option("--to", metavar=_POINT, help="A point, a marker or a viewpoint.")],
+    end: Annotated[str, typer.Option("--to", metavar=POINT, help="A point, a marker or a viewpoint.")],
     start: Annotated[
-        str | None, typer.Option("--from", metavar=_POINT, help="Where the route starts. Default: the start marker.")
+        str | None, typer.Option("--from", metavar=POINT, help="Where the route starts. Default: the start marker.")
     ] = None,
     avoid: Annotated[
         list[str] | None, typer.Option(metavar="MATERIALS", help="Materials to keep off, such as water,deepwater.")
@@ -119,10 +119,10 @@ def path_command(
     avoided = _avoided(avoid or [])
     mesh = _as_navmesh(file, has_level_flags=agent != AgentOptions() or options != LevelOptions())
     level = None if mesh else _load(LevelLoader(file, options))
-    first = _point(start, "--from", level) if start else level and start_of(level)
+    first = parse_place(start, "--from", level) if start else level and start_of(level)
     if not first:
         raise typer.BadParameter("give it, since there is no start marker", param_hint="--from")
-    points = [first, _point(end, "--to", level)]
+    points = [first, parse_place(end, "--to", level)]
     if mesh:
         places, route, reason = _on_navmesh(mesh, points, avoided)
     elif level:
@@ -206,7 +206,7 @@ def _load(loader: LevelLoader) -> Level:
     return level
 
 
-def _point(text: str, flag: str, level: Level | None) -> Vec3:
+def parse_place(text: str, flag: str, level: Level | None) -> Vec3:
     named = named_points(level) if level else {}
     if text in named:
         return named[text]
