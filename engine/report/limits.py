@@ -39,7 +39,7 @@ def views_of(level: Level, aspect: float) -> list[Viewpoint]:
 
 def first_frame(renderer: "Renderer", scene: Scene, camera: Camera, time: float = 0.0) -> Stats:
     """Draws with no shadow map kept from another view, so that the count is the same in any order."""
-    scene.change_log.restructure()
+    scene.journal.restructure()
     return renderer.render(scene, camera, time)
 
 
@@ -52,7 +52,7 @@ def figures(level: Level, costs: Costs, frames: Sequence[tuple[str, Stats]]) -> 
         name, busiest = max(frames, key=lambda frame: frame[1].draw_calls)
         found.append(("draw_calls", busiest.draw_calls, f"at '{name}', {busiest.shadow_draw_calls:,} for shadows"))
         found.append(("variants", frames[-1][1].variants_compiled, f"for {len(costs.materials):,} materials"))
-    return [Figure(name, value, level.budget and getattr(level.budget, name), why) for name, value, why in found]
+    return [Figure(name, value, getattr(level.budget, name, None), why) for name, value, why in found]
 
 
 def budget_problems(level: Level, *, can_draw: bool = True) -> Iterator[Diagnostic]:

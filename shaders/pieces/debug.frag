@@ -5,11 +5,25 @@ uniform vec4 sw_debug;  // a colour and a style
 const float sw_debug_flat = 1.0;
 const float sw_debug_normals = 2.0;
 const float sw_debug_error = 3.0;
+const float sw_debug_density = 4.0;  // in place of a colour, the side of the texture over the least density
+uniform vec3 sw_debug_ramp[8];
+
+// Texels along a unit of the surface, as a step of the ramp. Each step is twice the one before.
+vec3 sw_density_color(Surface surface) {
+    vec2 du = dFdx(surface.uv), dv = dFdy(surface.uv);
+    float world_area = length(cross(dFdx(surface.position), dFdy(surface.position)));
+    float density = sw_debug.x * sqrt(abs(du.x * dv.y - du.y * dv.x) / max(world_area, 1e-30));
+    float level = clamp(log2(max(density, 1e-6)), 0.0, 7.0);
+    int below = min(int(level), 6);
+    return mix(sw_debug_ramp[below], sw_debug_ramp[below + 1], level - float(below));
+}
 
 vec3 sw_debug_color(Surface surface) {
     float facing = abs(dot(surface.normal, normalize(sw_frame.camera_position - surface.position)));
     float shade = 0.45 + 0.35 * facing + 0.2 * surface.normal.y;
     ivec2 square = ivec2(gl_FragCoord.xy) / 12;
+    vec3 density = sw_density_color(surface);  // outside the branches, since it takes derivatives
+    if (sw_debug.w == sw_debug_density) return density * (0.75 + 0.25 * facing);
     if (sw_debug.w == sw_debug_flat) return sw_debug.rgb;
     if (sw_debug.w == sw_debug_normals) return surface.normal * 0.5 + 0.5;
     if (sw_debug.w == sw_debug_error) return sw_debug.rgb * float((square.x ^ square.y) & 1);
