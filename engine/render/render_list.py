@@ -9,6 +9,7 @@ from engine.core.arrays import Floats, Ints, concatenated_ranges, run_starts
 from engine.gpu.context import Device
 from engine.gpu.stream import FADE, DrawStream
 from engine.render.geometry.batch_table import BatchTable
+from engine.render.geometry.coplanar.layers import NO_LAYER, Layer
 from engine.render.visibility.cull import Items
 from engine.render.visibility.order import draw_keys
 
@@ -29,6 +30,7 @@ class Draw(NamedTuple):
     commands: range
     instance: int = 0
     ranges: Ranges | None = None
+    layer: Layer = NO_LAYER
 
 
 class RenderList:
@@ -81,6 +83,8 @@ class RenderList:
                 strict=True,
             )
         ]
+        if table.batches.layered:
+            self.draws = [draw._replace(layer=table.batches[draw.batch].layer) for draw in self.draws]
         return True
 
     def _send(self, table: BatchTable, items: Items) -> None:

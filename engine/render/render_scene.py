@@ -41,7 +41,7 @@ class RenderScene:
     def __init__(self, resources: Resources) -> None:
         self._resources = resources
         self.lods = GeneratedLods(resources.lod_baker)
-        self._layout = SceneLayout(resources.merges, self.lods.chains_of)
+        self._layout = SceneLayout(resources.merges, resources.layers, self.lods.chains_of)
         self.materials: dict[Material, GpuMaterial] = {}  # those of removed objects stay while their batches do
         self.drawables: list[Drawable] = []  # for each batch
         self._drawables_by_id = np.empty(0, object)

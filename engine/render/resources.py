@@ -8,6 +8,7 @@ from engine.gpu.meshes import MeshCache
 from engine.gpu.shader_library import ShaderLibrary
 from engine.gpu.stream import DrawStream
 from engine.gpu.textures import TextureCache
+from engine.render.geometry.coplanar.layers import LayerCache
 from engine.render.geometry.merge import MergeCache
 from engine.render.lod.baker import LodBaker
 from engine.scene.mesh import Mesh
@@ -21,6 +22,7 @@ class Resources:
         self.textures = TextureCache(device)
         self.meshes = MeshCache(device)
         self.merges = MergeCache()
+        self.layers = LayerCache()
         self.poses = PoseTexture(device)
         self.lod_baker = LodBaker(background)
         self.warm_up_mesh = Mesh([(-1, -1, 0), (3, -1, 0), (-1, 3, 0)], [(0, 1, 2)], uvs=[(0, 0), (1, 0), (0, 1)])

@@ -18,6 +18,7 @@ from engine.gpu.program import Program
 from engine.gpu.raw import GL, Call, address
 from engine.gpu.state import DrawState, apply_state
 from engine.gpu.stream import COMMAND_BYTES, DrawStream
+from engine.render.geometry.coplanar.layers import NO_LAYER, Layer
 from engine.render.materials.debug import debug_values
 from engine.render.materials.gpu_material import GpuMaterial, Pipeline
 from engine.render.materials.mesh_pass import MeshPass
@@ -32,6 +33,8 @@ _TRIANGLES, _UNSIGNED_INT, _UNIFORM_BUFFER = int(GL.TRIANGLES), int(GL.UNSIGNED_
 # A software driver's other threads idle until a flush hands them triangles to fill, and each flush has its own cost.
 # So the vertex work between two flushes starts short in every pass, and doubles.
 _FIRST_FLUSH_SECONDS, _LONGEST_FLUSH_SECONDS = 0.0005, 0.004
+# What lifts a face off another in its plane. Vertices snap to 1/256 of a pixel, and more would show at its edges.
+_LIFT_PIXELS, _LIFT_DEPTH_STEPS = 1 / 32, 16
 _Step = tuple[list[Call], Call]  # changes of state, and the draw that they are for
 
 
@@ -128,6 +131,9 @@ class Submitter:
             if morphs:
                 changes.append((mesh.morphs().bind, ()))
                 self._active_unit = 0
+            if draw.layer != NO_LAYER and mesh_pass.target != "shadow":
+                changes += self._to_layer(pipeline.state, draw.layer)
+                current = None  # so that the next draw puts its state back
             if "sw_debug" in pipeline.program.engine_uniforms:
                 changes += pipeline.program.engine_writes(debug_values(material, mesh_pass, lod))
             if draw.mirrored != self._mirrored:
@@ -141,6 +147,15 @@ class Submitter:
             changes = []
             self.draw_calls += 1 if self._indirect or draw.ranges else len(draw.commands)
         self._run(steps)
+
+    def _to_layer(self, plain: DrawState, layer: Layer) -> list[Call]:
+        offset = plain.depth_offset + layer.lift * _LIFT_PIXELS
+        state = plain._replace(cull_back=plain.cull_back or layer.front_only, depth_offset=offset)
+        calls: list[Call] = [(apply_state, (self._gl, state, self._state))]
+        self._state = state
+        if layer.lift:
+            calls.append((self._gl.PolygonOffset, (-offset, -4 * plain.depth_offset - layer.lift * _LIFT_DEPTH_STEPS)))
+        return calls
 
     def _call_of(self, draw: Draw, stream: DrawStream, vertices: VertexArray) -> Call:
         gl, commands = self._gl, draw.commands

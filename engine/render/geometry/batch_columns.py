@@ -8,6 +8,7 @@ import numpy as np
 from engine.core.arrays import Floats, Ints
 from engine.gpu.stream import IDENTITY_INSTANCE
 from engine.render.geometry.batches import Batch
+from engine.render.geometry.coplanar.layers import NO_LAYER, Layer
 from engine.render.geometry.instance_table import InstanceTable
 from engine.render.materials.flags import MaterialFlags
 from engine.scene.material import Material
@@ -35,6 +36,7 @@ class BatchColumns:
     def __init__(self) -> None:
         self.by_id: list[Batch] = []
         self.id_of: dict[Batch, int] = {}
+        self.layered: dict[tuple[Material, Layer], None] = {}  # each takes a GL state of its own
         self._facts = np.zeros(0, _FACTS)
         self._materials: dict[Material, tuple[int, int]] = {}  # the power of two of its size, and its number
         self._families: dict[Hashable, int] = {}  # the batches of a family can share one call
@@ -66,6 +68,7 @@ class BatchColumns:
                 self._materials[material] = size, len(self._materials)
         self.id_of.update((batch, number) for number, batch in enumerate(new, len(self.by_id)))
         self.by_id += new
+        self.layered.update(((batch.material, batch.layer), None) for batch in new if batch.layer != NO_LAYER)
         fixed_before = len(self._fixed)
         facts = np.array([self._facts_of(batch, flags[batch.material]) for batch in new], _FACTS)
         self._facts = np.concatenate([self._facts.view(f"V{_FACTS.itemsize}"), facts.view(f"V{_FACTS.itemsize}")]).view(
@@ -90,10 +93,11 @@ class BatchColumns:
 
     def _facts_of(self, batch: Batch, kind: MaterialFlags) -> tuple[object, ...]:
         casts = CASTS_SHADOW in batch.material.features if batch.cast_shadows is None else batch.cast_shadows
+        is_plain = not batch.deforms and batch.layer == NO_LAYER
         span, place = batch.triangles, batch.anchor if batch.row is None else batch.row
-        family = (batch.mesh, batch.material, kind.shows_level and batch.lod) if span else batch
+        family = (batch.mesh, batch.material, batch.layer, kind.shows_level and batch.lod) if span else batch
         return (
-            *(kind.blended, kind.alpha != "opaque", casts and kind.casts_shadow, kind.occludes and not batch.deforms),
+            *(kind.blended, kind.alpha != "opaque", casts and kind.casts_shadow, kind.occludes and is_plain),
             *(kind.stays_in_its_box, batch.anchor is not None, kind.glows, kind.sees_behind, kind.planar_mirror),
             kind.sort_order,
             *(*self._materials[batch.material], batch.lod, self._families.setdefault(family, len(self._families))),

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.core.arrays import Ints, Vec3
+from engine.render.geometry.coplanar.layers import NO_LAYER, Layer
 from engine.render.geometry.merge import MergeCache, Merged
 from engine.render.geometry.render_groups import RenderGroup
 from engine.render.materials.flags import MaterialFlags
@@ -33,6 +34,7 @@ class Batch:
     material: Material
     lod: int
     cast_shadows: bool | None  # overrides the material
+    layer: Layer
     triangles: range | None = None
     row: int | None = None
     anchor: Vec3 | None = None
@@ -58,6 +60,7 @@ class _Use(NamedTuple):
     material: Material
     lod: int
     cast_shadows: bool | None
+    layer: Layer
     deforms: bool
 
 
@@ -79,7 +82,7 @@ class Batcher:
             for use in (use for lod in lods for use in lod):
                 copies[use] += len(group.source.transforms)
 
-        to_merge: dict[tuple[Material, int, bool | None], list[tuple[Mesh, RenderGroup]]] = defaultdict(list)
+        to_merge: dict[tuple[Material, int, bool | None, Layer], list[tuple[Mesh, RenderGroup]]] = defaultdict(list)
         ranged: list[Ranged] = []
         for group, lods in zip(groups, uses, strict=True):
             source, fades = group.source, group.fades(self._lod_fade)  # the fade is an instance attribute
@@ -91,21 +94,23 @@ class Batcher:
                     mergeable = not (source.has_moved or source.motion or kind.needs_object_space)
                     worth_it = not is_edit or kind.blended or triangles >= _FEWEST_CHUNKED_TRIANGLES
                     if mergeable and worth_it and _few_enough_to_merge(count, triangles, kind.blended):
-                        to_merge[use.material, use.lod, use.cast_shadows].append((use.mesh, group))
+                        to_merge[use.material, use.lod, use.cast_shadows, use.layer].append((use.mesh, group))
                     elif kind.blended and count <= _MOST_FACETED_COPIES:
                         ranged += self._faceted(use, rows[group])
                     else:
                         continue
                     lod.remove(use)
-        for (material, number, casts), members in to_merge.items():
+        for (material, number, casts, layer), members in to_merge.items():
             for anchor, merged, owners in self._merged(members, rows, flags[material].blended):
-                ranged.append(Ranged(Batch(merged.mesh, material, number, casts, anchor=anchor), merged, owners))
+                ranged.append(Ranged(Batch(merged.mesh, material, number, casts, layer, anchor=anchor), merged, owners))
 
         new = dict.fromkeys(use for lods in uses for lod in lods for use in lod if use not in self._instanced)
         homes = self._merges.pooled(use.mesh for use in new if not use.deforms)
         for use in new:  # morph targets are looked up by a vertex's number in its own mesh
             mesh, span = (use.mesh, range(len(use.mesh.triangles))) if use.deforms else homes[use.mesh]
-            self._instanced[use] = Batch(mesh, use.material, use.lod, use.cast_shadows, span, deforms=use.deforms)
+            self._instanced[use] = Batch(
+                mesh, use.material, use.lod, use.cast_shadows, use.layer, span, deforms=use.deforms
+            )
         instanced = [[[self._instanced[use] for use in lod] for lod in lods] for lods in uses]
         return Division(instanced, ranged, {group for members in to_merge.values() for _, group in members})
 
@@ -113,7 +118,9 @@ class Batcher:
         cut = self._merges.get([use.mesh], _IN_PLACE, blended=True)
         return [
             Ranged(
-                Batch(cut.mesh, use.material, use.lod, use.cast_shadows, row=row), cut, np.full(len(cut.starts), row)
+                Batch(cut.mesh, use.material, use.lod, use.cast_shadows, use.layer, row=row),
+                cut,
+                np.full(len(cut.starts), row),
             )
             for row in range(rows.start, rows.stop)
         ]
@@ -138,9 +145,12 @@ class Batcher:
 
 
 def _uses_of(group: RenderGroup) -> list[list[_Use]]:
-    casts, deforms = group.cast_shadows, group.source.deforms
+    casts, deforms, layers = group.cast_shadows, group.source.deforms, group.layers or {}
     lods = group.lods if len(group.source.transforms) else ()
-    return [[_Use(*part, lod, casts, deforms) for part in parts] for lod, parts in enumerate(lods)]
+    return [
+        [_Use(*part, lod, casts, layers.get(part, NO_LAYER), deforms) for part in parts]
+        for lod, parts in enumerate(lods)
+    ]
 
 
 def _few_enough_to_merge(copies: int, triangles: int, blended: bool) -> bool:

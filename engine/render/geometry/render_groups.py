@@ -1,13 +1,14 @@
 """A scene's groups as the renderer draws them."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
 
-from engine.scene.instances import InstanceGroup, Lods, bounds_of
+from engine.render.geometry.coplanar.layers import Layer
+from engine.scene.instances import InstanceGroup, Lods, Part, bounds_of
 
 
 class Chain(Protocol):
@@ -34,6 +35,7 @@ class RenderGroup:
     errors: tuple[float, ...]  # of the next LOD; none for authored ones
     fade: float | None  # the share of a radius over which two LODs are dithered together; None follows the scene
     cast_shadows: bool | None
+    layers: Mapping[Part, Layer] | None = None  # of the parts that share a plane with others
 
     def fades(self, scene_fades: bool) -> bool:
         return self.radii[0] < math.inf and (scene_fades if self.fade is None else self.fade > 0)

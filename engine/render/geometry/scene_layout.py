@@ -8,6 +8,8 @@ import numpy as np
 
 from engine.core.arrays import Floats
 from engine.render.geometry.batch_table import BatchTable
+from engine.render.geometry.coplanar.groups import CoplanarFaces
+from engine.render.geometry.coplanar.layers import LayerCache
 from engine.render.geometry.merge import MergeCache
 from engine.render.geometry.render_groups import Chain, RenderGroup, render_groups
 from engine.render.materials.flags import MaterialFlags
@@ -20,6 +22,7 @@ from engine.shading.features import CASTS_SHADOW
 # Edits leave hidden rows and small batches behind. Past these shares of a table, a new one is made.
 _MOST_EDITED_SHARE = 0.25
 _MOST_ADDED_BATCHES = 256
+_LIGHTEST_EDITED = 100  # rows; a lighter scene is laid out anew in about the time of an edit
 _TRIANGLES_A_ROW = 64  # that weigh the same
 
 
@@ -40,8 +43,11 @@ class SceneLayout:
     `collect` notes what changed and which materials are used. `lay_out` brings `table` up to date.
     """
 
-    def __init__(self, merges: MergeCache, chains_of: Callable[[InstanceGroup], Sequence[Chain]]) -> None:
-        self._merges, self._chains_of = merges, chains_of
+    def __init__(
+        self, merges: MergeCache, layers: LayerCache, chains_of: Callable[[InstanceGroup], Sequence[Chain]]
+    ) -> None:
+        self._merges, self._layers, self._chains_of = merges, layers, chains_of
+        self._coplanar: CoplanarFaces | None = None
         self.table = BatchTable((), {}, merges, lod_fade=False)
         self.uses: dict[Material, MaterialUse] = {}
         self.uses_version = 0
@@ -53,7 +59,7 @@ class SceneLayout:
         self._added: dict[RenderGroup, None] = {}
         self._is_stale = True  # then a new table is due
         self._structure, self._clock, self._lod_fade = -1, -1, False
-        self._flags: dict[Material, tuple[MaterialFlags, bool]] = {}  # as the table has them
+        self._flags: dict[Material, tuple[MaterialFlags, bool, bool]] = {}  # as the table has them
         self._edits_left, self._most_batches = 0.0, 0
 
     @property
@@ -69,8 +75,10 @@ class SceneLayout:
             self._start_afresh(scene)
         else:
             again = dict.fromkeys([*edited, *changed_lods])
-            touched = [group for group in log.touched_since(self._clock) if group not in again]
-            again |= dict.fromkeys(self._follow(touched))
+            touched = list(log.touched_since(self._clock))
+            if self._coplanar:
+                again |= dict.fromkeys(each for group in (*edited, *touched) for each in self._coplanar.separate(group))
+            again |= dict.fromkeys(self._follow(group for group in touched if group not in again))
             self._edits_left -= sum(map(_weight, again))
             if again and (self._is_stale or self._edits_left < 0 or any(map(self._may_be_a_backdrop, again))):
                 self._start_afresh(scene)
@@ -83,7 +91,7 @@ class SceneLayout:
 
     def lay_out(self, scene: Scene, flags: Mapping[Material, MaterialFlags]) -> bool:
         """True when `table` is a new one."""
-        facts = {material: (kind, CASTS_SHADOW in material.features) for material, kind in flags.items()}
+        facts = {m: (kind, CASTS_SHADOW in m.features, m.two_sided) for m, kind in flags.items()}
         is_current = not self._is_stale and all(self._flags.get(m, fact) == fact for m, fact in facts.items())
         if is_current and len(self.table.batches) <= self._most_batches:
             if self._removed or self._added:
@@ -93,24 +101,31 @@ class SceneLayout:
             return False
 
         self._backdrops = set(scene.backdrops() if any(kind.receives_shadow for kind in flags.values()) else ())
+        self._coplanar = None
         if not self._is_stale or self._backdrops:
             self._groups = {group: self._render_groups(group) for group in scene.objects}
+        self._coplanar = CoplanarFaces([g for members in self._groups.values() for g in members], flags, self._layers)
+        for source in self._coplanar.sources:
+            self._groups[source] = [self._coplanar.layered(group) for group in self._groups[source]]
         groups = [each for members in self._groups.values() for each in members]
         self.table = BatchTable(groups, flags, self._merges, self._lod_fade, self.table.instances.origin)
         self._is_stale, self._removed, self._added, self._flags = False, [], {}, facts
-        self._edits_left = _MOST_EDITED_SHARE * sum(map(_weight, self._groups))
+        weight = sum(map(_weight, self._groups))
+        self._edits_left = _MOST_EDITED_SHARE * weight * (weight >= _LIGHTEST_EDITED)
         self._most_batches = len(self.table.batches) + max(_MOST_ADDED_BATCHES, len(self.table.batches) // 4)
         return True
 
     def _start_afresh(self, scene: Scene) -> None:
         self._is_stale, self._lod_fade, self._backdrops = True, scene.lod_fade > 0, set()
+        self._coplanar = None
         self.uses, self._users, self._groups, self._seen = {}, Counter(), {}, {}
         self.uses_version += 1
         for group in scene.objects:
             self._add(group)
 
     def _render_groups(self, group: InstanceGroup) -> list[RenderGroup]:
-        return render_groups(group, self._chains_of(group), group in self._backdrops)
+        groups = render_groups(group, self._chains_of(group), group in self._backdrops)
+        return [self._coplanar.layered(each) for each in groups] if self._coplanar else groups
 
     def _add(self, source: InstanceGroup) -> None:
         self._groups[source] = groups = self._render_groups(source)
@@ -119,8 +134,8 @@ class SceneLayout:
         for group in groups:
             self._added[group] = None
             fades, told_to_cast = group.fades(self._lod_fade), source.cast_shadows is True
+            self._users.update(_materials_of(group))
             for mesh, material in (part for parts in group.lods for part in parts):
-                self._users[material] += 1
                 morphed = source.deforms and mesh.morph_positions is not None
                 use = mesh.colors is not None, mesh.tangents is not None, fades, skinned, morphed, told_to_cast
                 if use != (known := self.uses.get(material)):
@@ -132,7 +147,7 @@ class SceneLayout:
         for group in self._groups.pop(source, ()):
             if self._added.pop(group, group) is not None:  # the table has it
                 self._removed.append(group)
-            for _, material in (part for parts in group.lods for part in parts):
+            for material in _materials_of(group):
                 self._users[material] -= 1
                 if not self._users[material]:
                     del self._users[material], self.uses[material]
@@ -169,6 +184,10 @@ class SceneLayout:
             return False
         _, halves = transform_bounds(group.bounds, group.transforms)
         return bool(halves.max(initial=0) >= 0.25 * np.ptp(bounds, axis=0).max())
+
+
+def _materials_of(group: RenderGroup) -> set[Material]:
+    return {part.material for parts in group.lods for part in parts}
 
 
 def _weight(group: InstanceGroup) -> float:

@@ -1,0 +1,144 @@
+"""Sorting coplanar faces into layers. Only a scene that has such faces is drawn any differently."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.core.arrays import Bools, Floats, Ints
+from engine.render.geometry.coplanar.overlaps import Overlaps, TriangleGrid, patches
+from engine.scene.mesh import Mesh
+from engine.scene.transforms import transform_points
+
+MOST_TRIANGLES = 60_000  # that are looked at, as placed. Walls and decals have few, so the lightest meshes come first.
+_MOST_LAYERS = 3
+_RESULTS_KEPT = 4
+
+
+class Layer(NamedTuple):
+    """How some faces are drawn, so that rounding does not decide between them and others in their plane."""
+
+    lift: int = 0  # how many faces it lies on
+    front_only: bool = False  # another face is its back
+
+
+NO_LAYER = Layer()
+
+
+class Placed(NamedTuple):
+    mesh: Mesh
+    matrices: Floats
+    owner: int  # meshes of one owner always move and show together
+    alpha: str
+    two_sided: bool
+    stays: bool  # it neither moves nor vanishes, so it can be the back of another owner's face
+
+
+class Layering(NamedTuple):
+    pieces: Mapping[int, Sequence[tuple[Mesh, Layer]]]  # what to draw in place of the placed mesh at an index
+    backed_by: frozenset[tuple[int, int]]  # pairs of owners: a face of the first has one of the second for its back
+
+
+class LayerCache:
+    """A reload, or an edit to a material, mostly asks the same question again."""
+
+    def __init__(self) -> None:
+        self._results: dict[Hashable, Layering] = {}
+
+    def get(self, placed: Sequence[Placed]) -> Layering:
+        key = tuple((each.mesh, each.matrices.tobytes(), *each[2:]) for each in placed)
+        self._results[key] = result = self._results.pop(key, None) or layering(placed)
+        if len(self._results) > _RESULTS_KEPT:
+            del self._results[next(iter(self._results))]
+        return result
+
+
+def layering(placed: Sequence[Placed]) -> Layering:
+    if not placed:
+        return Layering({}, frozenset())
+    corners, triangles, mesh_of = _gathered(placed)
+    grid = TriangleGrid(corners)
+    overlaps = grid.holding(grid.centres, np.arange(len(corners)))
+    if not len(overlaps.points):
+        return Layering({}, frozenset())
+
+    def column(values: Sequence[object]) -> Ints:
+        return np.array(values, np.int64)[mesh_of]
+
+    clearness = column([("opaque", "mask", "blend", "add").index(each.alpha) for each in placed])
+    owners, stays = column([each.owner for each in placed]), column([each.stays for each in placed]) > 0
+    lifts = _lifts(overlaps, patches(triangles, grid.facings), grid.areas, clearness)
+
+    def can_back(faces: Ints, others: Ints) -> Bools:
+        is_sure = (owners[faces] == owners[others]) | (stays[faces] & stays[others])
+        result: Bools = is_sure & (clearness[faces] == clearness[others])
+        return result
+
+    faces, others = overlaps.points[overlaps.opposed], overlaps.triangles[overlaps.opposed]
+    faces, others = faces[kept := can_back(faces, others)], others[kept]
+    # A face loses its back only where others cover all of it, and it is not merely a sticker on a larger one.
+    tested = np.unique(faces)
+    points = (0.98 * corners[tested] + 0.02 * grid.centres[tested, None]).reshape(-1, 3)
+    beneath = grid.holding(points, tested.repeat(3))
+    backed = np.zeros(len(points), bool)
+    backed[beneath.points[beneath.opposed & can_back(tested[beneath.points // 3], beneath.triangles)]] = True
+    covered = np.zeros(len(corners), bool)
+    covered[tested] = backed.reshape(-1, 3).all(axis=1)
+    kept = covered[faces] & covered[others] & (column([each.two_sided for each in placed])[faces] > 0)
+    front_only = np.zeros(len(corners), bool)
+    front_only[faces[kept]] = True
+
+    pieces, starts = {}, np.searchsorted(mesh_of, np.arange(len(placed) + 1))
+    for index in np.unique(mesh_of[front_only | (lifts > 0)]).tolist():
+        own, shape = slice(*starts[index : index + 2]), (len(placed[index].matrices), -1)
+        codes = 2 * lifts[own].reshape(shape).max(axis=0) + front_only[own].reshape(shape).all(axis=0)
+        if codes.any():
+            pieces[index] = _split(placed[index].mesh, codes)
+    pairs = np.unique(np.stack([owners[faces[kept]], owners[others[kept]]], axis=1), axis=0).tolist()
+    return Layering(pieces, frozenset((first, second) for first, second in pairs if first != second))
+
+
+def _gathered(placed: Sequence[Placed]) -> tuple[Floats, Ints, Ints]:
+    """Every placed triangle's corners, the numbers of its vertices, and the index of its mesh."""
+    points, triangles, start = [], [], 0
+    middle = np.median(np.concatenate([each.matrices[:, 3, :3] for each in placed]), axis=0)
+    for mesh, matrices, *_ in placed:
+        points.append(transform_points(mesh.positions, matrices.astype(np.float64)).reshape(-1, 3))
+        triangles.append(
+            (mesh.triangles + (start + len(mesh.positions) * np.arange(len(matrices)))[:, None, None]).reshape(-1, 3)
+        )
+        start += len(points[-1])
+    counts = [len(each.mesh.triangles) for each in placed for _ in range(len(each.matrices))]
+    joined = np.concatenate(triangles)
+    mirrored = np.repeat(np.linalg.det(np.concatenate([each.matrices[:, :3, :3] for each in placed])) < 0, counts)
+    joined[mirrored] = joined[mirrored, ::-1]
+    corners = (np.concatenate(points) - middle).take(joined, axis=0)
+    return corners, joined, np.arange(len(placed)).repeat([len(each) for each in triangles])
+
+
+def _lifts(overlaps: Overlaps, patch_of: Ints, areas: Floats, clearness: Ints) -> Ints:
+    """Of two patches that face the same way, the clearer lies on top, else the smaller, else the earlier."""
+    first, second = overlaps.points[~overlaps.opposed], overlaps.triangles[~overlaps.opposed]
+    # Blended faces write no depth, so they do not fight one another.
+    kept = (patch_of[first] != patch_of[second]) & (np.minimum(clearness[first], clearness[second]) < 2)
+    first, second = first[kept], second[kept]
+    sizes = np.round(100 * np.log(np.maximum(np.bincount(patch_of, areas), 1e-300)))[patch_of]
+    ranks = np.empty(len(areas), np.intp)
+    ranks[np.lexsort((patch_of, sizes, -clearness))] = np.arange(len(areas))
+    is_above = ranks[first] < ranks[second]
+    above, below = patch_of[np.where(is_above, first, second)], patch_of[np.where(is_above, second, first)]
+    lifts = np.zeros(int(patch_of.max()) + 1, np.int64)
+    for _ in range(_MOST_LAYERS):
+        np.maximum.at(lifts, above, lifts[below] + 1)
+    return lifts[patch_of]
+
+
+def _split(mesh: Mesh, codes: Ints) -> list[tuple[Mesh, Layer]]:
+    pieces = []
+    for code in np.unique(codes).tolist():
+        chosen, piece = codes == code, mesh
+        if not chosen.all():
+            vertices, triangles = np.unique(mesh.triangles[chosen], return_inverse=True)
+            piece = mesh.subset(vertices, triangles.reshape(-1, 3))
+        pieces.append((piece, Layer(code // 2, code % 2 == 1)))
+    return pieces
