@@ -10,7 +10,7 @@ from engine.core.arrays import Floats
 from engine.core.diagnostics import InputError
 from engine.gpu.meshes import GpuMesh
 from engine.render.geometry.batch_table import BatchTable
-from engine.render.geometry.scene_layout import SceneLayout
+from engine.render.geometry.scene_layout import MaterialUse, SceneLayout
 from engine.render.lod.generated import GeneratedLods
 from engine.render.materials.flags import MaterialFlags, flags_of
 from engine.render.materials.gpu_material import GpuMaterial
@@ -20,6 +20,7 @@ from engine.render.resources import Resources
 from engine.render.settings import Settings
 from engine.scene.material import Material
 from engine.scene.scene import Scene
+from engine.shading.features import Option
 
 Progress = Callable[[int, int], None]
 OnError = Callable[[Material, InputError], None]
@@ -123,7 +124,7 @@ class RenderScene:
 
         def rebuild(material: Material) -> None:
             use, kind, old = uses[material], flags[material], self.materials.get(material)
-            context = VariantContext(settings, options, shadows, use.fades, use.colors, use.tangents)
+            context = VariantContext(settings, options, shadows, use.fades, use.colors, use.tangents, _deformation(use))
             if not old or (old.revision, old.context, old.flags) != (material.changes.value, context, kind):
                 self.materials[material] = new = GpuMaterial(material, kind, context, self._resources)
                 self._synced_for = None
@@ -153,7 +154,7 @@ class RenderScene:
         self.playing = [gpu for gpu in used if gpu.clock.plays]
         self.has_shadows = any(gpu.flags.receives_shadow for gpu in used)
         self.shadows_play = any(gpu.shadow_reads for gpu in used)
-        self._deforms = False
+        self._deforms = any(gpu.context.deformation for gpu in self.materials.values())
 
     def _batch(self, scene: Scene) -> None:
         if self._layout.lay_out(scene, self._flags):
@@ -183,3 +184,7 @@ class RenderScene:
             if on_error is None:
                 raise
             on_error(material, error)
+
+
+def _deformation(use: MaterialUse) -> Option:
+    return (Option.SKINNED if use.skinned else Option(0)) | (Option.MORPHED if use.morphed else Option(0))

@@ -25,6 +25,7 @@ from engine.render.materials.mesh_pass import MeshPass
 from engine.render.render_list import Draw
 from engine.render.render_scene import Drawable
 from engine.render.view_uniforms import ViewUniforms
+from engine.shading.features import Option
 
 # This thread's own time, since a software driver's threads compete for its core. Windows counts that too coarsely.
 cpu_clock = time.perf_counter if sys.platform == "win32" else time.thread_time
@@ -127,7 +128,7 @@ class Submitter:
             pipeline = material.pipelines[mesh_pass]
             if material is not current:
                 changes += self._switch_to(current := material, pipeline)
-                morphs = False
+                morphs = Option.MORPHED in pipeline.variant.options
             if morphs:
                 changes.append((mesh.morphs().bind, ()))
                 self._active_unit = 0

@@ -10,7 +10,7 @@ from engine.render.geometry.coplanar.overlaps import Overlaps, TriangleGrid, pat
 from engine.scene.mesh import Mesh
 from engine.scene.transforms import transform_points
 
-MOST_TRIANGLES = 60_000  # that are looked at, as placed. Walls and decals have few, so the lightest meshes come first.
+MOST_TRIANGLES = 40_000  # that are looked at, as placed. Walls and decals have few, so the lightest meshes come first.
 _MOST_LAYERS = 3
 _RESULTS_KEPT = 4
 
@@ -58,7 +58,7 @@ def layering(placed: Sequence[Placed]) -> Layering:
         return Layering({}, frozenset())
     corners, triangles, mesh_of = _gathered(placed)
     grid = TriangleGrid(corners)
-    overlaps = grid.holding(grid.centres, np.arange(len(corners)))
+    overlaps = grid.holding(grid.centres, np.arange(len(corners)), any_size=False)
     if not len(overlaps.points):
         return Layering({}, frozenset())
 
@@ -75,11 +75,12 @@ def layering(placed: Sequence[Placed]) -> Layering:
         return result
 
     faces, others = overlaps.points[overlaps.opposed], overlaps.triangles[overlaps.opposed]
+    faces, others = np.append(faces, others), np.append(others, faces)
     faces, others = faces[kept := can_back(faces, others)], others[kept]
     # A face loses its back only where others cover all of it, and it is not merely a sticker on a larger one.
     tested = np.unique(faces)
     points = (0.98 * corners[tested] + 0.02 * grid.centres[tested, None]).reshape(-1, 3)
-    beneath = grid.holding(points, tested.repeat(3))
+    beneath = grid.holding(points, tested.repeat(3), any_size=True)
     backed = np.zeros(len(points), bool)
     backed[beneath.points[beneath.opposed & can_back(tested[beneath.points // 3], beneath.triangles)]] = True
     covered = np.zeros(len(corners), bool)

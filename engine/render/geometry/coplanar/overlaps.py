@@ -45,7 +45,8 @@ class TriangleGrid:
         sizes = np.frexp(1.01 * (widths + 2 * self._above))[1]
         sizes += sizes & 1
         usable = self.areas > 1e-6 * widths**2
-        self._grids: list[tuple[float, Ints, Ints]] = []
+        self._sizes = sizes
+        self._grids: list[tuple[int, Ints, Ints]] = []
         for size in set(sizes[usable].tolist()):
             members, width = np.flatnonzero(usable & (sizes == size)), 2.0**size
             first, last = _cells(low[members], width), _cells(high[members], width)
@@ -53,16 +54,20 @@ class TriangleGrid:
             rows, corner = ((np.arange(8) & ~spans[:, None]) == 0).nonzero()
             keys = (first @ _PRIMES + self.facings[members])[rows] + (_CELL_CORNERS @ _PRIMES)[corner]
             order = keys.argsort()
-            self._grids.append((width, keys[order], members[rows[order]]))
+            self._grids.append((size, keys[order], members[rows[order]]))
 
-    def holding(self, points: Floats, owners: Ints) -> Overlaps:
-        """The other triangles that each point lies in, among those parallel to the triangle that it belongs to."""
+    def holding(self, points: Floats, owners: Ints, any_size: bool) -> Overlaps:
+        """The other triangles that each point lies in, among those parallel to the triangle that it belongs to.
+
+        Without `any_size`, triangles much smaller than that one are passed over.
+        """
         found: list[tuple[Ints, Ints]] = [(np.zeros(0, np.intp), np.zeros(0, np.intp))]
-        for width, keys, members in self._grids:
-            wanted = _cells(points, width) @ _PRIMES + self.facings[owners]
+        for size, keys, members in self._grids:
+            asked = np.flatnonzero((self._sizes[owners] <= size) | any_size)
+            wanted = _cells(points.take(asked, axis=0), 2.0**size) @ _PRIMES + self.facings[owners[asked]]
             starts = keys.searchsorted(wanted)
             counts = np.minimum(keys.searchsorted(wanted, "right") - starts, _MOST_IN_A_CELL)
-            asked, triangles = np.arange(len(points)).repeat(counts), members[concatenated_ranges(starts, counts)]
+            asked, triangles = asked.repeat(counts), members[concatenated_ranges(starts, counts)]
             kept = self._holds(triangles, points.take(asked, axis=0)) & (triangles != owners[asked])
             found.append((asked[kept], triangles[kept]))
         asked, triangles = (np.concatenate(column) for column in zip(*found, strict=True))
