@@ -55,6 +55,7 @@ class Block:
             if value is not self._given.get(name):
                 self._values[name] = self._given[name] = value
         if (data := self._values.tobytes()) != self.data:
+            self._buffer.orphan()  # spares a wait for the draws that read the old values
             self._buffer.write(data)
             self.data = data
 

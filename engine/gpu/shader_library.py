@@ -1,6 +1,8 @@
 """Builds each shader variant once."""
 
 import contextlib
+import signal
+import threading
 from collections.abc import Iterable, Iterator
 from time import perf_counter
 
@@ -72,8 +74,7 @@ class ShaderLibrary:
         started = perf_counter()
         try:
             with self._cleaning_up_after_failure():
-                # As bytes, which moderngl does not search for includes of its own.
-                linked = self._device.ctx.program(source.vertex.encode(), source.fragment.encode())
+                linked = link(self._device.ctx, source)
         except moderngl.Error as error:
             self._failures[variant] = explain(str(error), source)
             raise InputError.of(self._failures[variant]) from None
@@ -106,6 +107,28 @@ class ShaderLibrary:
         for text in self._programs.keys() - {(source.vertex, source.fragment) for source in self._sources.values()}:
             self._programs.pop(text).linked.release()
         return set(self._programs.values())
+
+
+def link(ctx: moderngl.Context, source: ProgramSource) -> moderngl.Program:
+    with _interrupts_deferred():
+        # As bytes, which moderngl does not search for includes of its own.
+        return ctx.program(source.vertex.encode(), source.fragment.encode())
+
+
+@contextlib.contextmanager
+def _interrupts_deferred() -> Iterator[None]:
+    """moderngl calls back into Python while it links, and crashes when Ctrl+C raises there."""
+    if threading.current_thread() is not threading.main_thread() or not callable(signal.getsignal(signal.SIGINT)):
+        yield
+        return
+    received: list[int] = []
+    handler = signal.signal(signal.SIGINT, lambda number, _: received.append(number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+        if received:
+            signal.raise_signal(signal.SIGINT)
 
 
 def _variant(features: Feature | Variant) -> Variant:

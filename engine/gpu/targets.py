@@ -1,35 +1,45 @@
 """Framebuffers with their textures."""
 
-from collections.abc import Hashable
+import contextlib
+from collections.abc import Hashable, Iterator
 
 import moderngl
 
 from engine.core.diagnostics import InputError
 from engine.gpu.context import Device
+from engine.gpu.raw import GL
 
 Size = tuple[int, int]
+Rect = tuple[int, int, int, int]  # x, y, width and height, from the bottom left
 ColorFormat = tuple[str, int]  # a moderngl dtype and its channel count
-RGBA8, R32F = ("f1", 4), ("f4", 1)
+R8, RGBA8, RGBA16F, R32F = ("f1", 1), ("f1", 4), ("f2", 4), ("f4", 1)
 
 
 class Target:
-    """A framebuffer that owns its textures, which sample as nearest."""
+    """A framebuffer that owns its textures. Colour is filtered, but for 32-bit floats; depth is not.
 
-    def __init__(self, device: Device, size: Size, *, color: ColorFormat | None, depth: bool, samples: int = 0) -> None:
+    `depth` may be another target, whose depth texture this one then shares.
+    """
+
+    def __init__(
+        self, device: Device, size: Size, *, color: ColorFormat | None, depth: "bool | Target", samples: int = 0
+    ) -> None:
         ctx, limit = device.ctx, min(device.limits["GL_MAX_TEXTURE_SIZE"], *device.limits["GL_MAX_VIEWPORT_DIMS"])
         if not 0 < min(size) <= max(size) <= limit:
             raise InputError(
                 None, None, f"cannot draw {size[0]}x{size[1]} pixels; this driver's sides are 1 to {limit}"
             )
-        self.size, self.samples = size, samples
+        self.size, self.samples, self._gl = size, samples, device.gl
+        color = color or (None if device.profile.depth_only_targets else R8)
         self.color = ctx.texture(size, color[1], dtype=color[0], samples=samples) if color else None
-        self.depth = ctx.depth_texture(size, samples=samples) if depth else None
-        if not samples:
-            for texture in filter(None, (self.color, self.depth)):
-                texture.filter = moderngl.NEAREST, moderngl.NEAREST
-                texture.repeat_x = texture.repeat_y = False
-            if self.depth:
-                self.depth.compare_func = ""
+        own_depth = ctx.depth_texture(size, samples=samples) if depth is True else None
+        self.depth: moderngl.Texture | None = depth.depth if isinstance(depth, Target) else own_depth
+        self._textures = [texture for texture in (self.color, own_depth) if texture]
+        for texture in self._textures if not samples else ():
+            texture.filter = (moderngl.NEAREST if texture.depth or color == R32F else moderngl.LINEAR,) * 2
+            texture.repeat_x = texture.repeat_y = False
+            if texture.depth:
+                texture.compare_func = ""
         try:
             self.framebuffer = ctx.framebuffer([self.color] if self.color else [], self.depth)
         except moderngl.Error as error:
@@ -37,25 +47,44 @@ class Target:
             cause = f"the driver cannot make a picture of {size[0]}x{size[1]} ({error}); try a smaller size"
             raise InputError(None, None, cause) from None
 
+    @contextlib.contextmanager
+    def limited_to(self, rect: Rect) -> Iterator[None]:
+        """Draws touch only these pixels."""
+        self.framebuffer.scissor = rect
+        try:
+            yield
+        finally:
+            self.framebuffer.scissor = None  # type: ignore[assignment]
+
+    def copy_depth_to(self, other: "Target", rect: Rect) -> None:
+        """It leaves `other` bound."""
+        x, y, width, height = rect
+        other.framebuffer.use()
+        self._gl.BindFramebuffer(GL.READ_FRAMEBUFFER, self.framebuffer.glo)
+        self._gl.BlitFramebuffer(*(x, y, x + width, y + height) * 2, GL.DEPTH_BUFFER_BIT, GL.NEAREST)
+        self._gl.BindFramebuffer(GL.READ_FRAMEBUFFER, other.framebuffer.glo)
+
     def release(self) -> None:
         self.framebuffer.release()
         self._release_textures()
 
     def _release_textures(self) -> None:
-        for texture in filter(None, (self.color, self.depth)):
+        for texture in self._textures:
             texture.release()
 
 
 class TargetPool:
-    """Colour targets by name. Each is made on first use and kept, so that a frame makes none."""
+    """Targets by name. Each is made on first use and kept, so that a frame makes none."""
 
     def __init__(self, device: Device) -> None:
         self._device = device
         self._targets: dict[Hashable, Target] = {}
 
-    def get(self, name: Hashable, size: Size, color: ColorFormat) -> Target:
+    def get(
+        self, name: Hashable, size: Size, color: ColorFormat | None, depth: bool | Target = False, samples: int = 0
+    ) -> Target:
         if (key := (name, size, color)) not in self._targets:
-            self._targets[key] = Target(self._device, size, color=color, depth=False)
+            self._targets[key] = Target(self._device, size, color=color, depth=depth, samples=samples)
         return self._targets[key]
 
     def release(self) -> None:

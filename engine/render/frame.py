@@ -1,133 +1,179 @@
-"""One view, pass by pass: shadows, occluders' depth, opaque and cut-out surfaces, the sky, blended surfaces."""
+"""One frame, step by step: culling, shadows, contact shade, exposure, mirrors, the view itself, and post effects."""
 
-from itertools import groupby
+import math
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from engine.core.arrays import Floats
 from engine.gpu.context import Device
-from engine.render.geometry.batch_table import BatchTable
-from engine.render.lighting.environment import Environment
-from engine.render.materials.mesh_pass import COLOR, OCCLUDER_DEPTH, WIREFRAME
-from engine.render.passes.occlusion import FARTHEST_DEPTH, occluders
+from engine.gpu.owned import release_all
+from engine.gpu.targets import RGBA8, Size, Target
+from engine.render.draw_view import ViewRenderer, Visible, split_blended
+from engine.render.frame_context import Frame
+from engine.render.lighting.lamps import Lamps
+from engine.render.lighting.scene_light import SceneLight
+from engine.render.passes import bloom, contact_shade
+from engine.render.passes.exposure import automatic_exposure
+from engine.render.passes.mirror_atlas import gather_mirrors, mirror_planes
 from engine.render.passes.sky import SkyPass
+from engine.render.post.chains import ANTI_ALIAS
 from engine.render.post.effect import EffectRunner
-from engine.render.render_scene import RenderScene
-from engine.render.settings import Settings
 from engine.render.submit import Submitter
 from engine.render.view import View
 from engine.render.view_state import ViewState
-from engine.render.visibility.cull import Items, Selection, cull
-from engine.render.visibility.order import back_to_front, front_to_back
-from engine.render.visibility.polygon_sort import by_planes
-from engine.scene.scene import Scene
+from engine.render.visibility.cull import Items, cull, lod_counts
+from engine.render.visibility.depth_range import camera_view, with_fitted_near
+from engine.render.visibility.mirrors import MOST_MIRRORS, Mirror, find_mirrors
+from engine.render.visibility.order import front_to_back
+from engine.scene.camera import Camera
+from engine.shading.features import Option
 
-
-class Frame(NamedTuple):
-    """What all the views of one frame share."""
-
-    scene: Scene
-    render_scene: RenderScene
-    time: float
-    settings: Settings
-    occlusion_culling: bool
+_SMALLEST_MIRRORED = 1.5  # pixels of radius
 
 
 class Drawn(NamedTuple):
+    picture: Target
     triangles: int
     lod_counts: list[int]
     occluded: int
     shadow_draw_calls: int
+    exposure: float
 
 
-class ViewRenderer:
-    """Draws any view into its state's targets."""
+class FrameRenderer:
+    """Holds what the frames of every scene share, and runs a frame's steps in order."""
 
     def __init__(self, device: Device) -> None:
         self.submitter = Submitter(device)
         self.effects = EffectRunner(device, self.submitter)
-        self.sky = SkyPass(device.ctx, self.effects)
-        self.environment = Environment()
+        self.light = SceneLight(device)
+        self._sky = SkyPass(device.ctx, self.effects)
+        self.views = ViewRenderer(self.effects, self._sky, self.light)
 
-    def draw_view(self, frame: Frame, view: View, state: ViewState) -> Drawn:
-        scene, render_scene, submitter = frame.scene, frame.render_scene, self.submitter
-        plan, framebuffer = render_scene.batch_table, state.targets.scene.framebuffer
-        state.light_tiles.update(scene.lights, view)  # before any draw, or the write would wait for it
-        red, green, blue = scene.background or (0, 0, 0)
-        framebuffer.use()  # `clear` rebinds what was bound, which its owner may have released
-        framebuffer.clear(red, green, blue, 1.0)
-        submitter.flush()
-        values = self.environment.values(scene, frame.time)
-        if render_scene.has_shadows and state.sun_shadows:
-            values |= state.sun_shadows.update(render_scene, view, values, submitter)
-            state.sun_shadows.bind()
-        shadow_draw_calls = submitter.draw_calls
-        state.uniforms.write(view, values)
+    def fit(self, frame: Frame, state: ViewState, size: Size) -> None:
+        mirror_count = MOST_MIRRORS * bool(frame.table.batches.planar_mirror.any())
+        state.fit(size, frame.settings.quality, frame.render_scene.has_shadows, mirror_count)
 
-        selection = cull(plan, view.planes, view.eye, scene.lod_fade)
-        in_view = front_to_back(plan, selection.items, selection.distances_squared)
-        unhidden = self._unhidden(frame, view, state, selection, in_view)
-        solid, solid_count = state.solid, int(unhidden.batches.searchsorted(plan.batches.first_blended))
-        solid.fill(plan, unhidden.part(0, solid_count))
-        submitter.begin(framebuffer, state.uniforms)
-        submitter.draw(render_scene.drawables, solid.draws, solid.stream, COLOR)
-        if frame.settings.debug == "wireframe":
-            submitter.draw(render_scene.drawables, solid.draws, solid.stream, WIREFRAME)
-        if scene.background is None:
-            self.sky.draw(scene.sky, framebuffer, state.uniforms)
-        self._draw_blended(frame, view, state, unhidden.part(solid_count, len(unhidden)))
+    def draw(self, frame: Frame, camera: Camera | View, state: ViewState) -> Drawn:
+        self.views.clear(frame, state)
+        view, selection, items = visible = _visible(frame, camera, state.targets.size)
+        mirrors = find_mirrors(frame.table, items, view) if state.mirrors and not frame.settings.debug else []
+        mirrored = [_mirror_view(view, *pair) for pair in zip(mirrors, state.mirrors, strict=False)]
 
-        if plan.one_item_an_object and in_view.fades is None:
-            lod_counts = np.add(solid.items_by_lod, state.blended.items_by_lod).tolist()
+        if frame.render_scene.has_shadows and state.sun_shadows:
+            frame = frame.with_values(state.sun_shadows.update(frame, [view, *mirrored]))
+        lamps = self.light.lamps(frame, [view, *mirrored])
+        shadow_draw_calls = self.submitter.draw_calls
+        state.light_tiles.update(lamps, view)
+        self.shade_contacts(frame, view, split_blended(frame, items)[0], state)
+        self.bind(frame, state)
+        frame = self.exposed(frame, view, state)
+        if mirrors:
+            for mirror, mirror_view, mirror_state in zip(mirrors, mirrored, state.mirrors, strict=False):
+                self._draw_mirror(frame, mirror, mirror_view, mirror_state, lamps)
+            self.gather_mirrors(frame, state, len(mirrors))
+            frame = frame.with_values({"mirror_planes": mirror_planes(mirrors)})
+            self.bind(frame, state)
+
+        unhidden = self.views.draw_view(frame, visible, state)
+        if bloom.bloom_strength(frame) and len(glowing := bloom.glowing(frame, unhidden)):
+            bloom.add_bloom(frame, view, glowing, state.glow, state.targets, self.effects)
+
+        if frame.table.one_item_an_object and items.fades is None:
+            counts = np.add(state.solid.items_by_lod, state.blended.items_by_lod).tolist()
         else:
-            lod_counts = _lod_counts(plan, selection, unhidden)
-        occluded = sum(_lod_counts(plan, selection, in_view)) - sum(lod_counts) if unhidden is not in_view else 0
-        return Drawn(solid.triangles + state.blended.triangles, lod_counts, occluded, shadow_draw_calls)
+            counts = lod_counts(frame.table, selection, unhidden)
+        occluded = sum(lod_counts(frame.table, selection, items)) - sum(counts) if unhidden is not items else 0
+        triangles = state.solid.triangles + state.blended.triangles
+        return Drawn(
+            self.finish(frame, state), triangles, counts, occluded, shadow_draw_calls, frame.values["exposure"]
+        )
 
-    def _unhidden(self, frame: Frame, view: View, state: ViewState, selection: Selection, in_view: Items) -> Items:
-        plan, culler = frame.render_scene.batch_table, state.culler
-        if not frame.occlusion_culling or view.is_clipped or not culler.is_due(plan, in_view):
-            return in_view
-        if not len(large := occluders(plan, selection)):
-            return in_view
-        state.occluders.fill(plan, large)
-        self.submitter.begin(state.targets.scene.framebuffer, state.uniforms)
-        self.submitter.draw(frame.render_scene.drawables, state.occluders.draws, state.occluders.stream, OCCLUDER_DEPTH)
-        self.submitter.flush()
-        queries = culler.queries(plan, in_view, view)
-        return culler.unhidden(in_view, queries, view, self.farthest_depths(state))
+    def bind(self, frame: Frame, state: ViewState) -> None:
+        """The textures that all of a view's materials share."""
+        self.light.bind()
+        state.light_tiles.bind()
+        if state.sun_shadows:
+            state.sun_shadows.atlas.bind()
+        if Option.CONTACT_SHADE in frame.options:
+            contact_shade.bind_contact_shade(state.targets)
 
-    def farthest_depths(self, state: ViewState) -> Floats:
-        scene, pool = state.targets.scene, state.targets.pool
-        reduced = self.effects.run(FARTHEST_DEPTH, {"depths": scene.depth}, pool, scene.size, state.uniforms)
-        with self.submitter.in_driver():
-            data = reduced.framebuffer.read(components=1, dtype="f4")
-        return np.frombuffer(data, np.float32).reshape(reduced.size[::-1])
+    def shade_contacts(self, frame: Frame, view: View, solid: Items, state: ViewState) -> None:
+        if Option.CONTACT_SHADE in frame.options and view.is_clipped:
+            contact_shade.leave_unshaded(state.targets)
+        elif Option.CONTACT_SHADE in frame.options:
+            radius = self.light.contact_radius(frame)
+            contact_shade.shade_contacts(frame, view, solid, radius, state.prepass, state.targets, self.effects)
 
-    def _draw_blended(self, frame: Frame, view: View, state: ViewState, items: Items) -> None:
-        render_scene, blended, target = frame.render_scene, state.blended, state.targets.scene
-        if not len(items):
-            blended.forget()
-            return
-        plan = render_scene.batch_table
-        items = back_to_front(plan, items, view)
-        if frame.settings.transparency == "sorted":
-            blended.fill(plan, by_planes(plan, items, view))
-            self.submitter.begin(target.framebuffer, state.uniforms)
-            self.submitter.draw(render_scene.drawables, blended.draws, blended.stream, COLOR)
-            return
-        blended.fill(plan, items)
-        for _, draws in groupby(blended.draws, lambda draw: plan.batches.sort_order[draw.batch]):
-            state.targets.peeler.draw(render_scene, list(draws), blended.stream, target, self.submitter, state.uniforms)
+    def exposed(self, frame: Frame, view: View, state: ViewState) -> Frame:
+        if Option.EXPOSURE not in frame.options or frame.settings.debug not in (None, "bounce", "probes"):
+            return frame.with_values({"exposure": 1.0})
+        if frame.scene.lighting.effective_exposure != "auto":
+            return frame
+        return frame.with_values(
+            {"exposure": automatic_exposure(frame, view, state.meter, state.targets, self.effects)}
+        )
+
+    def gather_mirrors(self, frame: Frame, state: ViewState, count: int) -> None:
+        pictures = [mirror.targets.scene for mirror in state.mirrors[:count]]
+        gather_mirrors(state.targets, pictures, self.effects, state.uniforms, blurs=frame.settings.quality == "high")
+
+    def finish(self, frame: Frame, state: ViewState) -> Target:
+        """The finished picture, with the scene's depth."""
+        scene = state.targets.scene
+        if Option.FULL_LIGHT not in frame.options or scene.samples or frame.settings.debug:
+            return scene
+        smoothed = state.targets.pool.get("smoothed", scene.size, RGBA8, depth=scene)
+        self.effects.draw(ANTI_ALIAS, {"colors": scene.color}, smoothed.framebuffer, state.uniforms)
+        return smoothed
+
+    def _draw_mirror(self, frame: Frame, mirror: Mirror, view: View, state: ViewState, lamps: Lamps) -> None:
+        table = frame.table
+        low, high = np.array([(-mirror.high[0], mirror.low[1]), (-mirror.low[0], mirror.high[1])])  # it is flipped
+        selection = cull(table, view.window_planes(low, high), view.eye, per_error=view.lod_scale)
+        items, distances = selection.items, selection.distances_squared
+        smallest = _SMALLEST_MIRRORED / (view.projection[1, 1] * view.size[1] / 2)
+        # A mirror's own surface lies in the clip plane, and no mirror shows in another.
+        is_large = table.radii_squared.take(items.boxes) > smallest**2 * distances
+        chosen = (is_large & ~table.batches.planar_mirror.take(items.batches)).nonzero()[0]
+        items = front_to_back(table, items.take(chosen), distances.take(chosen))
+
+        self.views.clear(frame, state)
+        state.light_tiles.update(lamps, view)
+        self.shade_contacts(frame, view, items, state)
+        self.bind(frame, state)
+        with state.targets.scene.limited_to(_pixels(low, high, view.size)):
+            self.views.draw_view(frame, Visible(view, selection, items), state)
 
     def release(self) -> None:
-        self.effects.release()
-        self.sky.release()
+        release_all(self.effects, self._sky, self.light)
 
 
-def _lod_counts(plan: BatchTable, selection: Selection, drawn: Items) -> list[int]:
-    shown = np.zeros(plan.instances.count, bool)
-    shown[plan.rows_of(drawn.boxes)] = True
-    levels = selection.slots[shown.take(selection.rows)] % plan.instances.slots_a_group
-    return [int(np.count_nonzero(levels == level)) for level in range(plan.instances.lod_count)]
+def _visible(frame: Frame, camera: Camera | View, size: Size) -> Visible:
+    table, scene = frame.table, frame.scene
+    if isinstance(camera, View):
+        view = camera
+    else:
+        if frame.origin.any():
+            eye, target = ((point - frame.origin).tolist() for point in (camera.eye, camera.target))
+            camera = replace(camera, eye=eye, target=target)
+        view = camera_view(camera, size, table.bounds, bounds_are_sure=not len(table.instances.unbounded))
+    if scene.auto_lod:
+        view = replace(view, lod_scale=view.projection[1, 1] * size[1] / 2 / scene.auto_lod)
+    selection = cull(table, view.planes, view.eye, scene.lod_fade, view.lod_scale)
+    if isinstance(camera, Camera) and camera.near is None:
+        view = with_fitted_near(view, table, selection)
+    return Visible(view, selection, front_to_back(table, selection.items, selection.distances_squared))
+
+
+def _mirror_view(view: View, mirror: Mirror, state: ViewState) -> View:
+    size = state.targets.size
+    coarser = replace(view, size=size, lod_scale=view.lod_scale * size[1] / view.size[1] / 2)
+    return coarser.mirrored(mirror.plane).clipped(mirror.plane)
+
+
+def _pixels(low: Floats, high: Floats, size: Size) -> tuple[int, int, int, int]:
+    (left, bottom), (right, top) = (np.array([low, high]) + 1) / 2 * size
+    return int(left), int(bottom), math.ceil(right) - int(left), math.ceil(top) - int(bottom)

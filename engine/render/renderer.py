@@ -13,20 +13,24 @@ from engine.core.diagnostics import InputError
 from engine.gpu.context import Device
 from engine.gpu.state import borrowed_state
 from engine.gpu.targets import RGBA8, Size, Target
-from engine.render.frame import Frame, ViewRenderer
+from engine.render.frame import FrameRenderer
+from engine.render.frame_context import Frame
+from engine.render.lighting.scene_light import OnProgress
 from engine.render.materials.gpu_material import Pipeline
 from engine.render.materials.mesh_pass import COLOR
+from engine.render.materials.scene_options import scene_options
 from engine.render.post.effect import RESOLVE
 from engine.render.render_scene import Progress, RenderScene
 from engine.render.resources import Resources
 from engine.render.settings import DebugView, Quality, Settings, Stats, Transparency
 from engine.render.submit import cpu_clock
-from engine.render.view import View, camera_view
+from engine.render.view import View
 from engine.render.view_state import ViewState
 from engine.render.warm_up import warm_up
 from engine.scene import values
-from engine.scene.camera import Camera, framing
+from engine.scene.camera import Camera
 from engine.scene.material import Material
+from engine.scene.origin import render_origin
 from engine.scene.scene import Scene
 from engine.shading.assemble import ProgramSource
 from engine.shading.variant import Variant
@@ -39,6 +43,9 @@ class Renderer:
 
     `quality` defaults to "fast" on a software rasteriser and "high" elsewhere, and `transparency` to "exact" at high
     quality. Every option is an attribute that can be assigned between frames.
+
+    `render` waits for bounce light and generated levels of detail, and tells `on_progress` a label and a fraction as it
+    does. With `background` it draws at once, and `refining` says whether a later frame will be better.
 
     `prepare` and `render` leave their target bound. They put back the enable switches, the depth and blend functions
     and the cull settings. They leave no program or vertex array bound, polygon mode and offset at their defaults, and
@@ -54,6 +61,7 @@ class Renderer:
         unlit: bool = False,
         debug: DebugView | None = None,
         occlusion_culling: bool = True,
+        background: bool = False,
     ) -> None:
         self._device = ctx if isinstance(ctx, Device) else Device(ctx)
         self.ctx, self.name, self.is_software = self._device.ctx, self._device.name, self._device.profile.is_software
@@ -62,15 +70,17 @@ class Renderer:
         self.unlit = unlit
         self.debug = debug
         self.occlusion_culling = occlusion_culling
+        self.background = background
+        self.on_progress: OnProgress | None = None
         self._settings()
         self._resources = Resources(self._device)
         self.shaders = self._resources.shaders
-        self._views = ViewRenderer(self._device)
+        self._frames = FrameRenderer(self._device)
         self._states: dict[moderngl.Framebuffer, ViewState] = {}  # the least recently used first
         self._by_scene: WeakKeyDictionary[Scene, RenderScene] = WeakKeyDictionary()
         self._render_scenes: list[RenderScene] = []  # outlive their scenes until the next sweep
         self._picture: Target | None = None  # when headless
-        self._last_drawn: tuple[moderngl.Framebuffer, ViewState] | None = None
+        self._last_drawn: tuple[moderngl.Framebuffer, Target, ViewState] | None = None
         self._upside_down = np.empty((0, 0, 4), np.uint8)  # kept for `read`: fresh memory costs more than the copy
         self._released = False
 
@@ -95,7 +105,7 @@ class Renderer:
         `progress` is called with the steps done and their total. Raises InputError when a shader does not compile.
         """
         with self._drawing(target) as destination:
-            self._prepare(self._frame(scene), destination, progress)
+            self._prepare(scene, destination, progress)
 
     def render(
         self,
@@ -111,27 +121,25 @@ class Renderer:
         else one that frames it.
         """
         started = cpu_clock()
-        time, submitter, textures = values.number("time", time), self._views.submitter, self._resources.textures
+        values.instance("scene", scene, Scene)
+        if not isinstance(camera, View | None):
+            values.instance("camera", camera, Camera)
+        time, submitter, textures = values.number("time", time), self._frames.submitter, self._resources.textures
         with self._drawing(target) as destination:
-            frame, size = self._frame(scene, time), _size_of(destination)
-            render_scene, state = frame.render_scene, self._state_for(destination)
+            render_scene, state, size = self._render_scene(scene), self._state_for(destination), _size_of(destination)
             if not render_scene.prepared:
-                self._prepare(frame, destination, None)
+                self._prepare(scene, destination, None)
                 started = cpu_clock()
             textures_before = textures.uploads
             submitter.start_frame()
-            if render_scene.sync(scene, frame.settings) or len(self._render_scenes) != len(self._by_scene):
-                self._sweep()
-            state.fit(size, frame.settings.quality, render_scene.has_shadows)
+            self._sync(scene)
+            camera = camera or scene.camera or scene.framed(size[0] / size[1])
+            origin = np.zeros(3) if isinstance(camera, View) else render_origin(camera.eye, camera.target)
+            render_scene.advance(time, origin)
+            frame = self._frame(scene, time, state, size)
             uploads_before = sum(render_list.uploads for render_list in state.lists)
-            for material in render_scene.playing:
-                material.clock.advance(time)
-            view = camera or scene.camera or framing(scene.outline(), size[0] / size[1])
-            if not isinstance(view, View):
-                plan = render_scene.batch_table
-                view = camera_view(view, size, plan.bounds, bounds_are_sure=not len(plan.instances.unbounded))
-            drawn = self._views.draw_view(frame, view, state)
-            self._last_drawn = self._present(state, destination), state
+            drawn = self._frames.draw(frame, camera, state)
+            self._present(drawn.picture, state, destination)
         return Stats(
             draw_calls=submitter.draw_calls,
             triangles=drawn.triangles,
@@ -146,12 +154,17 @@ class Renderer:
             cpu_ms=1000 * (cpu_clock() - started - submitter.driver_seconds),
         )
 
+    @property
+    def refining(self) -> tuple[str, float] | None:
+        """What is being worked out in the background, and how much of it is done."""
+        return next(filter(None, (render_scene.lods.refining for render_scene in self._by_scene.values())), None)
+
     def read(self) -> Pixels:
         """The last frame, as (height, width, 4) bytes with the top row first."""
         self._activate()
         if self._last_drawn is None:
             raise RuntimeError("nothing has been rendered yet")
-        framebuffer, state = self._last_drawn
+        framebuffer, picture, state = self._last_drawn
         width, height = _size_of(framebuffer)
         if self._upside_down.shape != (height, width, 4):
             self._upside_down = np.empty((height, width, 4), np.uint8)
@@ -160,8 +173,8 @@ class Renderer:
             framebuffer.read_into(pixels, framebuffer.viewport, components=4)
         else:  # moderngl cannot read the screen without an error, nor GL a multisampled target
             resolved = state.targets.pool.get("screenshot", (width, height), RGBA8).framebuffer
-            with borrowed_state(self._device.gl), self._views.submitter.warming():
-                self._resolve(state, resolved)
+            with borrowed_state(self._device.gl), self._frames.submitter.warming():
+                self._resolve(picture, state, resolved)
             resolved.read_into(pixels, components=4)
             framebuffer.use()
         return pixels[::-1].copy()
@@ -170,7 +183,7 @@ class Renderer:
         """Build every variant that the scene needs, and return the materials that fail instead of raising."""
         self._activate()
         found: list[tuple[Material, InputError]] = []
-        self._frame(scene).render_scene.refresh_materials(scene, self._settings(), lambda *fault: found.append(fault))
+        self._render_scene(scene).refresh_materials(scene, self._settings(), lambda *fault: found.append(fault))
         return found
 
     def variant(self, scene: Scene, material: Material) -> Variant:
@@ -188,7 +201,7 @@ class Renderer:
         self._activate()
         self._by_scene.clear()
         self._sweep()
-        for part in (self._resources, self._views, *self._states.values(), self._picture, self._device):
+        for part in (self._resources, self._frames, *self._states.values(), self._picture, self._device):
             if part is not None:
                 part.release()
         self._released = True
@@ -226,11 +239,25 @@ class Renderer:
             finally:
                 destination.use()
 
-    def _frame(self, scene: Scene, time: float = 0.0) -> Frame:
+    def _render_scene(self, scene: Scene) -> RenderScene:
         if scene not in self._by_scene:
             self._by_scene[scene] = RenderScene(self._resources)
             self._render_scenes.append(self._by_scene[scene])
-        return Frame(scene, self._by_scene[scene], time, self._settings(), self.occlusion_culling)
+        return self._by_scene[scene]
+
+    def _sync(self, scene: Scene, progress: Progress | None = None) -> None:
+        self._resources.lod_baker.background = self.background
+        left_garbage = self._render_scene(scene).sync(scene, self._settings(), progress, self.on_progress)
+        if left_garbage or len(self._render_scenes) != len(self._by_scene):
+            self._sweep()
+
+    def _frame(self, scene: Scene, time: float, state: ViewState, size: Size) -> Frame:
+        """For a scene that has been synced. It also fits the state's targets."""
+        render_scene, settings, submitter = self._by_scene[scene], self._settings(), self._frames.submitter
+        options, culls = scene_options(scene, settings), self.occlusion_culling and settings.debug != "overdraw"
+        frame = Frame(scene, render_scene, submitter, settings, options, time, render_scene.origin, culls, {})
+        self._frames.fit(frame, state, size)
+        return self._frames.light.update(frame)
 
     def _state_for(self, destination: moderngl.Framebuffer) -> ViewState:
         """Each destination keeps its own. A new one takes over that of a released one, or else of the oldest."""
@@ -248,7 +275,7 @@ class Renderer:
                 raise error
         return self._by_scene[scene].materials[material].pipelines[COLOR]
 
-    def _prepare(self, frame: Frame, destination: moderngl.Framebuffer, progress: Progress | None) -> None:
+    def _prepare(self, scene: Scene, destination: moderngl.Framebuffer, progress: Progress | None) -> None:
         def stage(first: int, last: int) -> Progress | None:
             """Linking is the first fifth of the bar, and the driver's own compiling the rest."""
             if progress is None:
@@ -260,34 +287,34 @@ class Renderer:
 
             return report
 
-        render_scene, state = frame.render_scene, self._state_for(destination)
-        render_scene.sync(frame.scene, frame.settings, stage(0, 20))
+        self._sync(scene, stage(0, 20))
         self._sweep()
-        state.fit(_size_of(destination), frame.settings.quality, render_scene.has_shadows)
-        with self._views.submitter.warming():
-            warm_up(frame, self._views, state, self._resources, stage(20, 100))
+        state = self._state_for(destination)
+        frame = self._frame(scene, 0.0, state, _size_of(destination))
+        with frame.submitter.warming():
+            warm_up(frame, self._frames, state, self._resources, stage(20, 100))
+            picture, last_drawn = self._frames.finish(frame, state), self._last_drawn
             scissor, destination.scissor = destination.scissor, (*destination.viewport[:2], 1, 1)
             try:
-                self._present(state, destination)
+                self._present(picture, state, destination)
             finally:
                 destination.scissor = None if scissor == (0, 0, *destination.size) else scissor  # type: ignore[assignment]
-        render_scene.mark_prepared()
+                self._last_drawn = last_drawn
+        frame.render_scene.mark_prepared()
 
-    def _present(self, state: ViewState, destination: moderngl.Framebuffer) -> moderngl.Framebuffer:
-        """Return the framebuffer that holds the finished picture."""
-        drawn = state.targets.scene
-        if self._picture and destination is self._picture.framebuffer and not drawn.samples:
-            return drawn.framebuffer
-        if not drawn.samples and _takes_a_copy(destination):
+    def _present(self, picture: Target, state: ViewState, destination: moderngl.Framebuffer) -> None:
+        if self._picture and destination is self._picture.framebuffer and not picture.samples:
+            destination = picture.framebuffer  # `read` takes it from there
+        elif not picture.samples and _takes_a_copy(destination):
             destination.use()  # for its scissor and its masks
-            self.ctx.copy_framebuffer(destination, drawn.framebuffer)
+            self.ctx.copy_framebuffer(destination, picture.framebuffer)
         else:
-            self._resolve(state, destination)
-        return destination
+            self._resolve(picture, state, destination)
+        self._last_drawn = destination, picture, state
 
-    def _resolve(self, state: ViewState, destination: moderngl.Framebuffer) -> None:
-        drawn = state.targets.scene
-        self._views.effects.draw(RESOLVE, {"colors": drawn.color, "depths": drawn.depth}, destination, state.uniforms)
+    def _resolve(self, picture: Target, state: ViewState, destination: moderngl.Framebuffer) -> None:
+        inputs = {"colors": picture.color, "depths": picture.depth}
+        self._frames.effects.draw(RESOLVE, inputs, destination, state.uniforms)
 
     def _sweep(self) -> None:
         """Free whatever no living scene uses."""
@@ -303,9 +330,10 @@ class Renderer:
         resources.textures.keep_only(key for material in materials for key in material.texture_keys)
         resources.meshes.keep_only([*meshes, resources.warm_up_mesh], programs)
         resources.merges.keep_only(meshes)
-        self._views.submitter.forget_programs_except(programs)
+        self._frames.submitter.forget_programs_except(programs)
         for state in self._states.values():
             state.forget()
+        self._frames.light.forget()
 
 
 def _takes_a_copy(framebuffer: moderngl.Framebuffer) -> bool:

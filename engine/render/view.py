@@ -9,8 +9,6 @@ import numpy as np
 
 from engine.core.arrays import Floats
 from engine.gpu.targets import Size
-from engine.scene.camera import Camera
-from engine.scene.transforms import perspective
 
 _CLIP_PLANES = np.concatenate([np.eye(3, 4), -np.eye(3, 4)]) + np.eye(4)[3]
 
@@ -21,6 +19,7 @@ class View:
     projection: Floats
     eye: Floats  # picks levels of detail, so a light's view has the camera's
     size: Size
+    lod_scale: float = math.inf  # a generated LOD shows from this many times its error away
     is_clipped: bool = False  # then its depth no longer tells distance
 
     @cached_property
@@ -59,6 +58,12 @@ class View:
         projection[:, 2] = 2 * in_view / (in_view @ far_corner) - projection[:, 3]
         return replace(self, projection=projection, is_clipped=True)
 
+    def window_planes(self, low: Floats, high: Floats) -> Floats:
+        """`planes`, narrowed to a part of the picture, which runs from -1 to 1."""
+        x, y, _, w = self.view_projection.T
+        sides = np.array([x - low[0] * w, y - low[1] * w, high[0] * w - x, high[1] * w - y])
+        return np.concatenate([sides / np.linalg.norm(sides[:, :3], axis=1, keepdims=True), self.planes[2:3]])
+
     def block_values(self) -> dict[str, Any]:
         return {
             "view": self.view,
@@ -69,23 +74,3 @@ class View:
             "camera_position": self.eye,
             "pixel_size": (1 / self.size[0], 1 / self.size[1]),
         }
-
-
-def camera_view(camera: Camera, size: Size, bounds: Floats | None, bounds_are_sure: bool) -> View:
-    """Fit the planes that the camera leaves open to the scene, for the best depth precision that clips nothing."""
-    eye, matrix = np.array(camera.eye), camera.view_matrix()
-    focus = math.dist(camera.eye, camera.target)
-    nearest, farthest = 0.0, 10 * focus
-    if bounds is not None:
-        sides = (bounds - eye).T.tolist()
-        farthest = max(math.hypot(*(max(-low, high) for low, high in sides)), 1e-6)
-        if bounds_are_sure:
-            backward = matrix[:3, 2].tolist()
-            nearest = -sum(max(back * low, back * high) for back, (low, high) in zip(backward, sides, strict=True))
-    far = camera.far or max(farthest * (1.1 if bounds_are_sure else 4), 2 * (camera.near or 0))
-    # From inside a level, how near the camera looks is the best guess at how near things come.
-    inside = min(max(focus / 50, min(far, farthest) / 40_000), min(far, farthest) / 2_000)
-    near = camera.near or min(max(0.5 * nearest, inside), far / 2)
-    if near >= far:
-        raise ValueError(f"the camera's near plane ({near:g}) must be closer than its far plane ({far:g})")
-    return View(matrix, perspective(camera.fov, size[0] / size[1], near, far), eye, size)

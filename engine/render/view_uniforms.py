@@ -21,6 +21,10 @@ class ViewUniforms:
     def write(self, view: View, frame_values: Mapping[str, Any]) -> None:
         values = {**frame_values, **view.block_values()}
         self.block.write(values)
+        if (origin := values["origin"]).any():  # users' shaders work in the world
+            world_view = view.view.copy()
+            world_view[3] -= origin @ view.view[:3]
+            values |= {"view": world_view, "camera_position": view.eye + origin}
         self.uniforms = {name: np.asarray(values[name[2:]], np.float32).tobytes() for name in ENGINE_UNIFORMS}
 
     def release(self) -> None:

@@ -1,49 +1,62 @@
 """Real draws of one pixel, since drivers finish compiling a shader only when it is first drawn with."""
 
-import contextlib
 from collections.abc import Iterator
 from functools import partial
 
-import moderngl
 import numpy as np
 
-from engine.render.frame import Frame, ViewRenderer
-from engine.render.materials.mesh_pass import OCCLUDER_DEPTH, PEEL
+from engine.gpu.stream import DrawStream
+from engine.gpu.targets import Target
+from engine.render.frame import FrameRenderer
+from engine.render.frame_context import Frame
+from engine.render.lighting.lamps import Lamps
+from engine.render.materials.flags import MaterialFlags
+from engine.render.materials.mesh_pass import LAMP_SHADOW, OCCLUDER_DEPTH, PEEL, PREPASS, SHADOW, MeshPass
+from engine.render.passes import bloom
+from engine.render.passes.behind import bind_behind
+from engine.render.passes.contact_shade import prepass_target
 from engine.render.passes.occlusion import FEWEST_ITEMS
 from engine.render.render_list import Draw
 from engine.render.render_scene import Drawable, Progress
 from engine.render.resources import Resources
 from engine.render.view import View
 from engine.render.view_state import ViewState
+from engine.render.visibility.cull import Items
 
 _ONE_PIXEL = (0, 0, 1, 1)
 _ONE_INSTANCE = Draw(batch=0, mirrored=False, commands=range(1))
+_NO_ITEMS = Items(np.zeros(0, np.int32), np.zeros(0, np.int32))
 _VIEW = View(np.eye(4), np.eye(4), np.array([0.0, 0, 1]), (1, 1))
 
 
 def warm_up(
-    frame: Frame, views: ViewRenderer, state: ViewState, resources: Resources, progress: Progress | None
+    frame: Frame, frames: FrameRenderer, state: ViewState, resources: Resources, progress: Progress | None
 ) -> None:
     """Each pipeline is drawn with its own textures and state, into a target of the format that it will meet."""
-    scene, render_scene, submitter = frame.scene, frame.render_scene, views.submitter
+    render_scene, submitter, batches = frame.render_scene, frame.submitter, frame.table.batches
     mesh, stream = resources.meshes.get(resources.warm_up_mesh), resources.warm_up_stream
-    may_cull = render_scene.batch_table.most_items >= FEWEST_ITEMS
+    may_cull = frame.table.most_items >= FEWEST_ITEMS
     cold = {
         pipeline.signature: (material, mesh_pass)
         for material in render_scene.materials.values()
         for mesh_pass, pipeline in material.pipelines.items()
         if not submitter.is_warm(pipeline.signature) and (may_cull or mesh_pass is not OCCLUDER_DEPTH)
     }
+    state.uniforms.write(_VIEW, frame.values)
+    state.light_tiles.update(Lamps.of((), frame.origin), _VIEW)
+    if batches.sees_behind.any():
+        frames.views.copy_behind(frame, state)
     for done, (material, mesh_pass) in enumerate(cold.values(), 1):
         # Each time, because `progress` may have drawn with this context.
-        state.uniforms.write(_VIEW, views.environment.values(scene, 0.0))
-        state.light_tiles.update((), _VIEW)
-        if state.sun_shadows and mesh_pass.target != "shadow":
-            state.sun_shadows.bind()
+        frames.bind(frame, state)
+        if material.flags.sees_behind:
+            bind_behind(state.targets)
+        if material.flags.planar_mirror:
+            frames.gather_mirrors(frame, state, 1)
         if PEEL in material.pipelines:
-            state.targets.peeler.bind(1, 1)
-        with _one_pixel(state.target_of(mesh_pass).framebuffer) as framebuffer:
-            submitter.begin(framebuffer, state.uniforms)
+            state.peeler.bind(1, 1)
+        with (target := _target_of(mesh_pass, state)).limited_to(_ONE_PIXEL):
+            submitter.begin(target.framebuffer, state.uniforms)
             draw = partial(submitter.draw, [Drawable(material, mesh, 0)], [_ONE_INSTANCE], stream, mesh_pass)
             if mesh_pass is PEEL:
                 submitter.occlusion_query([draw])  # a running query is compiled into the shader too
@@ -52,25 +65,45 @@ def warm_up(
         if progress:
             progress(done, len(cold))
 
-    instances = render_scene.batch_table.batches.stream_instances
-    for (material, gpu_mesh, _), instance in zip(render_scene.drawables, instances, strict=True):
+    instances = batches.stream_instances.tolist()
+    for (material, gpu_mesh, *_), instance in zip(render_scene.drawables, instances, strict=True):
         for mesh_pass, pipeline in material.pipelines.items():
-            for stream in state.streams_of(mesh_pass, material.flags.blended):
+            for stream in _streams_of(mesh_pass, material.flags, frames, state):
                 gpu_mesh.read_by(pipeline.program, stream, instance)  # made now, or a first sight would stutter
+    _warm_effects(frame, frames, state, may_cull)
 
-    if state.sun_shadows:  # clearing a part of a target is a draw too, in some drivers
-        state.sun_shadows.target.framebuffer.clear(depth=1.0, viewport=_ONE_PIXEL)
-    if scene.background is None:
-        with _one_pixel(state.targets.scene.framebuffer) as framebuffer:
-            views.sky.draw(scene.sky, framebuffer, state.uniforms)
+
+def _warm_effects(frame: Frame, frames: FrameRenderer, state: ViewState, may_cull: bool) -> None:
+    for shadows in (state.sun_shadows, frames.light.lamp_shadows):
+        if shadows:
+            shadows.atlas.warm_up()
+    with state.targets.scene.limited_to(_ONE_PIXEL):
+        frames.views.draw_sky(frame, state)
+        if bloom.bloom_strength(frame) and frame.table.batches.glows.any():
+            bloom.add_bloom(frame, _VIEW, _NO_ITEMS, state.glow, state.targets, frames.effects)
+    frames.shade_contacts(frame, _VIEW, _NO_ITEMS, state)
+    frames.bind(frame, state)
+    frames.exposed(frame, _VIEW, state)
+    if state.mirrors:
+        frames.gather_mirrors(frame, state, 1)
     if may_cull:
-        views.farthest_depths(state)
+        frames.views.farthest_depths(state)
 
 
-@contextlib.contextmanager
-def _one_pixel(framebuffer: moderngl.Framebuffer) -> Iterator[moderngl.Framebuffer]:
-    viewport, framebuffer.viewport = framebuffer.viewport, _ONE_PIXEL
-    try:
-        yield framebuffer
-    finally:
-        framebuffer.viewport = viewport
+def _target_of(mesh_pass: MeshPass, state: ViewState) -> Target:
+    if mesh_pass.target == "depth":
+        return prepass_target(state.targets)
+    return state.peeler.layer(0) if mesh_pass.target == "layer" else state.targets.scene
+
+
+def _streams_of(
+    mesh_pass: MeshPass, flags: MaterialFlags, frames: FrameRenderer, state: ViewState
+) -> Iterator[DrawStream]:
+    """Those that a batch is usually drawn from in a pass."""
+    if mesh_pass is SHADOW and state.sun_shadows:
+        yield from (casters.stream for casters in state.sun_shadows.lists[::2])
+    elif mesh_pass is LAMP_SHADOW and frames.light.lamp_shadows:
+        yield frames.light.lamp_shadows.casters.stream
+    else:
+        usual = state.blended if flags.blended else state.solid
+        yield {OCCLUDER_DEPTH: state.occluders, PREPASS: state.prepass.list}.get(mesh_pass, usual).stream

@@ -28,7 +28,7 @@ layout(std140) uniform SwFrame {
     vec4 fill;  // even light that nothing blocks, and how much more of it comes from one side
     float exposure;
     float metering;  // 1 while the light is measured for automatic exposure
-    vec4 mirror_plane;  // of the planar reflection; all 0 when there is none
+    vec4 mirror_planes[2];  // of the planar reflections; (0, 0, 0, 2) where there is none
     vec4 probe_origin;
     vec4 probe_turn;
     vec4 probe_extent;
@@ -37,6 +37,7 @@ layout(std140) uniform SwFrame {
     vec4 cascade_centres;  // x and y of the finest, and of the next
     vec2 third_centre;  // where there are four
     float shadow_depth_scale;
+    float cascade_ratio;  // of one's width to the next finer one's
 
     // For GLSL 1.10 and 1.20, which lit in sRGB.
     vec4 legacy_sun_color;

@@ -12,9 +12,9 @@ float sw_lamp_tap(vec2 texel, float depth) {
     return textureLod(sw_lamp_shadows, vec3(texel / sw_lamp_atlas_size, depth), 0.0);
 }
 
-// `block` packs the block's corner and its tiles' side, in cells, 7 bits each. `near` is the faces' near plane.
+// `block` packs the block's corner and its tiles' side less 1, in cells: 7, 7 and 3 bits. 0 is no block.
 float sw_lamp_visibility(vec3 from_lamp, vec3 face, int block, float near) {
-    vec3 cells = vec3(ivec3(block, block >> 7, block >> 14) & 127) * sw_lamp_atlas_cell;
+    vec3 cells = vec3(block & 127, block >> 7 & 127, (block >> 14) + 1) * sw_lamp_atlas_cell;
     vec3 size = abs(from_lamp);
     float reach = max(size.x, max(size.y, size.z));
 #ifdef SW_HIGH_QUALITY
@@ -23,7 +23,7 @@ float sw_lamp_visibility(vec3 from_lamp, vec3 face, int block, float near) {
     const float filter_radius = 1.45;
 #endif
     // Stepping off the surface by what the filter spans ends acne with the least gap at a contact.
-    vec3 point = from_lamp + face * (filter_radius * 2.0 * reach / max(cells.z, 1.0));
+    vec3 point = from_lamp + face * (filter_radius * 2.0 * reach / cells.z);
     size = abs(point);
     float column = size.x >= max(size.y, size.z) ? 0.0 : size.y >= size.z ? 1.0 : 2.0;
     point = column == 0.0 ? point.yzx : column == 1.0 ? point.zxy : point;
@@ -69,8 +69,8 @@ void sw_add_lamps(inout SwLight sum, SwBrdfParams brdf, vec3 position) {
 #endif
 #ifdef SW_LAMP_SHADOWS
         int code = int(abs(color.a));
-        float near = exp2(-0.25 * float(code >> 18)) * inversesqrt(max(lamp.w, 1e-30));
-        falloff *= sw_lamp_visibility(-to_lamp, face, code & 0x3FFFF, near);
+        float near = exp2(-0.25 * float(code >> 17)) * inversesqrt(max(lamp.w, 1e-30));
+        falloff *= sw_lamp_visibility(-to_lamp, face, code & 0x1FFFF, near);
 #endif
         sw_add_light(sum, brdf, direction, color.rgb * falloff);
         at.y += sw_texels_a_lamp;

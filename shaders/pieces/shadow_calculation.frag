@@ -4,7 +4,7 @@
 #ifdef SHADOWED
 in vec3 sw_shadow_point;
 
-// How many cascades there are, their side in texels, and the ratio of one's width to the next finer one's.
+// How many cascades there are, their side in texels, and the least ratio of one's width to the next finer one's.
 const vec3 sw_fast_cascades = vec3(3, 1024, 4.5);
 const vec3 sw_high_cascades = vec3(4, 2048, 3.2);
 #ifdef SW_HIGH_QUALITY
@@ -13,7 +13,7 @@ const vec3 sw_cascades = sw_high_cascades;
 const vec3 sw_cascades = sw_fast_cascades;
 #endif
 const int sw_cascade_count = int(sw_cascades.x);
-const float sw_cascade_texels = sw_cascades.y, sw_cascade_ratio = sw_cascades.z;
+const float sw_cascade_texels = sw_cascades.y;
 const float sw_cascade_edge = 1.0 - 16.0 / sw_cascade_texels;  // leaves room for the filter
 
 struct SwCascade {
@@ -33,7 +33,9 @@ const float sw_shadow_step_off = 1.45;  // texels: the diagonal of a tap's four
 
 // A 5x5 tent, with each tap placed so that the sampler's own blend gives two texels their weights. `slope` keeps every
 // tap on the receiver's own plane.
-float sw_filtered_shadow(vec2 texel, float depth, vec2 slope) {
+float sw_filtered_shadow(vec2 texel, float depth, vec2 slope, float depth_per_texel) {
+    // Round a point that is lit itself, what rises by a few texels is the other side of a crease, and casts nothing.
+    depth += 7.0 * depth_per_texel * min(4.0 * sw_shadow_tap(texel, depth), 1.0);
     vec2 f = fract(texel + 0.5);
     vec2 weights[3] = vec2[3](4.0 - 3.0 * f, vec2(7.0), 1.0 + 3.0 * f);
     vec2 offsets[3] = vec2[3]((3.0 - 2.0 * f) / weights[0] - 2.0, (3.0 + f) / 7.0, f / weights[2] + 2.0);
@@ -49,7 +51,7 @@ float sw_filtered_shadow(vec2 texel, float depth, vec2 slope) {
 #else
 const float sw_shadow_step_off = 1.95;  // the same, and the taps' distance from the point
 
-float sw_filtered_shadow(vec2 texel, float depth, vec2 slope) {
+float sw_filtered_shadow(vec2 texel, float depth, vec2 slope, float depth_per_texel) {
     const vec2 offset = vec2(0.35, 0.35);
     return 0.5 * (sw_shadow_tap(texel + offset, depth) + sw_shadow_tap(texel - offset, depth));
 }
@@ -67,7 +69,7 @@ float sw_cascade_visibility(SwCascade cascade, float z, vec3 face) {
     vec2 texel = (cascade.local * 0.5 + vec2(0.5 + cascade.index, 0.5)) * sw_cascade_texels + step_off.xy;
     float depth = 0.5 - 4e-7 + z * sw_frame.shadow_depth_scale + step_off.z * depth_per_texel;
     vec2 slope = face.xy * (-depth_per_texel / max(face.z, 0.05) * step(depth, 0.9999));
-    float visibility = sw_filtered_shadow(texel, min(depth, 0.9999), slope);
+    float visibility = sw_filtered_shadow(texel, min(depth, 0.9999), slope, depth_per_texel);
     return sw_reach(cascade.local) < sw_cascade_edge ? visibility : 1.0;
 }
 
@@ -83,9 +85,9 @@ vec2 sw_cascade_centre(int index) {
 
 float sw_visibility_in_cascades(vec3 point, vec3 face) {
     SwCascade cascade = SwCascade(point.xy, 1.0, float(sw_cascade_count - 1)), coarser = cascade;
-    float width = 1.0;
+    float width = 1.0, finer = 1.0 / sw_frame.cascade_ratio;
     for (int index = sw_cascade_count - 2; index >= 0; index--) {
-        width /= sw_cascade_ratio;
+        width *= finer;
         vec2 local = (point.xy - sw_cascade_centre(index)) * (1.0 / width);
         if (sw_reach(local) < sw_cascade_edge) {
             coarser = cascade;

@@ -3,7 +3,7 @@
 import numpy as np
 
 from engine import CASTS_SHADOW, SHADOWED, Camera, Feature, Material
-from engine.render.view import camera_view
+from engine.render.visibility.depth_range import camera_view
 from engine.scene.transforms import placements
 from tests.support.gl import assert_color, cube, live_gl_objects, pixel_of, scene_of
 

@@ -1,7 +1,8 @@
 """Where the shadow cascades lie. No GL.
 
 Each is a square in the sun's view. Their sizes follow from the level's alone, and their centres move in whole
-texels, so no shadow's edge shifts when the camera moves or turns. The coarsest covers every caster.
+texels, so no shadow's edge shifts when the camera moves or turns. The coarsest covers every caster, unless the
+level is too wide for that and for sharp shadows nearby.
 """
 
 import math
@@ -11,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from engine.core.arrays import Floats
+from engine.render.geometry.batch_table import BatchTable
 from engine.render.settings import Quality
 from engine.render.view import View
 from engine.scene.transforms import box_corners, look_at
@@ -20,7 +22,7 @@ from engine.shading.pieces import piece_constant
 class CascadeLayout(NamedTuple):
     cascades: int
     texels: int
-    ratio: float  # of one cascade's width to the next finer one's
+    ratio: float  # the least ratio of one cascade's width to the next finer one's
 
     @classmethod
     def of(cls, quality: Quality) -> "CascadeLayout":
@@ -28,12 +30,14 @@ class CascadeLayout(NamedTuple):
         return cls(int(cascades), int(texels), ratio)
 
 
+_MOST_SPREAD = 2.0
 # Puts every point far outside every cascade.
 NO_SHADOWS = {
     "shadow_from_world": np.array([[1e-12, 0, 0, 0], [0, 1e-12, 0, 0], [0, 0, 1e-12, 0], [9, 9, 0, 1]]),
     "cascade_centres": 0,
     "third_centre": 0,
     "shadow_depth_scale": 0,
+    "cascade_ratio": 2,
 }
 
 
@@ -56,25 +60,39 @@ def sun_rotation(direction: Floats) -> Floats:
     return look_at((0, 0, 0), -direction, (0, 1, 0))
 
 
-def fit_cascades(layout: CascadeLayout, rotation: Floats, casters: Floats, view: View) -> list[Cascade]:
+def fit_cascades(layout: CascadeLayout, rotation: Floats, table: BatchTable, view: View) -> list[Cascade]:
     """Finest first."""
+    casters, steps = table.caster_bounds, layout.cascades - 1
+    assert casters is not None
     corners = box_corners(casters) @ rotation[:3, :3]
     middle, halves = (corners.max(axis=0) + corners.min(axis=0)) / 2, np.ptp(corners, axis=0) / 2
     # Sizes rise in steps, so that a moving caster seldom changes them. The margins cover snapping and the filter.
-    half_width = _stepped_up(1.06 * max(halves[0], halves[1], 1e-3 * halves[2], 1e-6))
-    half_depth = _stepped_up(1.2 * max(halves[2], half_width / 4))
+    whole = _stepped_up(1.06 * max(halves[0], halves[1], 1e-3 * halves[2], 1e-6))
+    half_depth = _stepped_up(1.2 * max(halves[2], whole / 4))
     z = _snapped(middle[2], half_depth / 16)
-    x, y = (_snapped(coordinate, half_width / 32) for coordinate in middle[:2])
-    cascades = [Cascade(x, y, half_width, z, half_depth)]
-
     to_casters = float(np.linalg.norm(np.clip(view.eye, casters[0], casters[1]) - view.eye))
-    for _ in range(layout.cascades - 1):
-        half_width /= layout.ratio
-        centre = (view.eye + view.forward * (to_casters + 0.6 * half_width)) @ rotation[:3, :3]
-        # Steps of many texels let a still map serve while the camera drifts.
-        x, y = (_snapped(coordinate, half_width / 8) for coordinate in centre[:2])
-        cascades.insert(0, Cascade(x, y, half_width, z, half_depth))
+
+    # On ground that is far wider than what stands on it, the cascades spread out and then give up the far ground.
+    sharp_enough = 2.0 ** math.ceil(math.log2(max(layout.texels * _small_radius(table) / 24, to_casters, 1e-6)))
+    finest = min(whole / layout.ratio**steps, sharp_enough)
+    ratio = min((whole / finest) ** (1 / steps), _MOST_SPREAD * layout.ratio)
+    cascades = []
+    for index in range(layout.cascades):
+        half_width = finest * ratio**index
+        if half_width > 0.999 * whole:
+            x, y = (_snapped(coordinate, half_width / 32) for coordinate in middle[:2])
+        else:  # steps of many texels let a still map serve while the camera drifts
+            centre = (view.eye + view.forward * (to_casters + 0.6 * half_width)) @ rotation[:3, :3]
+            x, y = (_snapped(coordinate, half_width / 8) for coordinate in centre[:2])
+        cascades.append(Cascade(x, y, half_width, z, half_depth))
     return cascades
+
+
+def _small_radius(table: BatchTable) -> float:
+    """The lower quartile of the boxes' radii, from a sample."""
+    radii = np.sort(table.radii_squared[:: len(table.radii_squared) // 256 + 1])
+    radii = radii[radii > 0]
+    return math.sqrt(radii[len(radii) // 4]) if len(radii) else 1e30
 
 
 def shadow_values(rotation: Floats, cascades: list[Cascade]) -> dict[str, Any]:
@@ -88,6 +106,7 @@ def shadow_values(rotation: Floats, cascades: list[Cascade]) -> dict[str, Any]:
         "shadow_from_world": from_world,
         "cascade_centres": (*centres[0], *centres[1]),
         "third_centre": centres[2],
+        "cascade_ratio": whole.half_width / cascades[-2].half_width,
         "shadow_depth_scale": -0.5 * whole.half_width / whole.half_depth,
     }
 

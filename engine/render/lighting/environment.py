@@ -1,14 +1,19 @@
 """The scene's sun, sky and fog as the values that the shaders read."""
 
+import math
 from typing import Any
 
 import numpy as np
 
 from engine.core.arrays import Floats, linear_to_srgb, normalized, srgb_to_linear
-from engine.scene.environment import Sun
+from engine.render.lighting.sky_light import TABLE_ROWS, ambient_of, gradient_table, image_table, reduced
+from engine.scene.environment import SkyImage, Sun
 from engine.scene.scene import Scene
 
 TIME_WRAP_SECONDS = 3600
+DEFAULT_FILL = 0.03
+_SUNSET_HEIGHT = 0.02  # the sine of the angle under the horizon at which the sun has gone
+NO_MIRRORS = np.array([(0, 0, 0, 2.0)] * 2)
 
 # The sky at three heights of the sun (the sine of its elevation): zenith, horizon, ground and the glow round the sun.
 _HEIGHTS = (-0.2, 0.06, 0.42)
@@ -24,24 +29,70 @@ _BOUNCE = np.array([0.075, 0.06, 0.035])  # the share of sunlight that the groun
 
 
 class Environment:
-    """Works the values out again only when the scene's surroundings have changed."""
+    """Works the values out again only when the scene's sun, sky, fog or lighting have changed.
+
+    `sky_light` is the radiance that the sky sends to the level, as an equirectangular table. It is the same object for
+    as long as it holds.
+    """
 
     def __init__(self) -> None:
         self._made_for: object = None
         self._values: dict[str, Any] = {}
+        self._small_image: tuple[SkyImage, Floats] | None = None
+        self.sky_light: Floats = np.zeros((TABLE_ROWS, 2 * TABLE_ROWS, 3), np.float32)
 
     def values(self, scene: Scene, time: float) -> dict[str, Any]:
-        parts = (tuple(vars(part).values()) if part else None for part in (scene.sun, scene.sky, scene.fog))
-        if (wanted := (scene.background, scene.ambient, *parts)) != self._made_for:
-            self._made_for, self._values = wanted, _values_of(scene)
+        parts = (scene.sun, scene.sky, scene.fog, scene.lighting)
+        wanted = scene.background, scene.ambient, *(tuple(vars(part).values()) if part else None for part in parts)
+        if wanted != self._made_for:
+            self._made_for, self._values = wanted, self._values_of(scene)
         return self._values | {"time": time % TIME_WRAP_SECONDS}
 
+    def _values_of(self, scene: Scene) -> dict[str, Any]:
+        values, sky, is_full = _direct_values(scene), scene.sky, scene.lighting.mode == "full"
+        if sky.image or is_full:
+            table = self._table_of(scene, values)
+            if sky.image and scene.background is None and not (scene.fog and scene.fog.color):
+                values["fog_color"] = table[TABLE_ROWS // 2 - 1].mean(axis=0)
+            table = table * np.float32(sky.intensity if scene.ambient is None else 0)
+            if not np.array_equal(table, self.sky_light):
+                self.sky_light = table
+            if is_full or scene.ambient is None:
+                values |= ambient_of(table)
+        turn = math.radians(sky.rotation)
+        return values | {"sky_turn": (math.cos(turn), math.sin(turn), sky.intensity), "fill": _fill(scene)}
 
-def _values_of(scene: Scene) -> dict[str, Any]:
-    sun = scene.sun or Sun(intensity=0)
+    def _table_of(self, scene: Scene, values: dict[str, Any]) -> Floats:
+        sky = scene.sky
+        if sky.image:
+            if self._small_image is None or self._small_image[0] is not sky.image:
+                self._small_image = sky.image, reduced(sky.image.pixels, 180)
+            return image_table(sky, self._small_image[1])
+        table = gradient_table(values)
+        if sky.zenith and sky.horizon and sky.ground:
+            return table
+        # The default sky is painted bluer than the light of a real one, which clouds and haze whiten.
+        return np.asarray(0.9 * (0.5 * table + 0.5 * (table @ _LUMINANCE)[..., None]), np.float32)
+
+
+def _fill(scene: Scene) -> tuple[float, ...]:
+    """In full light, `ambient` is part of it. The default fill leans to one side, so that shapes stay readable."""
+    fill = scene.lighting.fill
+    if scene.lighting.mode != "full":
+        return (fill or 0.0,) * 3 + (0.0,)
+    if scene.ambient is not None:
+        return (*(srgb_to_linear(scene.ambient) + (fill or 0.0)), 0.0)
+    return (DEFAULT_FILL,) * 3 + (0.6,) if fill is None else (fill,) * 3 + (0.0,)
+
+
+def _direct_values(scene: Scene) -> dict[str, Any]:
+    sun, is_full = scene.sun or Sun(intensity=0), scene.lighting.mode == "full"
     direction = normalized(np.array(sun.direction))
     sun_color = srgb_to_linear(sun.color) * sun.intensity
     zenith, horizon, ground, glow = _sky_colors(scene, float(direction[1]))
+    if is_full:
+        sun_color *= np.clip(1 + direction[1] / _SUNSET_HEIGHT, 0, 1)
+        glow = glow * (not (scene.sky.zenith and scene.sky.horizon and scene.sky.ground))
     values: dict[str, Any] = {
         "sun_direction": direction,
         "sun_color": sun_color,
@@ -50,7 +101,9 @@ def _values_of(scene: Scene) -> dict[str, Any]:
         "sky_ground": ground,
         "sky_glow": glow * min(sun.intensity, 1),
         "clouds": scene.sky.clouds,
-        "exposure": 1.0,
+        "exposure": 2.0 ** (0 if (stops := scene.lighting.effective_exposure) == "auto" else stops),
+        "metering": 0,
+        "mirror_planes": NO_MIRRORS,
     }
 
     if scene.ambient is None:
@@ -66,7 +119,8 @@ def _values_of(scene: Scene) -> dict[str, Any]:
         base = srgb_to_linear(scene.ambient)
         values |= {"ambient_up": 0, "ambient_lean": 0}
         if scene.background is not None:  # with no sky at all, a mirror shows the even light
-            values |= {"sky_zenith": base, "sky_horizon": base, "sky_ground": base, "sky_glow": 0}
+            even = base * (not is_full)  # in full light the fill brings it
+            values |= {"sky_zenith": even, "sky_horizon": even, "sky_ground": even, "sky_glow": 0}
     cloud = 1.2 * base + 0.62 * sun_color * np.interp(direction[1], (-0.12, 0.02), (0, 1))  # dark once the sun has set
     values |= {"ambient_base": base, "cloud_color": cloud / max(cloud.max(), 1)}
     values |= {"legacy_sun_color": (*linear_to_srgb(sun_color), 1), "legacy_ambient": (*(scene.ambient or base), 1)}

@@ -1,36 +1,36 @@
 """Point lights, listed for each tile of the screen so that a pixel pays only for those that can reach it."""
 
-from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
 
-from engine.core.arrays import Bools, Floats, frozen, normalized, srgb_to_linear
+from engine.core.arrays import Bools, Floats, frozen, normalized
 from engine.gpu.context import Device
 from engine.gpu.program import PASS_UNITS
 from engine.gpu.table_texture import TableTexture
+from engine.render.lighting.lamps import Lamps
 from engine.render.view import View
-from engine.scene.environment import PointLight
 from engine.shading.pieces import piece_constant
 
 GRID = tuple(map(int, piece_constant("lighting_uniforms.frag", "sw_light_grid")))
 MOST_LIGHTS_A_TILE = 128
+_TEXELS_A_LAMP = int(piece_constant("lighting_uniforms.frag", "sw_texels_a_lamp")[0])
 _TILES = GRID[0] * GRID[1]
 
 
 class LightTiles:
     def __init__(self, device: Device) -> None:
-        self._texture = TableTexture(device, _TILES, 3 * MOST_LIGHTS_A_TILE, PASS_UNITS["sw_light_tiles"])
+        self._texture = TableTexture(device, _TILES, _TEXELS_A_LAMP * MOST_LIGHTS_A_TILE, PASS_UNITS["sw_light_tiles"])
         self._held: bytes | None = None
 
-    def update(self, lights: Sequence[PointLight], view: View) -> None:
-        lamps = np.array(
-            [(*light.position, light.range, *light.color, light.intensity) for light in lights], np.float32
-        )
-        wanted = lamps.tobytes() + view.view_projection.tobytes() if len(lamps) else b""
+    def update(self, lamps: Lamps, view: View) -> None:
+        wanted = b"".join(column.tobytes() for column in (*lamps[1:], view.view_projection)) if lamps.sources else b""
         if wanted != self._held:
-            self._texture.write(_tile_lists(lamps.reshape(-1, 8), view))
+            self._texture.write(_tile_lists(lamps, view))
             self._held = wanted
+        self._texture.bind()
+
+    def bind(self) -> None:
         self._texture.bind()
 
     def release(self) -> None:
@@ -57,21 +57,18 @@ def _reaches(positions: Floats, ranges: Floats, view: View) -> Bools:
     return reaches
 
 
-def _tile_lists(lamps: Floats, view: View) -> Floats:
-    """(2 x the longest list, tiles, 4), as the shader reads it."""
-    lamps = lamps[(lamps[:, 3] > 0) & (lamps[:, 7] > 0)]
+def _tile_lists(lamps: Lamps, view: View) -> Floats:
+    """(texels a lamp x the longest list, tiles, 4), as the shader reads it."""
     # Nearest first, so that a tile with too many drops the farthest.
-    lamps = lamps[np.argsort(np.linalg.norm(lamps[:, :3] - view.eye, axis=1), kind="stable")]
-    reaches = _reaches(lamps[:, :3], lamps[:, 3], view)
+    order = np.argsort(np.linalg.norm(lamps.positions - view.eye, axis=1), kind="stable")
+    reaches = _reaches(lamps.positions, lamps.ranges, view)[order]
     places = np.cumsum(reaches, axis=0)
-    lamp, tile = np.nonzero(reaches & (places <= MOST_LIGHTS_A_TILE))
-    counts, place = np.bincount(tile, minlength=_TILES), places[lamp, tile] - 1
+    rank, tile = np.nonzero(reaches & (places <= MOST_LIGHTS_A_TILE))
+    counts, place = np.bincount(tile, minlength=_TILES), places[rank, tile] - 1
 
-    texels = np.zeros((len(lamps), 3, 4), np.float32)
-    texels[:, 0, :3], texels[:, 0, 3] = lamps[:, :3], 1 / np.maximum(lamps[:, 3], 1e-9) ** 2
-    texels[:, 2, 3] = 1
-    texels[:, 1, :3] = srgb_to_linear(lamps[:, 4:7]) * lamps[:, 7:]
-    lists = np.zeros((max(counts.max(), 1), 3, _TILES, 4), np.float32)
-    lists[place, :, tile] = texels[lamp]
-    lists[place, 1, tile, 3] = (place + 1 < counts[tile]) * 0.5
+    columns = lamps.positions, 1 / np.maximum(lamps.ranges, 1e-9) ** 2, lamps.colors, lamps.shadow_codes + 0.5
+    texels = np.column_stack([*columns, lamps.cones]).astype(np.float32).reshape(-1, _TEXELS_A_LAMP, 4)
+    lists = np.zeros((max(counts.max(), 1), _TEXELS_A_LAMP, _TILES, 4), np.float32)
+    lists[place, :, tile] = texels[order[rank]]
+    lists[place, 1, tile, 3] *= np.where(place + 1 < counts[tile], 1, -1)
     return lists.reshape(-1, _TILES, 4)

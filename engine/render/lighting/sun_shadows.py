@@ -1,6 +1,7 @@
 """The sun's shadow map. A cascade is drawn again only when what it shows has changed."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Sequence
+from functools import partial
 from typing import Any
 
 import moderngl
@@ -8,9 +9,8 @@ import numpy as np
 
 from engine.core.arrays import Bools, Floats
 from engine.gpu.context import Device
-from engine.gpu.program import PASS_UNITS
-from engine.gpu.targets import Target
-from engine.render.geometry.batch_table import BatchTable
+from engine.gpu.owned import release_all
+from engine.render.frame_context import Frame
 from engine.render.lighting.cascades import (
     NO_SHADOWS,
     Cascade,
@@ -19,11 +19,11 @@ from engine.render.lighting.cascades import (
     shadow_values,
     sun_rotation,
 )
+from engine.render.lighting.casters import shader_inputs, split_casters
+from engine.render.lighting.shadow_atlas import ShadowAtlas, Tile
 from engine.render.materials.mesh_pass import SHADOW
 from engine.render.render_list import RenderList
-from engine.render.render_scene import RenderScene
 from engine.render.settings import Quality
-from engine.render.submit import Submitter
 from engine.render.view import View
 from engine.render.view_uniforms import ViewUniforms
 from engine.render.visibility.cull import Items, cull
@@ -31,126 +31,128 @@ from engine.render.visibility.frustum import inside, plane_weights
 from engine.render.visibility.order import by_batch
 
 _UNBLENDED_SHARE = 0.8  # of a cascade, within which the shader never reads the next coarser one
+_NO_ITEMS = Items(np.zeros(0, np.int32), np.zeros(0, np.int32))
 
 
-class _Slot:
-    def __init__(self, device: Device) -> None:
-        self.casters = RenderList(device)
-        self.uniforms = ViewUniforms(device.ctx)
-        self.chosen_for: Hashable = None
-        self.drawn_for: Hashable = None
-        self.content: Hashable = None
+class _CascadeMap:
+    """One cascade's tile, and what was last drawn into it."""
+
+    def __init__(self, device: Device, tile: Tile) -> None:
+        self.tile = tile
+        self.lists = RenderList(device), RenderList(device)  # still and moving casters
+        self._uniforms = ViewUniforms(device.ctx)
+        self._still = self._moving = _NO_ITEMS
+        self._chosen_for: Hashable = None
+        self._placement: Hashable = None
+        self._motion: Hashable = None
+        self._content: Hashable = None
+
+    def catch_up(
+        self, frame: Frame, sun_view: View, cameras: Sequence[View], cascade: Cascade, finer: Cascade | None
+    ) -> tuple[bool, bool]:
+        """Whether the still casters, and the moving ones, differ from those in the tile."""
+        table, aim = frame.table, (cascade, sun_view.view.tobytes(), frame.origin.tobytes())
+        # Casters that change LOD as the camera moves are drawn again anyway, so they are limited to what it can see.
+        follows_camera = table.lods.has_switches
+        placement = table, table.still_clock, frame.render_scene.shadow_version, aim
+        seen_from = tuple(camera.view_projection.tobytes() for camera in cameras) if follows_camera else None
+        still, moving = self._still, self._moving
+        if (chosen_for := (placement, table.clock, seen_from)) != self._chosen_for:
+            items = _casters(frame, sun_view, cameras if follows_camera else (), cascade, finer)
+            still, moving = split_casters(frame, by_batch(table, items))
+            self._chosen_for = chosen_for
+        still_changed = placement != self._placement or not still.same_as(self._still)
+        motion = (table.clock, shader_inputs(frame, moving.batches, cameras[0])) if len(moving) else None
+        moving_changed = motion != self._motion or not moving.same_as(self._moving)
+        self._still, self._moving, self._placement, self._motion = still, moving, placement, motion
+        if still_changed:
+            # A reload makes a new scene, which mostly casts the same shadows.
+            self.lists[0].fill(table, still)
+            content = None if follows_camera or len(moving) else (aim, _content(frame, self.lists[0]))
+            still_changed, self._content = content is None or content != self._content, content
+        return still_changed, moving_changed
+
+    def draw(self, frame: Frame, sun_view: View, moving: bool, framebuffer: moderngl.Framebuffer) -> None:
+        if len(items := self._moving if moving else self._still):
+            self.lists[moving].fill(frame.table, items)
+            self._uniforms.write(sun_view, frame.values)
+            frame.submitter.begin(framebuffer, self._uniforms)
+            frame.draw(self.lists[moving], SHADOW)
+            frame.submitter.flush()
+
+    def forget(self) -> None:
+        self._chosen_for = self._placement = None
+
+    def release(self) -> None:
+        release_all(*self.lists, self._uniforms)
 
 
 class SunShadows:
-    """The cascades of one view, side by side in one depth texture."""
+    """The cascades of one view, side by side in one atlas."""
 
     def __init__(self, device: Device, quality: Quality) -> None:
         self.quality = quality
-        self._layout = CascadeLayout.of(quality)
-        size = self._layout.cascades * self._layout.texels, self._layout.texels
-        self.target = Target(device, size, color=None, depth=True)
-        assert self.target.depth
-        self._texture = self.target.depth
-        self._texture.compare_func = "<="
-        self._texture.filter = moderngl.LINEAR, moderngl.LINEAR
-        self._slots = [_Slot(device) for _ in range(self._layout.cascades)]
+        self._layout = count, side, _ = CascadeLayout.of(quality)
+        self.atlas = ShadowAtlas(device, (count * side, side), "sw_shadow_map")
+        self._maps = [_CascadeMap(device, Tile((index * side, 0, side, side))) for index in range(count)]
         self._were_all_stale = True
 
     @property
     def lists(self) -> list[RenderList]:
-        return [slot.casters for slot in self._slots]
+        return [casters for cascade_map in self._maps for casters in cascade_map.lists]
 
-    def bind(self) -> None:
-        self._texture.use(PASS_UNITS["sw_shadow_map"])
-
-    def update(
-        self, render_scene: RenderScene, view: View, frame_values: Mapping[str, Any], submitter: Submitter
-    ) -> dict[str, Any]:
-        """Bring the map up to date, and return the values with which the colour pass reads it."""
-        plan, texels = render_scene.batch_table, self._layout.texels
-        if plan.caster_bounds is None or not frame_values["sun_color"].any():
+    def update(self, frame: Frame, cameras: Sequence[View]) -> dict[str, Any]:
+        """Bring the map up to date, and return the values that read it. It is fitted to the first of `cameras`."""
+        camera, texels = cameras[0], self._layout.texels
+        if frame.table.caster_bounds is None or not frame.values["sun_color"].any():
             return NO_SHADOWS
-        rotation = sun_rotation(frame_values["sun_direction"])
-        cascades = fit_cascades(self._layout, rotation, plan.caster_bounds, view)
+        rotation = sun_rotation(frame.values["sun_direction"])
+        cascades = fit_cascades(self._layout, rotation, frame.table, camera)
         # Each is drawn as soon as its casters are known, so that the driver works while the next one's are chosen.
         # Clearing a part is a draw, and several times slower. So the last frame tells whether to clear the whole.
-        framebuffer, cleared, all_stale = self.target.framebuffer, False, True
-        for index, slot in reversed(list(enumerate(self._slots))):
-            sun_view = View(rotation, cascades[index].projection(), view.eye, (texels, texels))
-            finer = cascades[index - 1] if index else None
-            is_stale = self._catch_up(slot, render_scene, sun_view, view, cascades[index], finer, frame_values)
-            if is_stale and self._were_all_stale and slot is self._slots[-1]:
-                framebuffer.clear(depth=1.0)
-                cleared = True
-            if is_stale or cleared:
-                framebuffer.viewport = index * texels, 0, texels, texels
-                submitter.begin(framebuffer, slot.uniforms)
-                if not cleared:
-                    framebuffer.clear(depth=1.0, viewport=framebuffer.viewport)
-                submitter.draw(render_scene.drawables, slot.casters.draws, slot.casters.stream, SHADOW)
-                submitter.flush()
+        is_clear, all_stale, restless = False, True, []
+        for index, cascade_map in reversed(list(enumerate(self._maps))):
+            cascade, finer = cascades[index], cascades[index - 1] if index else None
+            sun_view = View(rotation, cascade.projection(), camera.eye, (texels, texels), camera.lod_scale)
+            is_stale, has_moved = cascade_map.catch_up(frame, sun_view, cameras, cascade, finer)
+            still, moving = (partial(cascade_map.draw, frame, sun_view, moves) for moves in (False, True))
+            if is_stale and self._were_all_stale and cascade_map is self._maps[-1]:
+                self.atlas.clear()
+                is_clear = True
+            if is_stale or is_clear:
+                self.atlas.redraw(cascade_map.tile, still, moving, is_clear=is_clear)
+            elif has_moved:
+                restless.append((cascade_map.tile, still, moving))
             all_stale &= is_stale
+        self.atlas.redraw_moving(list(restless))
         self._were_all_stale = all_stale
         return shadow_values(rotation, cascades)
 
-    def _catch_up(
-        self,
-        slot: _Slot,
-        render_scene: RenderScene,
-        sun_view: View,
-        camera: View,
-        cascade: Cascade,
-        finer: Cascade | None,
-        frame_values: Mapping[str, Any],
-    ) -> bool:
-        """Bring a slot's list and uniforms up to date. True when its part of the map no longer fits them."""
-        plan, rotation = render_scene.batch_table, sun_view.view.tobytes()
-        # A map that must be drawn again anyway is limited to what the camera can see of it. A still one is whole.
-        restless = plan.instances.has_lod or plan.clock > 0 or render_scene.shadows_play
-        placement = plan, plan.clock, render_scene.shadow_version, cascade, rotation
-        chosen_for = placement, camera.view_projection.tobytes() if restless else None
-        changed = False
-        if chosen_for != slot.chosen_for:
-            items = self._casters(plan, sun_view, camera if restless else None, cascade, finer)
-            changed, slot.chosen_for = slot.casters.fill(plan, by_batch(plan, items)), chosen_for
-        drawn_for = placement, _frame_inputs(render_scene, slot.casters, camera, frame_values)
-        if not changed and drawn_for == slot.drawn_for:
-            return False
-        # A reload makes a new scene, which mostly casts the same shadows.
-        content = None if restless else (cascade, rotation, _content(render_scene, slot.casters))
-        is_stale = content is None or content != slot.content
-        slot.drawn_for, slot.content = drawn_for, content
-        if is_stale:
-            slot.uniforms.write(sun_view, frame_values)
-        return is_stale
-
-    def _casters(
-        self, plan: BatchTable, sun_view: View, camera: View | None, cascade: Cascade, finer: Cascade | None
-    ) -> Items:
-        planes = sun_view.planes[[0, 1, 3, 4]]
-        if camera:
-            # What is outside one of the camera's planes, with the light leading further out, shades nothing in view.
-            trailing = camera.planes[camera.planes[:, :3] @ -sun_view.forward >= 0]
-            filter_reach = 24 * cascade.half_width / self._layout.texels
-            planes = np.concatenate([planes, trailing + np.array([0, 0, 0, filter_reach])])
-        items = cull(plan, planes, sun_view.eye).items
-        casting = plan.batches.casts.take(items.batches)
-        if camera and finer:
-            covered = _within(plan.boxes.take(items.boxes, axis=1), sun_view, finer)
-            casting &= ~(covered & plan.batches.stays_in_box.take(items.batches))
-        return items.where(casting)
-
     def forget(self) -> None:
-        for slot in self._slots:
-            slot.casters.forget()
-            slot.chosen_for = slot.drawn_for = None
+        for cascade_map in self._maps:
+            cascade_map.forget()
 
     def release(self) -> None:
-        self.target.release()
-        for slot in self._slots:
-            slot.casters.release()
-            slot.uniforms.release()
+        release_all(self.atlas, *self._maps)
+
+
+def _casters(frame: Frame, sun_view: View, cameras: Sequence[View], cascade: Cascade, finer: Cascade | None) -> Items:
+    """With `cameras`, only those whose shadow one of them can see in this cascade."""
+    table, planes = frame.table, sun_view.planes[[0, 1, 3, 4]]
+    # What is outside one of a camera's planes, with the light leading further out, shades nothing in its view.
+    margin = np.array([0, 0, 0, 24 * cascade.half_width / sun_view.size[0]])
+    trailing = [camera.planes[camera.planes[:, :3] @ -sun_view.forward >= 0] + margin for camera in cameras]
+    if len(trailing) == 1:
+        planes = np.concatenate([planes, trailing[0]])
+    items = cull(table, planes, sun_view.eye, per_error=sun_view.lod_scale).items
+    if not cameras:
+        return items
+    boxes, needed = table.boxes.take(items.boxes, axis=1), np.ones(len(items), bool)
+    if len(trailing) > 1:
+        needed = np.any([inside(boxes, plane_weights(sides)) for sides in trailing], axis=0)
+    if finer:
+        needed &= ~_within(boxes, sun_view, finer)
+    return items.where(needed | ~table.batches.stays_in_box.take(items.batches))
 
 
 def _within(boxes: Floats, sun_view: View, cascade: Cascade) -> Bools:
@@ -160,32 +162,11 @@ def _within(boxes: Floats, sun_view: View, cascade: Cascade) -> Bools:
     return inside(boxes, plane_weights(sides), wholly=True)
 
 
-def _content(render_scene: RenderScene, casters: RenderList) -> Hashable:
+def _content(frame: Frame, casters: RenderList) -> Hashable:
     """What a list draws, in terms that outlast its scene."""
     drawn = []
     for draw in casters.draws:
-        material, mesh, _ = render_scene.drawables[draw.batch]
+        material, mesh, *_ = frame.render_scene.drawables[draw.batch]
         parts = draw.ranges or casters.stream.commands[draw.commands.start : draw.commands.stop].tobytes()
         drawn.append((material.shadow_key, mesh, draw.mirrored, draw.instance, parts))
     return *drawn, casters.placements().tobytes()
-
-
-def _frame_inputs(
-    render_scene: RenderScene, casters: RenderList, view: View, frame_values: Mapping[str, Any]
-) -> Hashable:
-    """Whatever the casters' own shaders read that can change while nothing moves."""
-    if not render_scene.shadows_play:
-        return None
-    materials = dict.fromkeys(render_scene.drawables[draw.batch].material for draw in casters.draws)
-    reads = {name for material in materials for name in material.shadow_reads}
-    return (
-        frame_values["time"] if "u_time" in reads else None,
-        view.eye.tobytes() if "u_camera_position" in reads else None,
-        frame_values["sun_color"].tobytes() if "u_sun_color" in reads else None,
-        tuple(
-            value
-            for material in materials
-            if "clock" in material.shadow_reads
-            for value in material.clock.uniforms.values()
-        ),
-    )

@@ -25,7 +25,7 @@ class MeshPass:
     accepts: Callable[[MaterialFlags, VariantContext], bool]
     variant: Callable[[Material, MaterialFlags, VariantContext], Variant]
     state: Callable[[Material, MaterialFlags, VariantContext], DrawState]
-    target: Literal["scene", "shadow", "layer"] = "scene"
+    target: Literal["scene", "depth", "layer"] = "scene"
     internal: bool = False  # its program is no material's variant, and stays out of the public shader library
 
 
@@ -37,8 +37,10 @@ def _color_state(material: Material, flags: MaterialFlags, context: VariantConte
     state = _surface_state(material)
     if context.settings.debug == "wireframe":
         state = state._replace(depth_offset=-1.5)  # lines take no offset, so the faces step back
+    if context.settings.debug == "overdraw":
+        return state._replace(blend="add", depth_write=False, depth_func=GL.ALWAYS)
     if flags.blended:
-        return state._replace(blend="add" if flags.alpha == "add" else "blend", depth_write=False)
+        return state._replace(blend=flags.blend, depth_write=False)
     if flags.alpha == "opaque":  # small things are drawn first, so a poster wins over its wall
         return state._replace(depth_func=GL.LESS)
     return state._replace(alpha_to_coverage=context.settings.quality == "high")
@@ -60,20 +62,20 @@ OCCLUDER_DEPTH = MeshPass(
     internal=True,
 )
 SHADOW = MeshPass(
-    lambda flags, context: flags.casts_shadow and context.shadows, variants.shadow_variant, _shadow_state, "shadow"
+    lambda flags, context: flags.casts_shadow and context.shadows, variants.shadow_variant, _shadow_state, "depth"
 )
 LAMP_SHADOW = MeshPass(
     lambda flags, context: flags.casts_shadow and context.shadows and Option.LAMP_SHADOWS in context.scene_options,
     variants.shadow_variant,
     lambda material, *_: DrawState(cull_back=not (material.two_sided or material.two_sided_shadows)),
-    "shadow",
+    "depth",
 )
 # The depth of everything solid, for ambient occlusion.
 PREPASS = MeshPass(
     lambda flags, context: not flags.blended and Option.CONTACT_SHADE in context.scene_options,
     variants.shadow_variant,
     lambda material, *_: DrawState(cull_back=not material.two_sided),
-    "shadow",
+    "depth",
 )
 PEEL = MeshPass(
     lambda flags, context: flags.blended and context.settings.transparency == "exact",

@@ -20,6 +20,7 @@ from engine.render.submit import Submitter
 from engine.render.view_uniforms import ViewUniforms
 
 LAYERS = 8
+ALL_LAYERS = struct.pack("2f", 1, 1)  # as `sw_layer_is_open`
 _NO_SURFACE = 1e30
 
 

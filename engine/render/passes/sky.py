@@ -1,15 +1,19 @@
 """The sky, drawn wherever no surface was."""
 
+from dataclasses import replace
+
 import moderngl
 import numpy as np
 
 from engine.core.arrays import Pixels
 from engine.gpu.state import DrawState
+from engine.render.lighting.sky_textures import SkyTextures
 from engine.render.post.effect import EffectRunner, PostEffect
 from engine.render.view_uniforms import ViewUniforms
 from engine.scene.environment import Sky
 
 SKY = PostEffect("sky.frag", ("frame.glsl", "color.glsl", "sky.glsl"), state=DrawState(depth_write=False))
+SKY_IMAGE = replace(SKY, shader="sky_image.frag", defines=("SW_SKY_IMAGE",))
 _CLOUD_SIDE = 512
 
 
@@ -19,7 +23,10 @@ class SkyPass:
         self._cloud_noise = ctx.texture((_CLOUD_SIDE, _CLOUD_SIDE), 2, bytes(2 * _CLOUD_SIDE**2))
         self._has_clouds = False
 
-    def draw(self, sky: Sky, framebuffer: moderngl.Framebuffer, view: ViewUniforms) -> None:
+    def draw(self, sky: Sky, image: SkyTextures | None, framebuffer: moderngl.Framebuffer, view: ViewUniforms) -> None:
+        if image:
+            self._effects.draw(SKY_IMAGE, {"image": image.backdrop}, framebuffer, view)
+            return
         if sky.clouds > 0 and not self._has_clouds:
             self._cloud_noise.write(_cloud_noise(_CLOUD_SIDE))
             self._has_clouds = True

@@ -1,23 +1,26 @@
 """Full-screen passes: a shader, textures in and a texture out."""
 
-from collections.abc import Hashable, Mapping
-from dataclasses import dataclass
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import moderngl
+import numpy as np
 
+from engine.core.arrays import Floats
 from engine.core.paths import POST_SHADERS
 from engine.gpu.blocks import bind_blocks
 from engine.gpu.context import Device
 from engine.gpu.program import SCRATCH_UNIT
 from engine.gpu.raw import GL
+from engine.gpu.shader_library import link
 from engine.gpu.state import DrawState
 from engine.gpu.targets import RGBA8, ColorFormat, Size, Target, TargetPool
 from engine.render.submit import Submitter
 from engine.render.view_uniforms import ViewUniforms
-from engine.shading.assemble import assemble_effect
+from engine.shading.assemble import ProgramSource, assemble_effect
 
-Inputs = Mapping[str, moderngl.Texture | None]  # by the name of the sampler
+Inputs = Mapping[str, moderngl.Texture | float | None]  # by the name of the uniform
 MULTISAMPLE = POST_SHADERS / "multisample.glsl"
 _OVERWRITE = DrawState(depth_func=GL.ALWAYS)
 
@@ -29,6 +32,10 @@ class PostEffect:
     color: ColorFormat = RGBA8  # of its output
     reduction: int = 1  # its output is this many times smaller than the picture
     state: DrawState = _OVERWRITE
+    defines: tuple[str, ...] = ()
+
+    def source(self, samples: int) -> ProgramSource:
+        return assemble_effect((*self.pieces, POST_SHADERS / self.shader), (f"SAMPLES {samples}", *self.defines))
 
     def output_size(self, picture: Size) -> Size:
         return -(-picture[0] // self.reduction), -(-picture[1] // self.reduction)
@@ -44,27 +51,48 @@ class EffectRunner:
         self._ctx, self._submitter = device.ctx, submitter
         self._arrays: dict[tuple[PostEffect, int], moderngl.VertexArray] = {}
 
-    def run(self, effect: PostEffect, inputs: Inputs, pool: TargetPool, size: Size, view: ViewUniforms) -> Target:
-        """Draw into the effect's own target of the pool."""
-        output = pool.get(effect, effect.output_size(size), effect.color)
-        self.draw(effect, inputs, output.framebuffer, view)
+    def run(
+        self, effects: Sequence[PostEffect], inputs: Inputs, pool: TargetPool, size: Size, view: ViewUniforms
+    ) -> Target:
+        """Run a chain, each effect into a target of the pool, and return the last one.
+
+        Besides `inputs`, an effect may read `previous`, the output of the one before it, and `same_size`, the latest
+        earlier output of its own size.
+        """
+        outputs: dict[Size, moderngl.Texture | None] = {}
+        previous = None
+        for effect in effects:
+            output = pool.get(effect, effect.output_size(size), effect.color)
+            chained = {"previous": previous, "same_size": outputs.get(output.size)}
+            self.draw(effect, {**inputs, **chained}, output.framebuffer, view)
+            previous = outputs[output.size] = output.color
         return output
 
     def draw(self, effect: PostEffect, inputs: Inputs, framebuffer: moderngl.Framebuffer, view: ViewUniforms) -> None:
-        textures = {name: texture for name, texture in inputs.items() if texture}
-        key = effect, max([1, *(texture.samples for texture in textures.values())])
+        textures = {name: value for name, value in inputs.items() if isinstance(value, moderngl.Texture)}
+        key = replace(effect, reduction=1), max([1, *(texture.samples for texture in textures.values())])
         if key not in self._arrays:
-            source = assemble_effect((*effect.pieces, POST_SHADERS / effect.shader), [f"SAMPLES {key[1]}"])
-            self._arrays[key] = self._ctx.vertex_array(self._ctx.program(source.vertex, source.fragment), [])
+            source = effect.source(samples=key[1])
+            self._arrays[key] = self._ctx.vertex_array(link(self._ctx, source), [])
             bind_blocks(self._arrays[key].program)
-        array = self._arrays[key]
-        for unit, (name, texture) in enumerate(textures.items(), SCRATCH_UNIT):
-            texture.use(unit)
-            array.program[name] = unit
+        array, unit = self._arrays[key], SCRATCH_UNIT
+        for name in filter(inputs.__contains__, array.program):
+            if name in textures:
+                textures[name].use(unit)
+                array.program[name], unit = unit, unit + 1
+            else:
+                array.program[name] = inputs[name]
         self._submitter.begin(framebuffer, view)
         self._submitter.note_use((key, _format_of(framebuffer)))
         self._submitter.set_state(effect.state)
-        array.render(moderngl.TRIANGLES, vertices=3)
+        with self._submitter.in_driver():
+            array.render(moderngl.TRIANGLES, vertices=3)
+
+    def read(self, target: Target) -> Floats:
+        """The rows of a single-channel float target, bottom first. It waits for the GPU."""
+        with self._submitter.in_driver():
+            data = target.framebuffer.read(components=1, dtype="f4")
+        return np.frombuffer(data, np.float32).reshape(target.size[::-1])
 
     def release(self) -> None:
         for array in self._arrays.values():

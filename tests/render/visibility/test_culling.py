@@ -7,8 +7,8 @@ from engine.render.geometry.merge import MergeCache
 from engine.render.geometry.render_groups import render_groups
 from engine.render.materials.flags import flags_of
 from engine.render.settings import Settings
-from engine.render.view import camera_view
 from engine.render.visibility.cull import Items, cull
+from engine.render.visibility.depth_range import camera_view
 from engine.render.visibility.grid import Grid
 from engine.render.visibility.order import front_to_back
 from engine.scene.transforms import placements

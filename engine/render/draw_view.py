@@ -1,0 +1,102 @@
+"""One view, pass by pass: occluders' depth, opaque and cut-out surfaces, the sky, blended surfaces."""
+
+from itertools import groupby
+from typing import NamedTuple
+
+from engine.core.arrays import Floats
+from engine.render.frame_context import Frame
+from engine.render.lighting.scene_light import SceneLight
+from engine.render.materials.mesh_pass import COLOR, OCCLUDER_DEPTH, WIREFRAME
+from engine.render.passes.behind import copy_behind
+from engine.render.passes.occlusion import FARTHEST_DEPTH, occluders
+from engine.render.passes.sky import SkyPass
+from engine.render.post.effect import EffectRunner
+from engine.render.view import View
+from engine.render.view_state import ViewState
+from engine.render.visibility.cull import Items, Selection
+from engine.render.visibility.order import back_to_front
+from engine.render.visibility.polygon_sort import by_planes
+
+
+class Visible(NamedTuple):
+    """A view with what is inside it."""
+
+    view: View
+    selection: Selection
+    items: Items  # in drawing order, solid ones first
+
+
+class ViewRenderer:
+    """Draws any view into its state's targets: a camera's or a mirror's."""
+
+    def __init__(self, effects: EffectRunner, sky: SkyPass, light: SceneLight) -> None:
+        self._effects, self._sky, self._light = effects, sky, light
+
+    def clear(self, frame: Frame, state: ViewState) -> None:
+        red, green, blue = (0, 0, 0) if frame.settings.debug == "overdraw" else frame.scene.background or (0, 0, 0)
+        framebuffer = state.targets.scene.framebuffer
+        framebuffer.use()  # `clear` rebinds what was bound, which its owner may have released
+        framebuffer.clear(red, green, blue, 1.0)
+        frame.submitter.flush()
+
+    def draw_view(self, frame: Frame, visible: Visible, state: ViewState) -> Items:
+        """Into a cleared target. It returns the items that were not hidden."""
+        state.uniforms.write(visible.view, frame.values)
+        unhidden = self._unhidden(frame, visible, state)
+        solid, blended = split_blended(frame, unhidden)
+        state.solid.fill(frame.table, solid)
+        frame.submitter.begin(state.targets.scene.framebuffer, state.uniforms)
+        frame.draw(state.solid, COLOR)
+        if frame.settings.debug == "wireframe":
+            frame.draw(state.solid, WIREFRAME)
+        self.draw_sky(frame, state)
+        if not len(blended):
+            state.blended.forget()
+            return unhidden
+        if frame.table.batches.sees_behind.take(blended.batches).any():
+            self.copy_behind(frame, state)
+        self._draw_blended(frame, visible.view, state, back_to_front(frame.table, blended, visible.view))
+        return unhidden
+
+    def draw_sky(self, frame: Frame, state: ViewState) -> None:
+        if frame.scene.background is None and frame.settings.debug != "overdraw":
+            framebuffer = state.targets.scene.framebuffer
+            self._sky.draw(frame.scene.sky, self._light.sky_textures, framebuffer, state.uniforms)
+
+    def copy_behind(self, frame: Frame, state: ViewState) -> None:
+        copy_behind(state.targets, self._effects, state.uniforms, blurs=frame.settings.quality == "high")
+
+    def farthest_depths(self, state: ViewState) -> Floats:
+        targets, inputs = state.targets, {"depths": state.targets.scene.depth}
+        reduced = self._effects.run([FARTHEST_DEPTH], inputs, targets.pool, targets.size, state.uniforms)
+        return self._effects.read(reduced)
+
+    def _unhidden(self, frame: Frame, visible: Visible, state: ViewState) -> Items:
+        (view, selection, items), table, culler = visible, frame.table, state.culler
+        if not frame.occlusion_culling or view.is_clipped or not culler.is_due(table, items):
+            return items
+        if not len(large := occluders(table, selection)):
+            return items
+        state.occluders.fill(table, large)
+        frame.submitter.begin(state.targets.scene.framebuffer, state.uniforms)
+        frame.draw(state.occluders, OCCLUDER_DEPTH)
+        frame.submitter.flush()
+        queries = culler.queries(table, items, view)
+        return culler.unhidden(items, queries, view, self.farthest_depths(state))
+
+    def _draw_blended(self, frame: Frame, view: View, state: ViewState, items: Items) -> None:
+        table, blended, target = frame.table, state.blended, state.targets.scene
+        if frame.settings.transparency == "sorted":
+            blended.fill(table, by_planes(table, items, view))
+            frame.submitter.begin(target.framebuffer, state.uniforms)
+            frame.draw(blended, COLOR)
+            return
+        blended.fill(table, items)
+        for _, draws in groupby(blended.draws, lambda draw: table.batches.sort_order[draw.batch]):
+            state.peeler.draw(frame.render_scene, list(draws), blended.stream, target, frame.submitter, state.uniforms)
+
+
+def split_blended(frame: Frame, items: Items) -> tuple[Items, Items]:
+    """Sorted items, as the solid and the blended ones."""
+    solid_count = int(items.batches.searchsorted(frame.table.batches.first_blended))
+    return items.part(0, solid_count), items.part(solid_count, len(items))

@@ -1,0 +1,81 @@
+"""Where each lamp's six shadow faces lie in the atlas, and the view through each face. No GL."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.core.arrays import Bools, Floats
+from engine.gpu.targets import Rect
+from engine.render.view import View
+from engine.shading.pieces import piece_constant
+
+WIDTH, HEIGHT = map(int, piece_constant("lamps.frag", "sw_lamp_atlas_size"))
+_CELL = int(piece_constant("lamps.frag", "sw_lamp_atlas_cell")[0])
+_MARGIN = piece_constant("lamps.frag", "sw_lamp_tile_margin")[0]
+_SHARP_HEIGHT = 4096  # above it lies a strip of the smallest blocks, for the lamps that matter least
+_SHARP_SIDES = (512, 448, 384, 320, 256)
+_LEAST_NEAR_CODE = 63
+
+# Each face's right, up and back, in the order of its tile: x, y and z, and then their opposites.
+_AXES = np.array(
+    [
+        [-sign * np.roll((0, 1, 0), axis), np.roll((0, 0, 1), axis), -sign * np.roll((1, 0, 0), axis)]
+        for sign in (1, -1)
+        for axis in range(3)
+    ],
+    float,
+)
+FACE_DIRECTIONS = -_AXES[:, 2]
+
+
+class Block(NamedTuple):
+    """Three by two tiles."""
+
+    x: int
+    y: int
+    side: int
+
+    def rect(self, face: int) -> Rect:
+        return self.x + face % 3 * self.side, self.y + face // 3 * self.side, self.side, self.side
+
+    def code(self, near_code: int) -> int:
+        return self.x // _CELL | self.y // _CELL << 7 | self.side // _CELL - 1 << 14 | near_code << 17
+
+
+def blocks_for(lamp_count: int) -> tuple[list[Block], list[Block]]:
+    """The sharp blocks, as large as lets every lamp have one, and the small blocks."""
+    for side in _SHARP_SIDES:
+        if len(sharp := _grid(side, 0, _SHARP_HEIGHT)) >= lamp_count:
+            break
+    return sharp, _grid(_CELL, _SHARP_HEIGHT, HEIGHT)
+
+
+def _grid(side: int, bottom: int, top: int) -> list[Block]:
+    rows, columns = range(bottom, top - 2 * side + 1, 2 * side), range(0, WIDTH - 3 * side + 1, 3 * side)
+    return [Block(x, y, side) for y in rows for x in columns]
+
+
+def near_code(near: float, reach: float) -> int:
+    """Quarter octaves below the lamp's range, rounded so that the near plane is no nearer than asked."""
+    return min(max(math.floor(4 * math.log2(reach / near)), 1), _LEAST_NEAR_CODE)
+
+
+def face_view(position: Floats, face: int, side: int, near: float, lod_scale: float) -> View:
+    view = np.eye(4)
+    view[:3, :3] = _AXES[face].T
+    view[3, :3] = -position @ view[:3, :3]
+    zoom = 1 - 2 * _MARGIN / side
+    projection = np.array([[zoom, 0, 0, 0], [0, zoom, 0, 0], [0, 0, -1, -1], [0, 0, -2 * near, 0]])
+    return View(view, projection, position, (side, side), lod_scale)
+
+
+def faces_touched(boxes: Floats, position: Floats, reach: float) -> Bools:
+    """(6, boxes): whether a box within the lamp's range shows in a face."""
+    centres, halves = boxes[:3] - position[:, None], boxes[3:6]
+    nearest = np.maximum(np.abs(centres) - halves, 0)
+    across = np.maximum(np.roll(nearest, 1, axis=0), np.roll(nearest, 2, axis=0))
+    farthest = np.concatenate([centres + halves, halves - centres])
+    in_range = np.einsum("ij,ij->j", nearest, nearest) < reach * reach
+    touched: Bools = (1.11 * farthest >= np.tile(across, (2, 1))) & in_range  # with the margin
+    return touched

@@ -1,0 +1,75 @@
+"""A depth texture of shadow tiles, which redraws only the casters that move."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import moderngl
+
+from engine.gpu.context import Device
+from engine.gpu.program import PASS_UNITS
+from engine.gpu.targets import Rect, Size, Target
+
+DrawCasters = Callable[[moderngl.Framebuffer], None]
+_ONE_PIXEL = (0, 0, 1, 1)
+
+
+@dataclass
+class Tile:
+    rect: Rect
+    is_saved: bool = False  # whether the atlas holds a copy of it with the still casters alone
+
+
+class ShadowAtlas:
+    """A tile's still casters are saved in a second texture once something moves in front of them."""
+
+    def __init__(self, device: Device, size: Size, sampler: str) -> None:
+        self.target, self._saved = (Target(device, size, color=None, depth=True) for _ in range(2))
+        assert self.target.depth
+        self._texture, self._unit = self.target.depth, PASS_UNITS[sampler]
+        self._texture.compare_func = "<="
+        self._texture.filter = moderngl.LINEAR, moderngl.LINEAR
+
+    def bind(self) -> None:
+        self._texture.use(self._unit)
+
+    def clear(self) -> None:
+        self.target.framebuffer.use()
+        self.target.framebuffer.clear(depth=1.0)
+
+    def redraw(self, tile: Tile, still: DrawCasters, moving: DrawCasters | None, *, is_clear: bool = False) -> None:
+        """For a tile whose still casters have changed. They may well change again, so nothing is saved."""
+        framebuffer = self._aimed_at(tile)
+        if not is_clear:
+            framebuffer.clear(depth=1.0, viewport=tile.rect)
+        still(framebuffer)
+        if moving:
+            moving(framebuffer)
+        tile.is_saved = False
+
+    def redraw_moving(self, tiles: list[tuple[Tile, DrawCasters, DrawCasters]]) -> None:
+        """Copies wait for the draws before them, so all the tiles take each step together."""
+        unsaved = [(tile, still) for tile, still, _ in tiles if not tile.is_saved]
+        for tile, still in unsaved:
+            self.redraw(tile, still, None)
+        for tile, _, _ in tiles:
+            source, copy = (self._saved, self.target) if tile.is_saved else (self.target, self._saved)
+            source.copy_depth_to(copy, tile.rect)
+            tile.is_saved = True
+        for tile, _, moving in tiles:
+            moving(self._aimed_at(tile))
+
+    def warm_up(self) -> None:
+        """In some drivers a partial clear and a copy are draws too."""
+        self.target.framebuffer.use()
+        self.target.framebuffer.clear(depth=1.0, viewport=_ONE_PIXEL)
+        self.target.copy_depth_to(self._saved, _ONE_PIXEL)
+
+    def _aimed_at(self, tile: Tile) -> moderngl.Framebuffer:
+        framebuffer = self.target.framebuffer
+        framebuffer.viewport = tile.rect
+        framebuffer.use()
+        return framebuffer
+
+    def release(self) -> None:
+        self.target.release()
+        self._saved.release()

@@ -1,0 +1,36 @@
+"""A copy of the opaque picture, for blended materials that look at what is behind them."""
+
+import moderngl
+
+from engine.gpu.program import PASS_UNITS
+from engine.gpu.targets import RGBA8, Target
+from engine.render.passes.targets import RenderTargets
+from engine.render.post.effect import RESOLVE, EffectRunner
+from engine.render.view_uniforms import ViewUniforms
+
+_BLUR_LODS = 5
+
+
+def copy_behind(targets: RenderTargets, effects: EffectRunner, uniforms: ViewUniforms, blurs: bool) -> None:
+    scene, copy = targets.scene, _copy(targets)
+    assert copy.color
+    if scene.samples:
+        effects.draw(RESOLVE, {"colors": scene.color, "depths": scene.depth}, copy.framebuffer, uniforms)
+    else:
+        copy.framebuffer.use()
+        copy.color.ctx.copy_framebuffer(copy.framebuffer, scene.framebuffer)
+    if blurs:
+        copy.color.build_mipmaps(max_level=_BLUR_LODS)
+    copy.color.filter = moderngl.LINEAR_MIPMAP_LINEAR if blurs else moderngl.LINEAR, moderngl.LINEAR
+    bind_behind(targets)
+
+
+def bind_behind(targets: RenderTargets) -> None:
+    copy = _copy(targets)
+    assert copy.color and copy.depth
+    copy.color.use(PASS_UNITS["sw_behind_color"])
+    copy.depth.use(PASS_UNITS["sw_behind_depth"])
+
+
+def _copy(targets: RenderTargets) -> Target:
+    return targets.pool.get("behind", targets.size, RGBA8, depth=True)

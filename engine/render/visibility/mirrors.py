@@ -1,0 +1,92 @@
+"""Finding the flat surfaces in view that mirror the level. No GL."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.core.arrays import Floats, Ints, normalized
+from engine.render.geometry.batch_table import BatchTable
+from engine.render.view import View
+from engine.render.visibility.cull import Items
+from engine.render.visibility.screen_bounds import screen_bounds
+
+MOST_MIRRORS = 2
+_TRIANGLES_AN_ITEM, _MOST_ITEMS = 24, 64
+_THICKNESS = 0.02  # as a share of the eye's distance from the plane
+_RIPPLE = 0.06  # how far across the picture a rippled surface may look beyond itself
+
+
+class Mirror(NamedTuple):
+    plane: Floats  # a unit normal towards the eye, and the offset
+    thickness: float  # how far its surface strays from the plane
+    low: Floats  # the corners of the part of the picture that it covers, from -1 to 1
+    high: Floats
+
+
+def find_mirrors(table: BatchTable, items: Items, view: View) -> list[Mirror]:
+    """The planes that cover most of the picture, among the items whose material asks for one."""
+    items = items.where(table.batches.planar_mirror.take(items.batches))
+    if not len(items):
+        return []
+    low, high, _ = screen_bounds(table.boxes.take(items.boxes, axis=1), view, (1, 1))
+    covered = (high - low + 1).prod(axis=0)
+    sampled = np.argsort(-covered, kind="stable")[:_MOST_ITEMS]
+    corners, paddings = _some_triangles(table, items.take(sampled))
+    crossed = np.cross(corners[:, :, 1] - corners[:, :, 0], corners[:, :, 2] - corners[:, :, 0])
+    centres, normals = corners.mean(axis=2), normalized(crossed)
+    heights = np.einsum("ijk,ijk->ij", view.eye - centres, normals)
+    normals, heights = normals * np.sign(heights)[..., None], np.abs(heights)
+    # Each item's pixels are shared among its triangles by area, with the nearer face of a slab winning.
+    areas = np.linalg.norm(crossed, axis=2) / np.maximum(np.linalg.norm(view.eye - centres, axis=2), 1e-9)
+    weights = covered[sampled, None] * areas / np.maximum(areas.sum(axis=1, keepdims=True), 1e-30) * (heights > 0)
+    # A surface round the eye, such as a sea, has bounds that fill the picture. One that is far from it loses weight.
+    gaps = np.linalg.norm(np.clip(view.eye, corners.min(axis=(1, 2)), corners.max(axis=(1, 2))) - view.eye, axis=1)
+    weights /= np.maximum(gaps, 1e-3 * gaps.max() + 1e-9)[:, None]
+
+    mirrors: list[Mirror] = []
+    while len(mirrors) < MOST_MIRRORS and weights.max() > 0:
+        best = np.unravel_index(weights.argmax(), weights.shape)
+        plane = np.append(normals[best], -normals[best] @ centres[best])
+        thickness = _THICKNESS * heights[best] + 1.5 * paddings[best[0]]
+        weights[(np.abs(corners @ plane[:3] + plane[3]) <= thickness).all(axis=2)] = weights[best] = 0
+        boxes = table.boxes.take(items.boxes, axis=1)
+        cut = np.abs(plane[:3] @ boxes[:3] + plane[3]) <= np.abs(plane[:3]) @ boxes[3:6] + thickness
+        size = np.array(view.size)
+        window = (
+            2 * low[:, cut].min(axis=1) / size - 1 - _RIPPLE,
+            2 * (high[:, cut].max(axis=1) + 1) / size - 1 + _RIPPLE,
+        )
+        mirrors.append(Mirror(plane, thickness, *np.clip(window, -1, 1)))
+    return mirrors
+
+
+def _some_triangles(table: BatchTable, items: Items) -> tuple[Floats, Floats]:
+    """(items, triangles, 3, 3) corners in render space, spread evenly over each item; and each item's padding."""
+    corners, paddings = np.empty((len(items), _TRIANGLES_AN_ITEM, 3, 3)), np.empty(len(items))
+    for index in set(items.batches.tolist()):
+        batch, own = table.batches[index], items.batches == index
+        boxes = items.boxes[own]
+        corners[own] = _placed(
+            table, index, boxes, batch.mesh.positions[batch.mesh.triangles[_spread(table, index, boxes)]]
+        )
+        paddings[own] = batch.material.bounds_padding or 0
+    return corners, paddings
+
+
+def _placed(table: BatchTable, batch: int, boxes: Ints, corners: Floats) -> Floats:
+    if table.batches[batch].triangles:
+        records = table.instances.records[boxes]
+    else:
+        records = table.batches.fixed_records(table.instances)[[table.batches.stream_instances[batch] - 1] * len(boxes)]
+    rows = records[:, :12].reshape(-1, 3, 4)
+    placed: Floats = np.einsum("nij,ntcj->ntci", rows[..., :3], corners) + rows[:, None, None, :, 3]
+    return placed
+
+
+def _spread(table: BatchTable, batch: int, boxes: Ints) -> Ints:
+    steps = np.arange(_TRIANGLES_AN_ITEM)
+    if triangles := table.batches[batch].triangles:
+        return np.tile(triangles.start + steps * len(triangles) // _TRIANGLES_AN_ITEM, (len(boxes), 1))
+    chunks = table.chunks_of(boxes)[:, None]
+    spread: Ints = table.chunks.starts[chunks] + steps * table.chunks.counts[chunks] // _TRIANGLES_AN_ITEM
+    return spread
