@@ -39,6 +39,11 @@ _LIFT_PIXELS, _LIFT_DEPTH_STEPS = 1 / 32, 16
 _Step = tuple[list[Call], Call]  # changes of state, and the draw that they are for
 
 
+def signature_of(pipeline: Pipeline, mesh_pass: MeshPass, layer: Layer) -> Hashable:
+    """Draws that share one cost the driver one compile. Shadow maps and the depth prepass ignore layers."""
+    return pipeline.signature if layer == NO_LAYER or mesh_pass.target == "depth" else (pipeline.signature, layer)
+
+
 class Submitter:
     """Makes every draw call, and counts the calls, the driver's time and the compiles that come late."""
 
@@ -132,7 +137,8 @@ class Submitter:
             if morphs:
                 changes.append((mesh.morphs().bind, ()))
                 self._active_unit = 0
-            if draw.layer != NO_LAYER and mesh_pass.target != "shadow":
+            if draw.layer != NO_LAYER and mesh_pass.target != "depth":
+                self.note_use(signature_of(pipeline, mesh_pass, draw.layer), pipeline.program)
                 changes += self._to_layer(pipeline.state, draw.layer)
                 current = None  # so that the next draw puts its state back
             if "sw_debug" in pipeline.program.engine_uniforms:

@@ -9,6 +9,7 @@ from engine.gpu.stream import DrawStream
 from engine.gpu.targets import Target
 from engine.render.frame import FrameRenderer
 from engine.render.frame_context import Frame
+from engine.render.geometry.coplanar.layers import NO_LAYER
 from engine.render.lighting.lamps import Lamps
 from engine.render.materials.flags import MaterialFlags
 from engine.render.materials.mesh_pass import LAMP_SHADOW, OCCLUDER_DEPTH, PEEL, PREPASS, SHADOW, MeshPass
@@ -19,6 +20,7 @@ from engine.render.passes.occlusion import FEWEST_ITEMS
 from engine.render.render_list import Draw
 from engine.render.render_scene import Drawable, Progress
 from engine.render.resources import Resources
+from engine.render.submit import signature_of
 from engine.render.view import View
 from engine.render.view_state import ViewState
 from engine.render.visibility.cull import Items
@@ -36,17 +38,19 @@ def warm_up(
     render_scene, submitter, batches = frame.render_scene, frame.submitter, frame.table.batches
     mesh, stream = resources.meshes.get(resources.warm_up_mesh), resources.warm_up_stream
     may_cull = frame.table.most_items >= FEWEST_ITEMS
+    layers = [(render_scene.materials[material], layer) for material, layer in batches.layered]
     cold = {
-        pipeline.signature: (material, mesh_pass)
-        for material in render_scene.materials.values()
+        signature: (material, mesh_pass, layer)
+        for material, layer in [*((material, NO_LAYER) for material in render_scene.materials.values()), *layers]
         for mesh_pass, pipeline in material.pipelines.items()
-        if not submitter.is_warm(pipeline.signature) and (may_cull or mesh_pass is not OCCLUDER_DEPTH)
+        if not submitter.is_warm(signature := signature_of(pipeline, mesh_pass, layer))
+        and (may_cull or mesh_pass is not OCCLUDER_DEPTH)
     }
     state.uniforms.write(_VIEW, frame.values)
     state.light_tiles.update(Lamps.of((), frame.origin), _VIEW)
     if batches.sees_behind.any():
         frames.views.copy_behind(frame, state)
-    for done, (material, mesh_pass) in enumerate(cold.values(), 1):
+    for done, (material, mesh_pass, layer) in enumerate(cold.values(), 1):
         # Each time, because `progress` may have drawn with this context.
         frames.bind(frame, state)
         if material.flags.sees_behind:
@@ -57,7 +61,9 @@ def warm_up(
             state.peeler.bind(1, 1)
         with (target := _target_of(mesh_pass, state)).limited_to(_ONE_PIXEL):
             submitter.begin(target.framebuffer, state.uniforms)
-            draw = partial(submitter.draw, [Drawable(material, mesh, 0)], [_ONE_INSTANCE], stream, mesh_pass)
+            draw = partial(
+                submitter.draw, [Drawable(material, mesh, 0)], [_ONE_INSTANCE._replace(layer=layer)], stream, mesh_pass
+            )
             if mesh_pass is PEEL:
                 submitter.occlusion_query([draw])  # a running query is compiled into the shader too
             else:
@@ -66,7 +72,7 @@ def warm_up(
             progress(done, len(cold))
 
     instances = batches.stream_instances.tolist()
-    for (material, gpu_mesh, *_), instance in zip(render_scene.drawables, instances, strict=True):
+    for (material, gpu_mesh, _), instance in zip(render_scene.drawables, instances, strict=True):
         for mesh_pass, pipeline in material.pipelines.items():
             for stream in _streams_of(mesh_pass, material.flags, frames, state):
                 gpu_mesh.read_by(pipeline.program, stream, instance)  # made now, or a first sight would stutter

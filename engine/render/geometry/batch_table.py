@@ -41,7 +41,7 @@ class BatchTable:
         origin: Floats | None = None,
     ) -> None:
         self.lods, self.batches, self.slots, self.chunks = LodTable(), BatchColumns(), SlotTable(), ChunkTable()
-        self.instances = InstanceTable(np.zeros(3) if origin is None else origin, self.lods)
+        self.instances = InstanceTable(np.zeros(3) if origin is None else origin)
         self.animated: AnimatedRows | None = None
         self.grid: Grid | None = None
         self._batcher, self._history = Batcher(merges, lod_fade), ChangeHistory()

@@ -8,7 +8,6 @@ import numpy as np
 from engine.core.arrays import Floats, Ints
 from engine.gpu.stream import IDENTITY_INSTANCE, INSTANCE_FLOATS, POSE
 from engine.render.geometry.boxes import measure, placed_boxes, turned
-from engine.render.geometry.lod_table import LodTable
 from engine.render.geometry.render_groups import RenderGroup
 from engine.render.materials.flags import MaterialFlags
 from engine.scene.material import Material
@@ -24,8 +23,7 @@ class InstanceTable:
     Rows are only ever added. Those of a removed group stay, hidden, until the table is replaced.
     """
 
-    def __init__(self, origin: Floats, lods: LodTable) -> None:
-        self._lods = lods
+    def __init__(self, origin: Floats) -> None:
         self.origin = origin
         self.count = 0
         self.rows: dict[RenderGroup, slice] = {}
@@ -94,11 +92,6 @@ class InstanceTable:
         self.records, before = np.empty((self.count, INSTANCE_FLOATS), np.float32), self.records
         self.records[:first], self.records[first:, 12:] = before, IDENTITY_INSTANCE[12:]
         self.follow(groups)
-
-    # Former names, until every caller has moved.
-    has_lod = property(lambda self: self._lods.has_switches)
-    lod_count = property(lambda self: self._lods.count)
-    slots_a_group = property(lambda self: self._lods.count + 1)
 
     def remove(self, group: RenderGroup) -> None:
         self.show(group, False)

@@ -37,12 +37,12 @@ class DepthQueries(NamedTuple):
     triangles: Ints
 
 
-def occluders(plan: BatchTable, selection: Selection) -> Items:
+def occluders(table: BatchTable, selection: Selection) -> Items:
     items, distances = selection.items, selection.distances_squared
-    large = (plan.radii_squared.take(items.boxes) > _OCCLUDER_SIZE**2 * distances).nonzero()[0]
-    solid = plan.batches.occludes.take(items.batches.take(large))
+    large = (table.radii_squared.take(items.boxes) > _OCCLUDER_SIZE**2 * distances).nonzero()[0]
+    solid = table.batches.occludes.take(items.batches.take(large))
     chosen = large[solid if items.fades is None else solid & (items.fades.take(large) == 1)]
-    return front_to_back(plan, items.take(chosen), distances.take(chosen))
+    return front_to_back(table, items.take(chosen), distances.take(chosen))
 
 
 class OcclusionCuller:
@@ -52,23 +52,23 @@ class OcclusionCuller:
         self._fewest_triangles = profile.fewest_occluded_triangles
         self._rest = 0
 
-    def is_due(self, plan: BatchTable, items: Items) -> bool:
+    def is_due(self, table: BatchTable, items: Items) -> bool:
         self._rest -= 1
         if self._rest >= 0 or len(items) < FEWEST_ITEMS:
             return False
-        return int(plan.triangles_in(items.boxes, items.batches).sum()) >= self._fewest_triangles
+        return int(table.triangles_in(items.boxes, items.batches).sum()) >= self._fewest_triangles
 
-    def queries(self, plan: BatchTable, items: Items, view: View) -> DepthQueries:
+    def queries(self, table: BatchTable, items: Items, view: View) -> DepthQueries:
         """The part of the test that needs no depths, and so can run while they are drawn."""
-        boxes, (width, height) = plan.boxes.take(items.boxes, axis=1), FARTHEST_DEPTH.output_size(view.size)
+        boxes, (width, height) = table.boxes.take(items.boxes, axis=1), FARTHEST_DEPTH.output_size(view.size)
         low, high, nearest = screen_bounds(boxes, view, (_CELL, _CELL), padding=1)
         spans = high - low + 1
         levels = np.minimum(np.frexp(spans.astype(np.float32))[1] - 1, _WINDOW_LEVELS - 1)
         last = high - (1 << levels) + 1
         base = (levels[1] * _WINDOW_LEVELS + levels[0]) * (height * width)
         windows = np.array([base + y * width + x for y in (low[1], last[1]) for x in (low[0], last[0])], np.intp)
-        testable = (spans.max(axis=0) <= 2**_WINDOW_LEVELS) & plan.batches.stays_in_box.take(items.batches)
-        return DepthQueries(windows, np.where(testable, nearest, 0), plan.triangles_in(items.boxes, items.batches))
+        testable = (spans.max(axis=0) <= 2**_WINDOW_LEVELS) & table.batches.stays_in_box.take(items.batches)
+        return DepthQueries(windows, np.where(testable, nearest, 0), table.triangles_in(items.boxes, items.batches))
 
     def unhidden(self, items: Items, queries: DepthQueries, view: View, depths: Floats) -> Items:
         hidden = queries.nearest > _farthest_in_windows(depths, view).take(queries.windows).max(axis=0)

@@ -45,6 +45,3 @@ def screen_bounds(boxes: Floats, view: View, cell_size: tuple[float, float], pad
         for edges, pad in ((extremes[:2], -padding), (extremes[2:4], padding))
     )
     return ScreenBounds(low, high, extremes[4])
-
-
-footprints = screen_bounds  # its former name

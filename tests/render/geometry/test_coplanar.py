@@ -50,6 +50,7 @@ def test_a_blended_stain_shows_on_a_smaller_tile(renderer):
     scene = scene_of((quad(), flat(BLUE), TILT), (quad((-3, 7), (-4, 9)), flat(RED, opacity=0.5), TILT))
     for camera in looks():
         assert_color(shoot(renderer, scene, camera), (128, 0, 128))
+    assert renderer.render(scene, camera).late_compiles == 0
 
 
 def test_an_overlay_in_the_same_mesh_and_material_shows(renderer):

@@ -93,7 +93,7 @@ def test_a_pick_meets_the_level_being_drawn_and_a_ray_the_first():
     scene = Scene()
     scene.add([floor(0), floor(1)], Material(), placements([(9, 0, 0), (0, 0, 0)]), radii=[10, 20])
     picks = [scene.collider.pick((0, y, 0), DOWN) for y in (5, 15, 25)]
-    assert [(pick.level, pick.instance, pick.hit.point[1]) for pick in picks[:2]] == [(0, 1, 0), (1, 1, 1)]
+    assert [(pick.lod, pick.instance, pick.hit.point[1]) for pick in picks[:2]] == [(0, 1, 0), (1, 1, 1)]
     assert picks[2] is None
     assert scene.raycast((0, 25, 0), DOWN).distance == 25
 

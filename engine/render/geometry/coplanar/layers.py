@@ -78,7 +78,7 @@ def layering(placed: Sequence[Placed]) -> Layering:
     faces, others = np.append(faces, others), np.append(others, faces)
     faces, others = faces[kept := can_back(faces, others)], others[kept]
     # A face loses its back only where others cover all of it, and it is not merely a sticker on a larger one.
-    tested = np.unique(faces)
+    tested = _distinct(faces)
     points = (0.98 * corners[tested] + 0.02 * grid.centres[tested, None]).reshape(-1, 3)
     beneath = grid.holding(points, tested.repeat(3), any_size=True)
     backed = np.zeros(len(points), bool)
@@ -90,19 +90,19 @@ def layering(placed: Sequence[Placed]) -> Layering:
     front_only[faces[kept]] = True
 
     pieces, starts = {}, np.searchsorted(mesh_of, np.arange(len(placed) + 1))
-    for index in np.unique(mesh_of[front_only | (lifts > 0)]).tolist():
+    for index in _distinct(mesh_of[front_only | (lifts > 0)]).tolist():
         own, shape = slice(*starts[index : index + 2]), (len(placed[index].matrices), -1)
         codes = 2 * lifts[own].reshape(shape).max(axis=0) + front_only[own].reshape(shape).all(axis=0)
         if codes.any():
             pieces[index] = _split(placed[index].mesh, codes)
-    pairs = np.unique(np.stack([owners[faces[kept]], owners[others[kept]]], axis=1), axis=0).tolist()
+    pairs = zip(owners[faces[kept]].tolist(), owners[others[kept]].tolist(), strict=True)
     return Layering(pieces, frozenset((first, second) for first, second in pairs if first != second))
 
 
 def _gathered(placed: Sequence[Placed]) -> tuple[Floats, Ints, Ints]:
     """Every placed triangle's corners, the numbers of its vertices, and the index of its mesh."""
     points, triangles, start = [], [], 0
-    middle = np.median(np.concatenate([each.matrices[:, 3, :3] for each in placed]), axis=0)
+    middle = np.sort([each.matrices[0, 3, :3] for each in placed], axis=0)[len(placed) // 2]
     for mesh, matrices, *_ in placed:
         points.append(transform_points(mesh.positions, matrices.astype(np.float64)).reshape(-1, 3))
         triangles.append(
@@ -134,9 +134,13 @@ def _lifts(overlaps: Overlaps, patch_of: Ints, areas: Floats, clearness: Ints) -
     return lifts[patch_of]
 
 
+def _distinct(numbers: Ints) -> Ints:
+    return np.bincount(numbers).nonzero()[0]
+
+
 def _split(mesh: Mesh, codes: Ints) -> list[tuple[Mesh, Layer]]:
     pieces = []
-    for code in np.unique(codes).tolist():
+    for code in _distinct(codes).tolist():
         chosen, piece = codes == code, mesh
         if not chosen.all():
             vertices, triangles = np.unique(mesh.triangles[chosen], return_inverse=True)

@@ -45,7 +45,7 @@ class TriangleGrid:
         sizes = np.frexp(1.01 * (widths + 2 * self._above))[1]
         sizes += sizes & 1
         usable = self.areas > 1e-6 * widths**2
-        self._sizes = sizes
+        self._sizes, self._spans = sizes, np.stack([low.T, high.T], axis=1)
         self._grids: list[tuple[int, Ints, Ints]] = []
         for size in set(sizes[usable].tolist()):
             members, width = np.flatnonzero(usable & (sizes == size)), 2.0**size
@@ -68,6 +68,10 @@ class TriangleGrid:
             starts = keys.searchsorted(wanted)
             counts = np.minimum(keys.searchsorted(wanted, "right") - starts, _MOST_IN_A_CELL)
             asked, triangles = asked.repeat(counts), members[concatenated_ranges(starts, counts)]
+            for axis, (low, high) in zip(points.T, self._spans, strict=True):  # a cheap test that most pairs fail
+                along = axis.take(asked)
+                near = np.flatnonzero((low.take(triangles) <= along) & (along <= high.take(triangles)))
+                asked, triangles = asked.take(near), triangles.take(near)
             kept = self._holds(triangles, points.take(asked, axis=0)) & (triangles != owners[asked])
             found.append((asked[kept], triangles[kept]))
         asked, triangles = (np.concatenate(column) for column in zip(*found, strict=True))

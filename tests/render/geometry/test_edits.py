@@ -1,0 +1,132 @@
+"""Edits to a large scene keep its table, and draw what a new table would."""
+
+import gc
+import weakref
+
+import numpy as np
+import pytest
+
+from engine import CASTS_SHADOW, LIT, SHADOWED, Camera, Feature, Material, Sun
+from engine.scene.transforms import placements
+from tests.support.gl import FRONT, cube, headless, live_gl_objects, pixel_of, quad, scene_of, shoot
+from tests.support.rigs import arm, slide
+
+
+def table_of(renderer, scene):
+    return renderer._by_scene[scene].batch_table
+
+
+def tile(size=1 / 32):
+    return quad((0, size), (0, size))
+
+
+def crowd(count=400):
+    """Tiles of one pixel in three materials, each a mesh of its own, on every third column and row."""
+    scene, materials = scene_of(), [Material(Feature(0), color=color) for color in np.eye(3)]
+    for n in range(count):
+        scene.add(tile(), materials[n % 3], placements((n % 20 * 3 / 32 - 1, n // 20 * 3 / 32 - 1, 0)))
+    return scene
+
+
+def test_random_edits_in_place_draw_what_a_fresh_renderer_draws(renderer):
+    scene, random, shared = crowd(), np.random.default_rng(3), tile(1 / 16)
+    materials = [*scene.materials, Material(Feature(0), opacity=0.5), Material(Feature(0), color=(1, 1, 0))]
+    depths = iter(np.arange(1, 999) * 1e-5)
+
+    def anywhere(count=1):
+        return placements([(*random.integers(-30, 30, 2) / 32, next(depths)) for _ in range(2)])[:count]
+
+    def any_of(things):
+        return things[random.integers(len(things))]
+
+    edits = [
+        lambda: scene.add(any_of([shared, tile(1 / 8)]), any_of(materials), anywhere(random.integers(1, 3))),
+        lambda: scene.add([tile(), tile(1 / 16), shared], any_of(materials), anywhere(), radii=[0.5, 1.2, 0]),
+        lambda: scene.insert(slide(shared, any_of(materials), (0.25, 0, 0), anywhere())),
+        lambda: scene.remove(any_of(scene.objects[-12:] + scene.objects[:12])),
+        lambda: setattr(any_of(scene.objects[-12:] + scene.objects[:12]), "transforms", anywhere(random.integers(3))),
+        lambda: setattr(any_of(scene.objects[-12:]), "visible", bool(random.integers(2))),
+    ]
+    camera = Camera(eye=(0, 0, 1), target=(0, 0, 0), fov=90, near=0.9, far=1.1)
+    shoot(renderer, scene, camera)
+    table = table_of(renderer, scene)
+    for step in range(6):
+        for _ in range(4):
+            for _ in range(random.integers(1, 3)):
+                any_of(edits)()
+            stats = renderer.render(scene, camera, step / 4)
+        with headless() as fresh:
+            expected, picture = fresh.render(scene, camera, step / 4), fresh.read()
+        assert (renderer.read() == picture).all()
+        assert (stats.objects_drawn, stats.triangles) == (expected.objects_drawn, expected.triangles)
+    assert table_of(renderer, scene) is table
+
+
+def test_endless_edits_leave_nothing_behind(renderer):
+    scene = crowd(60)
+    material, counts = scene.materials[0], []
+    first = weakref.ref(group := scene.add(tile(), material))
+    for _ in range(120):
+        scene.remove(group)
+        group = scene.add(tile(), material)
+        renderer.render(scene, FRONT)
+        counts.append(table_of(renderer, scene).instances.count)
+    gc.collect()
+    assert first() is None
+    assert max(counts) < 80
+    assert live_gl_objects(renderer)["Buffer"] < 80
+
+
+def test_a_removed_objects_material_may_break(renderer, tmp_path):
+    scene = crowd()
+    group = scene.add(tile(), material := Material(Feature(0)))
+    renderer.render(scene, FRONT)
+    scene.remove(group)
+    (tmp_path / "bad.fs").write_text("void main() { nonsense = 1; }")
+    material.shader = tmp_path / "bad"
+    renderer.prepare(scene)
+    assert renderer.render(scene, FRONT).objects_drawn == 400
+
+
+def test_one_object_leaves_a_grid_without_ending_it(renderer):
+    material = Material(Feature(0))
+    scene = scene_of((quad(), material, placements([(10 + x, y, 0) for x in range(200) for y in range(200)])))
+    single = scene.add(quad(), material, placements((50, 50, 1)))
+    assert renderer.render(scene, FRONT).objects_drawn == 0
+    grid = table_of(renderer, scene).grid
+    single.transforms = np.eye(4)
+    scene.add([quad(), quad()], material, radii=[0.5, 0])
+    assert renderer.render(scene, FRONT).lod_counts == [1, 1]
+    assert renderer.render(scene, Camera(eye=(110, 100, 300), target=(110, 100, 0))).lod_counts == [40_001, 1]
+    assert table_of(renderer, scene).grid is grid is not None
+
+
+def test_the_table_tells_what_moves_and_where_it_changed(renderer):
+    scene = crowd()
+    scene.insert(arm(scene.materials[0], placements((0, 0, -5))))
+    renderer.render(scene, FRONT, 1.0)
+    table, crate = table_of(renderer, scene), scene.objects[0]
+
+    def changes(time=1.5):
+        clock, still_clock = table.clock, table.still_clock
+        renderer.render(scene, FRONT, time)
+        return np.round(table.changed_since(clock)[2]).tolist(), table.still_clock != still_clock
+
+    assert changes() == ([], False)  # the arm holds its pose
+    crate.transforms = placements((0, 0, -2))
+    assert changes() == ([0, -2], True)
+    crate.transforms = placements((0, 0, -3))
+    assert changes() == ([-2, -3], False)
+    assert changes(0.5) == ([-5, -5], False)
+    assert np.count_nonzero(table.is_moving(np.arange(table.boxes.shape[1]))) == 2
+
+
+@pytest.mark.parametrize(("features", "override", "dark"), [(LIT | CASTS_SHADOW, False, False), (LIT, True, True)])
+def test_a_group_overrides_its_materials_shadow(renderer, features, override, dark):
+    scene = scene_of((quad((-3, 3), (-3, 3)), Material(LIT | SHADOWED)), ambient=(0, 0, 0))
+    scene.sun, material = Sun(direction=(-1, 0, 1)), Material(features)
+    told, _ = (scene.add(cube(), material, placements((-2, y, 2), scales=(0.4,) * 3)) for y in (0.5, -0.5))
+    shoot(renderer, scene)
+    told.cast_shadows = override
+    picture = shoot(renderer, scene)
+    assert [picture[pixel_of((0, y, 0), FRONT)].max() < 30 for y in (0.5, -0.5)] == [dark, not dark]
