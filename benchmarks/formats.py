@@ -2,9 +2,11 @@
 
     python benchmarks/formats.py [CASE ...]     for example: obj "obj objects" png
     python benchmarks/formats.py --large        OBJ files of 1M and 10M triangles, the parse cache, and trimesh
+    python benchmarks/formats.py --glb          a GLB of 1M triangles, ready to draw, against trimesh
+    python benchmarks/formats.py --decode       the peak memory of decoding images of 8192 x 8192
 
 Every reading is made in a new process, and the median of five is kept. Memory is the growth of the process's peak
-resident size; `--large` gives the peak of the whole process.
+resident size; the other modes give the peak of the whole process.
 """
 
 import argparse
@@ -101,6 +103,21 @@ def write_glb(path: Path, triangles: int) -> None:
     path.write_bytes(header + text + struct.pack("<I4s", offsets[-1], b"BIN\0") + b"".join(map(bytes, arrays)))
 
 
+def write_ply(path: Path, triangles: int) -> None:
+    positions, _, normals, faces = terrain(triangles)
+    header = f"ply\nformat binary_little_endian 1.0\nelement vertex {len(positions)}\n"
+    header += "".join(f"property float {name}\n" for name in ("x", "y", "z", "nx", "ny", "nz"))
+    header += f"element face {len(faces)}\nproperty list uchar int vertex_indices\nend_header\n"
+    rows = np.insert(faces.astype("<i4").view(np.uint8), 0, 3, axis=1)
+    path.write_bytes(header.encode() + np.hstack([positions, normals]).astype("<f4").tobytes() + rows.tobytes())
+
+
+def write_stl(path: Path, triangles: int) -> None:
+    positions, _, _, faces = terrain(triangles)
+    facets = np.pad(positions[faces].astype("<f4").reshape(-1, 9).view(np.uint8), ((0, 0), (12, 2)))
+    path.write_bytes(bytes(80) + struct.pack("<I", len(faces)) + facets.tobytes())
+
+
 def picture(texels: int) -> np.ndarray:
     side = round(texels**0.5 / 4) * 4
     noise = np.random.default_rng(1).integers(0, 24, (side, side, 3), np.uint8)
@@ -131,6 +148,8 @@ CASES: dict[str, tuple[str, int, Callable[[Path, int], None]]] = {
     "obj objects": (".obj", USUAL_TRIANGLES, write_obj_objects),
     "ac3d": (".ac", USUAL_TRIANGLES // 5, write_ac3d),
     "glb": (".glb", 5 * USUAL_TRIANGLES, write_glb),
+    "ply": (".ply", USUAL_TRIANGLES, write_ply),
+    "stl": (".stl", USUAL_TRIANGLES, write_stl),
     "sgi": (".rgb", USUAL_TEXELS, write_image),
     "sgi rle": (".rgb", USUAL_TEXELS, write_sgi_rle),
     **{kind: (f".{kind}", USUAL_TEXELS, write_image) for kind in ("png", "jpeg", "tga", "bmp", "pcx", "webp", "dds")},
@@ -163,17 +182,20 @@ def reader_for(name: str) -> Callable[[Path], object]:
         return lambda path: trimesh.load(path, process=False)
 
     from engine.core.diagnostics import Report
-    from engine.formats import ac3d, gltf, images, models, obj  # noqa: F401
+    from engine.formats.images.reader import read_image
+    from engine.formats.models.reader import read_model
     from engine.loading.assets.parse_cache import read_model_cached
 
     if name == "image":
         from PIL import Image
 
         Image.init()
-        return images.read_image
+        return read_image
+    for module in ("obj.reader", "ac3d.reader", "gltf.reader", "ply.reader", "stl"):
+        importlib.import_module(f"engine.formats.models.{module}")
 
     def read_ready_to_draw(path: Path) -> object:
-        model = (read_model_cached if name == "cached" else models.read_model)(path, Report())
+        model = (read_model_cached if name == "cached" else read_model)(path, Report())
         return model, [interleaved(p.positions, p.normals, p.uvs) for item in model.objects for p in item.primitives]
 
     return read_ready_to_draw
@@ -188,7 +210,7 @@ def measure_here(reader: str, path: Path) -> None:
     del result
 
 
-def measure(*runs: tuple[str, Path]) -> list[dict[str, float]]:
+def measure(*runs: tuple[str, Path], rounds: int = 5) -> list[dict[str, float]]:
     """The runs take turns, so that a busy moment does not fall on one of them alone."""
 
     def once(reader: str, path: Path) -> dict[str, float]:
@@ -196,9 +218,9 @@ def measure(*runs: tuple[str, Path]) -> list[dict[str, float]]:
         environment = os.environ | {"SHADEWRIGHT_CACHE": str(path.parent)}
         return json.loads(subprocess.run(command, env=environment, stdout=subprocess.PIPE, check=True).stdout)
 
-    rounds = [[once(*run) for run in runs] for _ in range(5)]
+    results = [[once(*run) for run in runs] for _ in range(rounds)]
     # The median, since only a short run can fit into a quick moment and so flatter its side.
-    return [sorted(results, key=lambda result: result["seconds"])[2] for results in zip(*rounds, strict=True)]
+    return [sorted(own, key=lambda result: result["seconds"])[rounds // 2] for own in zip(*results, strict=True)]
 
 
 def compare_sizes(folder: Path, names: list[str]) -> None:
@@ -208,7 +230,7 @@ def compare_sizes(folder: Path, names: list[str]) -> None:
         paths = [folder / f"usual{suffix}", folder / f"tenfold{suffix}"]
         write(paths[0], size)
         write(paths[1], 10 * size)
-        reader = "model" if suffix in (".obj", ".ac", ".glb") else "image"
+        reader = "model" if suffix in (".obj", ".ac", ".glb", ".ply", ".stl") else "image"
         usual, large = measure(*((reader, path) for path in paths))
         times = f"{usual['seconds']:9.3f}{large['seconds']:9.3f}{large['seconds'] / usual['seconds']:7.1f}"
         memory = f"{usual['growth']:8.0f}{large['growth']:8.0f}{large['growth'] / max(usual['growth'], 1):7.1f}"
@@ -220,12 +242,36 @@ def compare_large(folder: Path) -> None:
     write_obj(million, 1_000_000)
     write_obj(ten_million, 10_000_000)
     runs = {"1M triangles": ("model", million), "1M, opened again": ("cached", million), "10M": ("model", ten_million)}
+    compare_with_trimesh("OBJ", runs, million)
+
+
+def compare_glb(folder: Path) -> None:
+    write_glb(million := folder / "1m.glb", 1_000_000)
+    compare_with_trimesh("GLB", {"1M triangles": ("model", million)}, million)
+
+
+def compare_decoding(folder: Path) -> None:
+    """One reading each, since the peak does not vary. The decoded image alone is 256 MB."""
+    from PIL import Image
+
+    image = Image.fromarray(picture(512 * 512)).resize((8192, 8192), Image.Resampling.NEAREST)
+    cases = {"png": ("RGBA", {"compress_level": 1}), "16-bit.png": ("I;16", {"compress_level": 1})}
+    cases |= {"jpeg": ("RGB", {}), "tga": ("RGBA", {}), "tiff": ("RGB", {}), "dds": ("RGBA", {}), "rgb": ("RGB", {})}
+    print(f"{'8192 x 8192':14}{'CPU s':>9}{'peak MB':>9}")
+    for name, (mode, options) in cases.items():
+        (image.convert("L") if mode == "I;16" else image).convert(mode).save(path := folder / f"a.{name}", **options)
+        (result,) = measure(("image", path), rounds=1)
+        path.unlink()
+        print(f"{name:14}{result['cpu']:9.2f}{result['peak']:9.0f}", flush=True)
+
+
+def compare_with_trimesh(kind: str, runs: dict[str, tuple[str, Path]], million: Path) -> None:
     if importlib.util.find_spec("trimesh"):
         runs["1M, trimesh"] = ("trimesh", million)
     else:
         print("trimesh is left out; install it with: pip install -e '.[peers]'")
     results = measure(*runs.values())
-    print(f"{'OBJ, ready to draw':20}{'seconds':>9}{'ratio':>7}{'CPU s':>9}{'ratio':>7}{'peak MB':>9}")
+    print(f"{kind + ', ready to draw':20}{'seconds':>9}{'ratio':>7}{'CPU s':>9}{'ratio':>7}{'peak MB':>9}")
     for name, result in zip(runs, results, strict=True):
         times = "".join(f"{result[key]:9.3f}{result[key] / results[0][key]:7.2f}" for key in ("seconds", "cpu"))
         print(f"{name:20}{times}{result['peak']:9.0f}")
@@ -235,6 +281,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("cases", nargs="*", metavar="CASE", help=", ".join(CASES))
     parser.add_argument("--large", action="store_true", help="needs 1.3 GB in the temporary folder")
+    parser.add_argument("--glb", action="store_true")
+    parser.add_argument("--decode", action="store_true")
     parser.add_argument("--measure", nargs=2, help=argparse.SUPPRESS)
     arguments = parser.parse_args()
     if unknown := set(arguments.cases) - set(CASES):
@@ -245,6 +293,10 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         if arguments.large:
             compare_large(Path(folder))
+        elif arguments.glb:
+            compare_glb(Path(folder))
+        elif arguments.decode:
+            compare_decoding(Path(folder))
         else:
             compare_sizes(Path(folder), arguments.cases or list(CASES))
 

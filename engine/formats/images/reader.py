@@ -7,7 +7,7 @@ import io
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -113,8 +113,6 @@ def _kind(data: bytes, path: Path) -> str:
 
 
 def _decode_with_pillow(data: bytes, path: Path) -> ImageData:
-    from PIL import Image
-
     kind = _kind(data, path)
     # The plugin's own class, since `Image.open` has a lower size limit that only a global setting lifts.
     reader = getattr(importlib.import_module(f"PIL.{kind}ImagePlugin"), f"{kind}ImageFile")
@@ -127,10 +125,7 @@ def _decode_with_pillow(data: bytes, path: Path) -> ImageData:
             check_image_size(path, *image.size)
             if image.width * image.height > len(data) * _MOST_TEXELS_A_BYTE.get(kind, MAX_IMAGE_TEXELS):
                 raise ValueError(f"{len(data):,} bytes cannot hold {image.width:,} x {image.height:,} texels")
-            if kind == "Tiff":  # Pillow applies its own size limit when it takes the memory for one
-                image.im = Image.new(image.mode, (image.tag_v2[_TIFF_WIDTH], image.tag_v2[_TIFF_HEIGHT]), None).im
-            image.load()
-            decoded = _convert(image)
+            decoded = _load(image, kind)
         if kind == "Png":
             apply_color_key(data, decoded.pixels[0])
     except (InputError, MemoryError):
@@ -148,6 +143,22 @@ def _decode_with_pillow(data: bytes, path: Path) -> ImageData:
             alpha[...] = 255
             return dataclasses.replace(decoded, has_alpha=False)
     return decoded
+
+
+def _load(image: Any, kind: str) -> ImageData:
+    """Pillow decodes into the memory that an image already has, so that memory can be chosen here."""
+    from PIL import Image
+
+    if kind == "Tiff":  # left to take it, Pillow would apply its own size limit
+        image.im = Image.new(image.mode, (image.tag_v2[_TIFF_WIDTH], image.tag_v2[_TIFF_HEIGHT]), None).im
+    elif kind in ("Png", "Tga") and image.mode == "RGBA":  # the result itself, which saves a copy
+        pixels = np.zeros((1, image.height, image.width, 4), np.uint8)
+        image.im = shared = Image.frombuffer("RGBA", image.size, pixels, "raw", "RGBA", 0, 1).im
+        image.load()
+        if image.im is shared:  # it is not when the file was mirrored
+            return ImageData(pixels, "flat", has_alpha=True)
+    image.load()
+    return _convert(image)
 
 
 def _convert(image: "PIL.Image.Image") -> ImageData:

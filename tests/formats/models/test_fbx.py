@@ -71,6 +71,11 @@ def test_a_line_is_left_out_and_the_rest_is_read(tmp_path, form):
     assert "left out of FBX files: lines" in warning
 
 
+def test_an_instance_that_blender_wrote_has_the_name_of_its_object(tmp_path):
+    model, _ = load(tmp_path / "a.fbx", FBX.replace("Model::Spare", "Model::Gate.001|UCX_Post|Dupli|2|0"))
+    assert model.objects[1].name == "UCX_Post"
+
+
 def test_a_small_polygon_keeps_all_its_triangles(tmp_path):
     turns = np.arange(8) * np.pi / 4
     ring = ",".join(f"{0.2 * np.cos(turn):.6f},0,{0.2 * np.sin(turn):.6f}" for turn in turns)

@@ -21,9 +21,7 @@ def folder(tmp_path_factory):
     return tmp_path_factory.mktemp("damaged")
 
 
-@pytest.mark.parametrize(
-    "name", sorted(TARGETS.keys() - {"fbx", "collada"})
-)  # those two start a process for each input
+@pytest.mark.parametrize("name", TARGETS)
 def test_the_seeds_are_valid(name, folder):
     target = TARGETS[name]
     for seed in target.seeds:

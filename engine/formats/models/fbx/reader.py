@@ -31,6 +31,7 @@ from engine.formats.models.model import Model, ModelMaterial, Node, Skin
 _HELPER_MARK = "_$AssimpFbx$_"  # in the name of a node that Assimp adds for a pivot or an offset
 # Assimp's binding refuses a file with a line in it, and passes over geometry of a kind that it does not know.
 _LINE_KIND = re.compile(rb'Line(?:(?<=GeometryS\x04\0\0\0Line)|(?<=", "Line)(?=" \{))')
+_DUPLICATE = re.compile(r"^(?:[^|]*+\|)+?([^|]++)\|Dupli\|[\d|]*+$")  # Blender's `Owner|Name|Dupli|3` for an instance
 _IDENTITY = np.eye(4)
 
 
@@ -143,7 +144,12 @@ def _nodes(
             mountings[source] = Mounting(len(nodes), before, after)
             hidden = node.hidden or source.number("Visibility", 1) == 0
             node = replace(
-                node, name=source.name, lamp=lamp, camera=camera, hidden=hidden, extras=source.custom_properties()
+                node,
+                name=_DUPLICATE.sub(r"\1", source.name),
+                lamp=lamp,
+                camera=camera,
+                hidden=hidden,
+                extras=source.custom_properties(),
             )
         nodes.append(node)
     return nodes, mountings
