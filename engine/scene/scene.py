@@ -40,7 +40,7 @@ _CHECKS: dict[str, values.Check] = {
     "auto_lod": partial(values.number, low=0),
     "camera": values.optional(partial(values.instance, kind=Camera)),
     "warnings": partial(values.instance, kind=list),
-    "journal": partial(values.instance, kind=ChangeLog),
+    "change_log": partial(values.instance, kind=ChangeLog),
 }
 
 
@@ -66,9 +66,13 @@ class Scene(values.Checked):
         self.auto_lod = 0.0
         self.camera: Camera | None = None  # where a level file starts the view
         self.warnings: list[Diagnostic] = []  # from loading
-        self.journal = ChangeLog()
+        self.change_log = ChangeLog()
         self._groups: dict[InstanceGroup, None] = {}
         self._collider: Collider | None = None
+
+    @property
+    def journal(self) -> ChangeLog:
+        return self.change_log
 
     def add(
         self,
@@ -91,7 +95,7 @@ class Scene(values.Checked):
 
     def insert(self, objects: InstanceGroup) -> InstanceGroup:
         """Add a group that is in no scene, such as one that was removed."""
-        values.instance("what is inserted", objects, InstanceGroup).join(self.journal)
+        values.instance("what is inserted", objects, InstanceGroup).join(self.change_log)
         self._groups[objects] = None
         return objects
 
@@ -149,7 +153,7 @@ class Scene(values.Checked):
         from engine.scene.collision.collider import Collider
 
         self._collider = self._collider or Collider()
-        self._collider.update(self._groups, self.journal)
+        self._collider.update(self._groups, self.change_log)
         return self._collider
 
     def raycast(

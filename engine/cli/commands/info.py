@@ -16,6 +16,7 @@ from engine.core.paths import BUNDLED
 from engine.loading.level import LevelLoader
 from engine.loading.summary import summarise
 from engine.navmesh.reader import is_navmesh
+from engine.report.budget import MEGABYTE, Costs
 
 _NAMES_SHOWN = 12
 
@@ -33,7 +34,7 @@ def info(
     """Show what a level holds, and how each material resolved. Needs no OpenGL."""
     loaded = LevelLoader(level, options, apply_table=not is_navmesh(level)).load()
     print_diagnostics(loaded.warnings)
-    summary = summarise(loaded)
+    summary = summarise(loaded) | {"budget": Costs.of(loaded).as_json()}
     if as_json:
         sys.stdout.write(json_text(summary))
     else:
@@ -42,6 +43,7 @@ def info(
 
 def _lines(level: Path, summary: dict[str, Any]) -> Iterator[str]:
     low, high = summary["bounds"] or ((), ())
+    texture_bytes, heaviest = summary["budget"]["texture_bytes"], summary["budget"]["heaviest"][:3]
     rows = {
         "root": summary["root"],
         "table": summary["material_file"] or "none",
@@ -49,6 +51,8 @@ def _lines(level: Path, summary: dict[str, Any]) -> Iterator[str]:
         "area": f"{summary['area']:,.7g}",
         "bounds": f"{_text(low)} to {_text(high)}" if low else "",
         "objects": f"{summary['instances']:,}: {_some(summary['objects'])}" if summary["objects"] else "",
+        "heaviest": ", ".join(f"{cost['name']} ({cost['triangles']:,})" for cost in heaviest),
+        "textures": f"{texture_bytes / MEGABYTE:,.1f} MB on the GPU" if texture_bytes else "",
         "LOD levels": str(summary["lod_levels"]) if summary["lod_levels"] > 1 else "",
         "viewpoints": _some(summary["viewpoints"]),
         "light": f"{summary['lighting']}, with {'a' if summary['sun'] else 'no'} sun",
