@@ -223,12 +223,12 @@ class ViewOptions:
 
     def apply(self, scene: Scene, aspect: float, viewpoints: Sequence[Viewpoint] = ()) -> Camera:
         """Change the scene's surroundings, and give the camera."""
-        self.apply_surroundings(scene)
+        self.apply_surroundings(scene, viewpoints)
         return self.camera(scene, aspect, viewpoints)
 
-    def apply_surroundings(self, scene: Scene) -> None:
-        if self.sun is not None:
-            scene.sun = dataclasses.replace(scene.sun or Sun(), direction=self.sun)
+    def apply_surroundings(self, scene: Scene, viewpoints: Sequence[Viewpoint] = ()) -> None:
+        if sun := self.sun or next((view.sun for view in viewpoints if view.name == self.viewpoint), None):
+            scene.sun = dataclasses.replace(scene.sun or Sun(), direction=sun)
         if self.background is not None:
             scene.background = self.background
 

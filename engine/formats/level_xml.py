@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from engine.core.arrays import Vec3
 from engine.core.diagnostics import Report
 from engine.formats.level_models import (
     FileName,
@@ -63,6 +64,7 @@ class ViewpointEntry:
     name: str
     caption: str
     camera: Values
+    sun: Vec3 | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -223,6 +225,8 @@ def _viewpoints(root: Element, report: Report) -> tuple[ViewpointEntry, ...]:
         element.require("name")
         if (name := element.attributes["name"]) in found:
             raise element.unfit("name", "is taken by an earlier viewpoint")
-        camera = _camera(element, ("name", "caption", *_CAMERA), report)
-        found[name] = ViewpointEntry(name, " ".join((element.text("caption") or "").split()), camera)
+        camera = _camera(element, ("name", "caption", "sun", *_CAMERA), report)
+        if (sun := element.vec3("sun")) and not any(sun):
+            raise element.unfit("sun", "must not be zero; it points towards the sun")
+        found[name] = ViewpointEntry(name, " ".join((element.text("caption") or "").split()), camera, sun)
     return tuple(found.values())

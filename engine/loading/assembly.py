@@ -106,7 +106,7 @@ def _add_lamps(
 
 def _add_cameras(scene: Scene, file: LevelFile, models: Sequence[PlacedModel]) -> tuple[Viewpoint, ...]:
     """Gives the level file's viewpoints, then the models' cameras. The first model's first camera starts the view."""
-    found = {entry.name: Viewpoint(entry.name, entry.caption, Camera(**entry.camera)) for entry in file.viewpoints}
+    found = {v.name: Viewpoint(v.name, v.caption, Camera(**v.camera), sun=v.sun) for v in file.viewpoints}
     own = set(found)
     bounds = scene.bounds() if any(node.camera for placed in models for node in placed.model.nodes) else None
     for model in models:

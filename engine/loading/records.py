@@ -65,6 +65,7 @@ class Viewpoint:
     caption: str
     camera: Camera
     model: Path | None = None  # the model whose camera it is; None for one in the level file
+    sun: Vec3 | None = None  # the direction towards the sun in this view, in place of the level's
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,13 @@
 """The defaults of each level version, the elements that came with version 2, and loading for an editor."""
 
+import json
+
 import numpy as np
 import pytest
 from pytest import approx
 
 from engine import InputError, Lighting, PointLight, load_level
+from engine.cli.options import ViewOptions
 from tests.support.levels import RED, floor, places, wall
 
 
@@ -72,6 +75,13 @@ def test_a_wrong_value_names_its_line(folder, element, words):
 def test_a_wrong_keyword_is_a_value_error(folder, wrong):
     with pytest.raises(ValueError, match=next(iter(wrong))):
         load_level(folder.model(), **wrong)
+
+
+def test_a_placement_keeps_millimetres_at_map_coordinates(folder, cli):
+    folder.model()
+    path = folder.level('<model file="wall.obj" position="512340.123 0 -5403119.456"/>')
+    bounds = json.loads(cli("info", path, "--json").stdout)["bounds"]
+    assert bounds == [[512339.123, -1, -5403119.456], [512341.123, 1, -5403119.456]]
 
 
 def test_a_scatter_stops_when_the_ground_is_full(folder, monkeypatch):
@@ -144,3 +154,13 @@ def test_a_missing_sky_image_is_a_warning(folder):
     folder.model()
     scene = load_level(folder.level('<model file="wall.obj"/>\n<sky image="night.hdr"/>'))
     assert (scene.sky.image, places(scene.warnings)) == (None, [("level.xml", 3)])
+
+
+@pytest.mark.parametrize(("flag", "direction"), [(None, (1, 0.1, 0)), ((0, 1, 0), (0, 1, 0))])
+def test_a_viewpoint_may_turn_the_sun_unless_the_flag_does(folder, flag, direction):
+    folder.model()
+    dusk = '<viewpoint name="dusk" eye="0 0 5" target="0 0 0" sun="1 0.1 0"/>'
+    folder.level(f'<sun intensity="2"/>{dusk}<model file="wall.obj"/>')
+    level = folder.load("level.xml")
+    ViewOptions(sun=flag, viewpoint="dusk").apply(level.scene, 1, level.viewpoints)
+    assert (level.scene.sun.direction, level.scene.sun.intensity) == (direction, 2)

@@ -1,11 +1,13 @@
 """Naming conventions, `<object>` rules and `--hide`."""
 
+import json
+
 import numpy as np
 import pytest
 
 from engine import InputError
 from tests.support.authored import Export, drawn, hit_at
-from tests.support.levels import places, wall
+from tests.support.levels import BLACK, centre, picture, places, wall
 
 
 @pytest.mark.parametrize(
@@ -23,6 +25,19 @@ def test_a_col_object_is_drawn_and_collides_whatever_its_material(folder):
     folder.table('<material name="paint" collide="false"/>')
     level = folder.load()
     assert (len(drawn(level)), hit_at(level, 0), hit_at(level, 5)) == (2, "fence-col", None)
+
+
+def test_what_is_not_drawn_is_in_no_picture_and_no_figure(folder, cli):
+    export = Export()
+    export.square("wall", (3, 0, 0))
+    export.square("UCX_wall", (0, 0, 0))
+    export.hidden_square("guide", (0, 0, 1))
+    path, output = export.save(folder) / "town.gltf", folder / "out.png"
+    info = json.loads(cli("info", path, "--json").stdout)
+    assert (info["triangles"], info["area"], info["bounds"]) == (2, 4, [[2, -1, 0], [4, 1, 0]])
+    flags = ["--size", "32x32", "--eye", "0,0,8", "--target", "0,0,0", "--unlit", "--background", "0,0,0"]
+    assert cli("render", path, "-o", output, *flags).status == 0
+    assert (centre(picture(output)), tuple(picture(output)[16, 26])) == (BLACK, (255, 255, 255))
 
 
 def test_a_hidden_node_does_not_collide_unless_it_is_a_collision_shape(folder):
