@@ -15,6 +15,11 @@ from PIL import ImageGrab
 
 PATIENCE = 60
 SLIDER_GRAB, ERROR_BOX, ERROR_TEXT, EDITED = (56, 120, 199), (102, 10, 20), (255, 133, 122), (255, 199, 89)
+PANEL, OUTLINE, AXIS_X = (26, 28, 33), (255, 153, 26), (245, 77, 84)
+_TOOLBAR, _TOOLBAR_ROW = (
+    ("Orbit", "Fly", "Walk", "Outliner", "Inspector", "Light", "Views", "Scene", "Navmesh", "Stats", "Warnings"),
+    15,
+)
 
 
 @contextlib.contextmanager
@@ -67,8 +72,31 @@ class Viewer:
     def click(self, x, y, button=1):
         self.send("mousemove", x, y, "click", button)
 
-    def drag(self, start, end, button=1):
-        self.send("mousemove", *start, "mousedown", button, "mousemove", *end, "mouseup", button)
+    def drag(self, start, *way, button=1):
+        moves = (word for point in way for word in ("mousemove", *point))
+        self.send("mousemove", *start, "mousedown", button, *moves, "mouseup", button)
+
+    def button(self, name):
+        """The middle of one of the toolbar's first buttons, found as the gaps between them."""
+
+        def buttons():
+            row = self.pixels()[_TOOLBAR_ROW]
+            edges = np.flatnonzero(np.diff(near(row, PANEL, 9).astype(int)))
+            return len(edges) > 2 * _TOOLBAR.index(name) + 2 and edges[1:].tolist()
+
+        left, right = self.until(buttons, "the toolbar")[2 * _TOOLBAR.index(name) :][:2]
+        return (left + right) // 2, _TOOLBAR_ROW + 8
+
+    def slider(self, number):
+        """The grab of a slider in the right-hand panel, counted from the top."""
+
+        def grabs():
+            places = self.find(SLIDER_GRAB, (self.size[0] - 212, 45, *self.size))
+            rows = np.split(places, np.flatnonzero(np.diff(places[:, 1]) > 1) + 1)
+            found = [row.mean(axis=0).astype(int).tolist() for row in rows if len(row) and np.ptp(row[:, 0]) < 12]
+            return len(found) > number and found
+
+        return self.until(grabs, "the slider")[number]
 
     def resize(self, width, height):
         self.send("search", "--name", "Shadewright", "windowsize", width, height)

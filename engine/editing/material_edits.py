@@ -1,14 +1,17 @@
-"""Changes to materials that are not in material.xml yet. They outlive a reload."""
+"""What can be done to material.xml. Each edit is one step of the history."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from engine.core.folders import folded
+from engine.editing.document import relative_name
+from engine.editing.history import Command, SetAttribute
+from engine.editing.merge import reverting
+from engine.editing.workspace import Workspace
+from engine.editing.xml_tree import Node
+from engine.loading.assets.names import by_name
 from engine.loading.materials.provenance import MaterialProvenance
-from engine.loading.materials.uniforms import declaration
 from engine.loading.records import Level
-from engine.scene.material import Material
 
 
 class Setting(NamedTuple):
@@ -20,49 +23,30 @@ class Setting(NamedTuple):
 
     @classmethod
     def of(cls, provenance: MaterialProvenance, name: str, is_uniform: bool = False) -> "Setting":
-        return cls(provenance.entry.name if provenance.entry else provenance.name, name, is_uniform)
-
-    def belongs_to(self, provenance: MaterialProvenance) -> bool:
-        if provenance.entry:
-            return provenance.entry.name == self.entry
-        return folded(provenance.name) == folded(self.entry)
-
-    def written(self, provenance: MaterialProvenance) -> Any:
-        """What the file said when the level was loaded, or None."""
-        if provenance.entry is None:
-            return None
-        if self.is_uniform:
-            return (uniform := provenance.entry.uniforms.get(self.name)) and uniform.value
-        return provenance.entry.attributes.get(self.name)
+        return cls(provenance.entry_name, name, is_uniform)
 
 
-@dataclass(frozen=True)
-class Edit:
-    value: Any
-    replaces: Any  # what the file said when the editing began
-    glsl_type: str | None = None  # for a uniform that is no array
+class MaterialEdits:
+    def __init__(self, workspace: Workspace) -> None:
+        self._document, self._history = workspace.table, workspace.history
+        self._unlisted: dict[Node, MaterialProvenance] = {}  # new entries, and their materials before they had one
 
+    def entry(self, name: str) -> Node | None:
+        return _named(self._document.root, "material", name)
 
-class Edits:
-    """Shows its edits in one level at a time, as that level would load if they were saved."""
+    def edited_entries(self) -> set[str]:
+        """Their names, folded."""
+        entries = self._document.root.children
+        return {folded(entry.get("name") or "") for entry in entries if any(reverting(entry))}
 
-    def __init__(self) -> None:
-        self.pending: dict[Setting, Edit] = {}
-        self._level: Level | None = None
-        self._loaded: dict[tuple[Material, str, bool], Any] = {}
+    def is_edited(self, setting: Setting) -> bool:
+        return bool(self._reverting(setting))
 
-    def show_in(self, level: Level) -> list[Setting]:
-        """Apply them to a fresh level. Returns those that it drops, since the files have changed under them."""
-        self._level, self._loaded = level, {}
-        dropped = []
-        for setting, edit in list(self.pending.items()):
-            owner = next(filter(setting.belongs_to, level.provenance.values()), None)
-            if owner is None or setting.written(owner) != edit.replaces or not self._still_fits(setting, edit):
-                del self.pending[setting]
-                dropped.append(setting)
-        for setting, edit in self.pending.items():
-            self._apply(setting, edit.value)
-        return dropped
+    def saved_uniform(self, setting: Setting) -> str | None:
+        """A uniform's value in the file."""
+        entry = self.entry(setting.entry)
+        uniform = entry and _named(entry, "uniform", setting.name)
+        return value.value if uniform and uniform.saved and (value := uniform.saved.get("value")) else None
 
     def change(
         self,
@@ -70,58 +54,82 @@ class Edits:
         name: str,
         value: Any,
         *,
-        glsl_type: str | None = None,
         is_uniform: bool = False,
+        glsl_type: str | None = None,
     ) -> None:
-        setting = Setting.of(provenance, name, is_uniform)
-        self._apply(setting, value)
-        self.pending[setting] = Edit(value, setting.written(provenance), glsl_type)
-
-    def loaded_value(self, material: Material, name: str, is_uniform: bool) -> Any:
-        """The value without the edits. None is a uniform that was not set."""
-        current = material.uniforms.get(name) if is_uniform else getattr(material, name)
-        return self._loaded.get((material, name, is_uniform), current)
-
-    def revert(self, only: Setting | None = None) -> None:
-        self.pending = {setting: edit for setting, edit in self.pending.items() if only not in (None, setting)}
-        for (material, name, is_uniform), value in self._loaded.items():
-            _assign(material, name, is_uniform, value)
-        self._loaded = {}
-        for setting, edit in self.pending.items():
-            self._apply(setting, edit.value)
-
-    def _still_fits(self, setting: Setting, edit: Edit) -> bool:
-        declared = (declaration(material.shader, setting.name) for material in self._affected(setting))
-        is_plain = edit.glsl_type and setting.name.isidentifier()
-        return not is_plain or all(d.type == edit.glsl_type and d.array_size is None for d in declared if d)
-
-    def _apply(self, setting: Setting, value: Any) -> None:
-        for material in self._affected(setting):
-            key = (material, setting.name, setting.is_uniform)
-            self._loaded[key] = self.loaded_value(*key)
-            _assign(*key, value)
-
-    def _affected(self, setting: Setting) -> Iterator[Material]:
-        """An entry serves every material of its name, and `default` serves the rest too."""
-        for material, provenance in self._level.provenance.items() if self._level else ():
-            if setting.belongs_to(provenance):
-                yield material
-            elif folded(setting.entry) == "default":
-                own = Setting.of(provenance, setting.name, setting.is_uniform)
-                if own in self.pending or own.written(provenance) is not None:
-                    continue
+        """A path names an image, and None removes the setting. `glsl_type` is written unless the type is left out."""
+        document = self._document
+        value = relative_name(value, document.path.parent) if isinstance(value, Path) else value
+        with self._history.step(f"changing {name} of {provenance.entry_name}"):
+            if (entry := self.entry(provenance.entry_name)) is None:
+                entry = document.add(document.root, "material", {"name": provenance.entry_name})
+                self._unlisted[entry] = provenance
+            if not is_uniform:
+                document.set(entry, name, value)
+                return
+            if old := _named(entry, "uniform", name):
+                listed = provenance.uniforms.get(name)
+                document.remove(old) if value is None else document.set(old, "value", value)
                 if (
-                    declaration(material.shader, own.name)
-                    if own.is_uniform
-                    else provenance.sources[own.name] != "model"
+                    glsl_type
+                    and old.get("type")
+                    and old.saved
+                    and listed
+                    and (listed.conflict or listed.type != glsl_type)
                 ):
-                    yield material
+                    document.set(old, "type", glsl_type)
+            elif value is not None:
+                document.add(
+                    entry, "uniform", {"name": name, "value": value} | ({"type": glsl_type} if glsl_type else {})
+                )
+
+    def revert(self, setting: Setting) -> None:
+        """Take back one unsaved edit. A new entry goes with its last setting."""
+        with self._history.step(f"taking back {setting.name} of {setting.entry}"):
+            for command in self._reverting(setting):
+                self._history.run(command)
+            entry = self.entry(setting.entry)
+            if (
+                entry
+                and entry.saved is None
+                and not entry.first("uniform")
+                and sum(map(bool, entry.attributes.values())) == 1
+            ):
+                self._document.remove(entry)
+
+    def pin_fallbacks(self, level: Level) -> bool:
+        """A listed material takes the shader and the image with its name, so a new entry must name those that it had.
+
+        `level` was loaded with the new entries. Returns whether one was changed, so that it must be loaded again.
+        """
+        pinned = False
+        for after in level.provenance.values():
+            entry = self.entry(after.entry.name) if after.entry and self._unlisted else None
+            if entry is None or (before := self._unlisted.pop(entry, None)) is None:
+                continue
+            with self._history.amending():
+                if before.shader != after.shader and not entry.get("shader"):
+                    inherited = before.default_entry and before.default_entry.attributes.get("shader")
+                    self._document.set(entry, "shader", inherited or "default")
+                    pinned = True
+                is_chosen = _named(entry, "uniform", "texture") or entry.get("animation")
+                if before.texture and before.texture not in (after.texture, before.model) and not is_chosen:
+                    image = relative_name(before.texture, self._document.path.parent)
+                    self._document.add(entry, "uniform", {"name": "texture", "value": image})
+                    pinned = True
+        return pinned
+
+    def _reverting(self, setting: Setting) -> list[Command]:
+        if (entry := self.entry(setting.entry)) is None:
+            return []
+        if setting.is_uniform:
+            uniforms = [child for child in entry.children if child.get("name") == setting.name]
+            return [command for uniform in uniforms for command in reverting(uniform)]
+        now, saved = entry.attributes.get(setting.name), (entry.saved or {}).get(setting.name)
+        return [SetAttribute(entry, setting.name, now, saved)] * entry.is_edited(setting.name)
 
 
-def _assign(material: Material, name: str, is_uniform: bool, value: Any) -> None:
-    if not is_uniform:
-        setattr(material, name, value)
-    elif value is None:
-        material.uniforms.pop(name, None)
-    else:
-        material.uniforms[name] = value
+def _named(parent: Node, tag: str, name: str) -> Node | None:
+    """The first of that name, as the loader has it. Only an entry's name may differ in letter case."""
+    found = {child.get("name") or "": child for child in reversed(parent.all(tag))}
+    return found.get(name) or (by_name(dict(reversed(found.items())))(name) if tag == "material" else None)

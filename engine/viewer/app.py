@@ -1,25 +1,28 @@
-"""The window's loop: wait for a reason, catch up with the files, and draw."""
+"""The window's loop: wait for a reason, catch up with the files and the edits, and draw."""
 
 import contextlib
+import signal
 import sys
+import threading
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 from engine.core.diagnostics import InputError
 from engine.render.renderer import Renderer
 from engine.viewer.input import Input
 from engine.viewer.options import ViewerOptions
+from engine.viewer.overlays.gizmo import Gizmo
 from engine.viewer.panels.layout import Panels
-from engine.viewer.panels.overlays import draw_loading
 from engine.viewer.picture import Picture
 from engine.viewer.session import Session
 from engine.viewer.theme import ACCENT, TRACK, Theme
 from engine.viewer.ui_backend import UiBackend
-from engine.viewer.watcher import Watcher
 from engine.viewer.window import Window
 
-_LONGEST_SLEEP = 0.25  # Python sees Ctrl+C only between waits
+_LONGEST_SLEEP = 0.1  # Python sees Ctrl+C only between waits, and a progress bar moves this often
 _SHORTEST_FRAME = 1 / 144  # where the driver does not wait for the monitor
+_LOAD_PATIENCE = 0.01  # a step of a load that ends sooner does not wait for the next frame
 _PROGRESS_AFTER = 0.3
 
 
@@ -27,69 +30,67 @@ class App:
     def __init__(self, window: Window, path: Path, options: ViewerOptions) -> None:
         self._window = window
         with contextlib.ExitStack() as made:
-            renderer = Renderer(window.ctx, **options.renderer)
-            made.callback(renderer.release)
+            renderer = made.enter_context(Renderer(window.ctx, background=True, **options.renderer))
             self._ui = UiBackend(window.ctx)
             made.callback(self._ui.release)
-            self._picture = Picture(window.ctx, window.pixel_size)
+            self.session = Session(path, options, renderer, window.wake)
+            made.callback(self.session.close)
+            self._picture = Picture(window.ctx, self.session)
             made.callback(self._picture.release)
-            self._watcher = Watcher(window.wake)
-            made.callback(self._watcher.close)
             self._resources = made.pop_all()
         self._theme = Theme(self._ui.io)
-        self._session = Session(path, options, renderer)
-        self._input = Input(self._ui.io, self._session)
-        self._panels = Panels(self._session, self._picture, self._theme, window.copy_text)
+        gizmo = Gizmo(self.session)
+        self._input = Input(self._ui.io, self.session, gizmo)
+        self._panels = Panels(self.session, self._picture, gizmo, self._theme, self._ui.thumbnail, window.copy_text)
         self._last_frame = self._progress_due = time.monotonic()
         self._is_moving = False
+        self._interrupts = 0
 
     def run(self) -> None:
-        window, session = self._window, self._session
-        with self._resources, contextlib.suppress(KeyboardInterrupt):
-            self._begin()
-            draw_loading(session.live.path.name)
-            self._ui.end()
-            self._present(0)
-            self._reload()
-            while not session.take_request("close"):
-                window.wait(0 if self._is_busy() else _LONGEST_SLEEP)
-                if window.take_close_request():
-                    session.quit()
-                if (afresh := session.take_request("reload")) or self._watcher.take_change():
-                    self._reload(afresh)
-                if session.messages.expire():
-                    window.redraw()
-                if self._is_busy():
-                    self._frame()
+        """Raises KeyboardInterrupt after Ctrl+C. The copy of unsaved edits is deleted only on a request to quit."""
+        with self._resources, self._counting_interrupts():
+            while not self.session.take_request("close"):
+                self.step()
+            self.session.recovery.clear()
+
+    def step(self) -> None:
+        """One turn of the loop."""
+        window, session = self._window, self.session
+        window.wait(0 if self._is_busy() else _LONGEST_SLEEP)
+        self._answer_interrupt()
+        if window.take_close_request():
+            session.quit()
+        session.controls.resize(*window.size)
+        revision = session.live.revision
+        session.update(_LOAD_PATIENCE)
+        if session.messages.expire() or revision != session.live.revision:
+            window.redraw()
+        if window.is_visible and (self._is_busy() or session.progress or self._picture.is_unfinished):
+            self._frame()
 
     def _is_busy(self) -> bool:
-        playing = self._session.live.is_animated and not self._session.clock.paused
+        playing = self.session.live.is_animated and not self.session.clock.paused
         return self._window.is_visible and bool(self._window.frames_due or self._is_moving or playing)
 
-    def _reload(self, afresh: bool = False) -> None:
-        session, started = self._session, time.time_ns()
-        session.reload(afresh=afresh)
-        self._watcher.follow(session.live.watched, started)
-        self._window.redraw()
-
     def _frame(self) -> None:
-        window, session, picture = self._window, self._session, self._picture
+        window, session, picture = self._window, self.session, self._picture
         time.sleep(max(self._last_frame + _SHORTEST_FRAME - time.monotonic(), 0))
         self._progress_due = time.monotonic() + _PROGRESS_AFTER
-        known = picture.errors
-        picture.prepare(session, window.pixel_size, self._on_warmed)
-        revision = session.live.revision
+        known, progress = picture.errors, session.progress
+        picture.prepare(window.pixel_size, self._on_warmed)
 
         window.feed(self._ui.io)
         seconds = self._begin()
         if session.live.is_animated:
             session.clock.advance(seconds)
         motion = self._input.read()
+        for path, (x, y) in window.take_dropped():
+            session.drop(path, x / window.size[0], y / window.size[1])
         # A move that starts now must not count the time that the window slept.
         step = seconds if self._is_moving else min(seconds, 1 / 30)
-        self._is_moving = session.controls.advance(motion, step, session.live.scene)
-        if revision == session.live.revision:  # a change is drawn next frame, after its variants are warmed
-            picture.update(session)
+        self._is_moving = session.controls.advance(motion, step, session.live.scene, session.clock.time)
+        session.live.show_edits()  # so that a dragged thing and its gizmo move in the same frame
+        picture.update()
         if picture.errors and picture.errors != known:
             print(*picture.errors, sep="\n", file=sys.stderr, flush=True)
         if session.take_request("screenshot"):
@@ -97,40 +98,71 @@ class App:
         self._panels.draw((*session.live.errors, *picture.errors))
         self._ui.end()
         self._present()
-        if revision != session.live.revision:
+        if progress and not session.progress:
             window.redraw()
 
     def _begin(self) -> float:
         window, now = self._window, time.monotonic()
         seconds, self._last_frame = now - self._last_frame, now
-        self._session.controls.resize(*window.size)
         self._theme.rescale(window.ui_scale)
         self._ui.begin(window.size, window.pixel_size, seconds)
         return seconds
 
     def _present(self, progress: float | None = None) -> None:
-        screen, (width, height) = self._window.ctx.screen, self._window.pixel_size
+        window = self._window
+        screen, (width, height) = window.ctx.screen, window.pixel_size
         # moderngl remembers the size that the window had when it opened.
         screen.viewport = screen.scissor = (0, 0, width, height)
-        screen.use()
-        self._picture.show(screen)
+        self._picture.show(screen, window.ui_scale * width / max(window.size[0], 1))
         self._ui.draw(screen)
         if progress is not None:
             for share, color in ((1, TRACK), (progress, ACCENT)):
                 bar = (width // 3, height // 2, max(int(share * width / 3), 1), max(height // 90, 3))
                 screen.clear(*color, viewport=bar)
-        self._window.show_frame()
+        window.show_frame()
 
     def _on_warmed(self, done: int, total: int) -> None:
         """The panels stay as they were: a new ImGui frame would swallow a key, or let go of a slider."""
+        self._answer_interrupt()
         if time.monotonic() > self._progress_due and done < total:
             self._present(done / total)
             self._window.wait(0)  # or the desktop calls the window hung
             self._window.redraw()
             self._progress_due = time.monotonic() + 0.1
 
+    @contextlib.contextmanager
+    def _counting_interrupts(self) -> Iterator[None]:
+        """Ctrl+C is only noted, and answered between frames. Raised inside the driver or ImGui, it could crash them."""
+
+        def count(*_: object) -> None:
+            self._interrupts += 1
+
+        if threading.current_thread() is not threading.main_thread():
+            yield
+            return
+        before = signal.signal(signal.SIGINT, count)
+        try:
+            yield
+        finally:
+            signal.signal(signal.SIGINT, before)
+
+    def _answer_interrupt(self) -> None:
+        session = self.session
+        if not self._interrupts:
+            return
+        self._interrupts -= 1
+        if "quit" in session.panels.shown or not session.live.workspace.edited:
+            session.live.workspace.history.hold(False)
+            with contextlib.suppress(InputError):
+                session.recovery.update()
+            raise KeyboardInterrupt
+        advice = "save them with Ctrl+S in the window, or press Ctrl+C again to quit"
+        print(f"{session.live.path}: warning: there are unsaved edits; {advice}", file=sys.stderr, flush=True)
+        session.panels.show("quit", True)
+        self._window.redraw()
+
     def _take_screenshot(self) -> None:
-        session = self._session
+        session = self.session
         try:
             path = self._picture.save(session.live.path.stem)
         except InputError as error:

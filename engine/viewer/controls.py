@@ -10,8 +10,8 @@ from engine.core.arrays import Floats, Vec3, normalized
 from engine.loading.records import Viewpoint
 from engine.scene import values
 from engine.scene.camera import Camera
-from engine.scene.collision.collider import Collider
-from engine.scene.collision.walker import STEP, WALK_SPEED, Walker, height_for
+from engine.scene.collision.collider import Collider, Hit
+from engine.scene.collision.walker import STEP, WALK_SPEED, Walker
 from engine.scene.scene import Scene
 
 Mode = Literal["orbit", "fly", "walk"]
@@ -61,9 +61,9 @@ class Controls:
         self._flight: _Flight | None = None
         self._footing: Floats = self.walker.position
 
-    def fit(self, scene: Scene, bounds: Floats | None) -> None:
-        if bounds is not None and (self._bounds is None or not np.array_equal(bounds, self._bounds)):
-            self._bounds, self._own_height = bounds, height_for(scene)
+    def fit(self, bounds: Floats | None, walker_height: float) -> None:
+        if bounds is not None:
+            self._bounds, self._own_height = bounds, walker_height
 
     @property
     def level_size(self) -> float:
@@ -81,6 +81,9 @@ class Controls:
 
     def tune(self, speed: float, height: float | None, floating: bool) -> None:
         self.speed, self.chosen_height, self.walker.floating = speed, height, floating
+
+    def zoom(self, fov: float) -> None:
+        self.camera = replace(self.camera, fov=fov)
 
     def start_at(self, camera: Camera) -> None:
         self.camera = self.home = camera
@@ -116,20 +119,38 @@ class Controls:
             self.mode = "orbit"
             self.fly_to(replace(self.camera, eye=values.vec3("eye", eye), target=values.vec3("target", point)))
 
+    def frame(self, bounds: Floats) -> None:
+        """Fly to where a box fills the view, keeping the direction, and orbit it."""
+        centre, radius = bounds.mean(axis=0), max(math.dist(*bounds) / 2, self.level_size * 1e-4)
+        half_angle = math.atan(math.tan(math.radians(self.camera.fov) / 2) * min(self.aspect, 1))
+        eye = centre - _axes(*_angles(self.camera))[2] * 1.1 * radius / math.sin(half_angle)
+        self.mode, self.viewpoint = "orbit", None
+        self.fly_to(replace(self.camera, eye=values.vec3("eye", eye), target=values.vec3("target", centre)))
+
     def walk(self, collider: Collider) -> bool:
         """Stand on the ground nearby, or else on the ground in view. False when the level has none."""
         eye, floating = np.array(self.camera.eye), self.walker.floating
         yaw, pitch = _angles(self.camera)
         forward = _axes(yaw, pitch)[2]
-        ground = collider.raycast(eye, -_UP, floating)
+
+        def cast(origin: Floats, direction: Floats) -> Hit | None:
+            """Only what is drawn counts, so the walker never starts on top of an invisible shape."""
+            pick = collider.nearest(
+                origin,
+                direction,
+                lambda shape: shape.group.drawn and (shape.material.collide or shape.is_solid(floating)),
+            )
+            return pick.hit if pick else None
+
+        ground = cast(eye, -_UP)
         if not ground or ground.distance > 3 * self.height:
             # From the centre of the view downwards, the first floor with room to stand.
-            seen = (collider.raycast(eye, _axes(yaw, pitch - lower)[2], floating) for lower in np.arange(0, 1.2, 0.04))
+            seen = (cast(eye, _axes(yaw, pitch - lower)[2]) for lower in np.arange(0, 1.2, 0.04))
             floors = (hit for hit in seen if hit and hit.normal[1] > 0.8 and self._has_room(collider, hit.point))
             ground = next(floors, ground)
             forward = _axes(yaw, 0)[2]
         if not ground and self._bounds is not None:
-            ground = collider.raycast(self._bounds.mean(axis=0) + _UP * self.level_size, -_UP, floating)
+            ground = cast(self._bounds.mean(axis=0) + _UP * self.level_size, -_UP)
         if not ground:
             return False
         self.mode, self._flight = "walk", None
@@ -145,7 +166,7 @@ class Controls:
     def _has_ground(self, collider: Collider, feet: Floats) -> bool:
         return collider.raycast(feet + _UP * (STEP * self.height), -_UP, self.walker.floating) is not None
 
-    def advance(self, motion: Motion, seconds: float, scene: Scene) -> bool:
+    def advance(self, motion: Motion, seconds: float, scene: Scene, time: float | None = None) -> bool:
         """Returns whether the camera may go on moving with no more input."""
         if motion:
             self._flight = self.viewpoint = None
@@ -169,7 +190,7 @@ class Controls:
 
         if self.mode == "walk":
             heading = normalized(motion.move[0] * right + motion.move[2] * _axes(yaw, 0)[2])
-            return self._step(scene.collider, heading * pace, motion, seconds, forward)
+            return self._step(scene.collider, heading * pace, motion, seconds, forward, time)
         travel = normalized(np.array(motion.move, float) @ np.array([right, _UP, forward])) * pace * seconds
         if self.mode == "fly":
             # A sea that reaches the horizon says little about how fast to fly.
@@ -182,12 +203,14 @@ class Controls:
             self._aim(target - forward * distance, forward, distance)
         return any(motion.move)
 
-    def _step(self, collider: Collider, heading: Floats, motion: Motion, seconds: float, forward: Floats) -> bool:
+    def _step(
+        self, collider: Collider, heading: Floats, motion: Motion, seconds: float, forward: Floats, time: float | None
+    ) -> bool:
         walker = self.walker
         walker.height = self.height
         if motion.jump:
             walker.jump()
-        walker.advance(collider, heading * WALK_SPEED * walker.height, seconds)
+        walker.advance(collider, heading * WALK_SPEED * walker.height, seconds, time)
         if walker.grounded and self._has_ground(collider, walker.position):
             self._footing = walker.position
         elif self._bounds is not None and walker.position[1] < self._bounds[0, 1] - 4 * walker.height:

@@ -9,6 +9,8 @@ from slimgui import imgui
 from slimgui.imgui import Key, MouseButton
 
 from engine.viewer.controls import Motion
+from engine.viewer.overlays.gizmo import Gizmo
+from engine.viewer.overlays.markers import lamp_under
 from engine.viewer.session import Session
 
 _CLICK_SLOP = 4
@@ -20,25 +22,40 @@ _AXES = (
 
 
 class Input:
-    def __init__(self, io: Any, session: Session) -> None:
-        self._io, self._session = io, session
+    def __init__(self, io: Any, session: Session, gizmo: Gizmo) -> None:
+        self._io, self._session, self._gizmo = io, session, gizmo
         self._dragged: float | None = None  # since a button went down on the picture
         self._is_double = False
-        self._with_control: dict[Key, Callable[[], Any]] = {Key.KEY_S: session.save, Key.KEY_Q: session.quit}
+        editor = session.editor
+        self._always: dict[Key, Callable[[], Any]] = {Key.KEY_S: session.save, Key.KEY_Q: session.quit}
+        self._with_control: dict[Key, Callable[[], Any]] = self._always | {
+            Key.KEY_Z: lambda: editor.redo() if io.key_shift else editor.undo(),
+            Key.KEY_Y: editor.redo,
+            Key.KEY_D: editor.duplicate,
+        }
         self._plain: dict[Key, Callable[[], Any]] = {
+            Key.KEY_B: editor.keep_view,
+            Key.KEY_TAB: partial(session.panels.show, "outliner"),
+            Key.KEY_L: lambda: session.add_lamp(*self._pointer()),
+            Key.KEY_T: gizmo.next_tool,
+            Key.KEY_DELETE: editor.delete,
+            Key.KEY_BACKSPACE: editor.delete,  # a Mac labels it "delete"
+            Key.KEY_I: editor.toggle_isolation,
+            Key.KEY_C: editor.frame,
             Key.KEY_O: partial(session.set_mode, "orbit"),
             Key.KEY_F: partial(session.set_mode, "fly"),
             Key.KEY_G: partial(session.set_mode, "walk"),
             Key.KEY_HOME: session.controls.go_home,
-            Key.KEY_M: partial(session.panels.toggle_page, "Materials"),
+            Key.KEY_M: session.panels.list_materials,
             Key.KEY_V: session.next_debug_view,
             Key.KEY_N: lambda: session.show_navmesh(not session.live.navmesh.visible),
+            Key.KEY_K: session.toggle_floor,
             Key.KEY_R: lambda: session.set_routing(not session.live.navmesh.routing),
             Key.KEY_P: session.clock.toggle,
             Key.KEY_H: partial(session.panels.show, "panels"),
             Key.KEY_ESCAPE: session.dismiss,
             Key.KEY_F1: partial(session.panels.show, "keys"),
-            Key.KEY_F5: partial(session.request, "reload"),
+            Key.KEY_F5: partial(session.live.reload, afresh=True),
             Key.KEY_F12: partial(session.request, "screenshot"),
             **{Key[f"KEY_{(number + 1) % 10}"]: partial(session.visit, number) for number in range(10)},
         }
@@ -46,7 +63,12 @@ class Input:
     def read(self) -> Motion:
         io = self._io
         typing = io.want_text_input
-        for key, action in (self._with_control if io.key_ctrl else {} if typing or io.key_alt else self._plain).items():
+        self._hold_history()
+        self._gizmo.update(can_begin=self._dragged is None and not io.want_capture_mouse)
+        if self._gizmo.is_dragged:
+            return Motion()
+        chords = self._always if typing else self._with_control  # a text field has its own undo
+        for key, action in (chords if io.key_ctrl else {} if typing or io.key_alt else self._plain).items():
             if imgui.is_key_pressed(key, False):
                 action()
         steering = not (typing or io.key_ctrl or io.key_alt or io.key_super)
@@ -68,7 +90,7 @@ class Input:
     def _drag(self) -> tuple[float, float]:
         """A press and release with no drag between them is a click."""
         io = self._io
-        width, height = io.display_size
+        height = io.display_size[1]
         buttons = (MouseButton.LEFT, MouseButton.RIGHT, MouseButton.MIDDLE)
         if self._dragged is None:
             if any(map(imgui.is_mouse_clicked, buttons)) and not io.want_capture_mouse:
@@ -80,6 +102,26 @@ class Input:
         if not any(map(imgui.is_mouse_down, buttons)):
             self._dragged = None
             if imgui.is_mouse_released(MouseButton.LEFT) and not is_drag:
-                act = self._session.orbit_round if self._is_double else self._session.click
-                act((io.mouse_pos[0] + 0.5) / width, (io.mouse_pos[1] + 0.5) / height)
+                self._click()
         return (across / height, down / height) if is_drag else (0, 0)
+
+    def _click(self) -> None:
+        session = self._session
+        if self._is_double:
+            session.orbit_round(*self._pointer())
+        elif lamp := lamp_under(session, self._io.mouse_pos):
+            session.select(lamp)
+        else:
+            session.click(*self._pointer())
+
+    def _pointer(self) -> tuple[float, float]:
+        """In the picture, from (0, 0) to (1, 1)."""
+        (x, y), (width, height) = self._io.mouse_pos, self._io.display_size
+        return min(max((x + 0.5) / width, 0), 1), min(max((y + 0.5) / height, 0), 1)
+
+    def _hold_history(self) -> None:
+        """All that one press of the button, or one typed value, changes is one step."""
+        history = self._session.live.workspace.history
+        if imgui.is_mouse_clicked(MouseButton.LEFT):
+            history.hold(False)
+        history.hold(imgui.is_mouse_down(MouseButton.LEFT) or imgui.is_any_item_active())

@@ -1,5 +1,6 @@
 """The viewer's one entry point."""
 
+import os
 from pathlib import Path
 
 from engine.core.diagnostics import InputError, did_you_mean, printable
@@ -19,6 +20,9 @@ def open_level(path: Path, options: ViewerOptions | None = None) -> None:
             raise InputError(
                 named, None, "no such file" + did_you_mean(named.name, (p.name for p in named.parent.glob("*")))
             )
+    if os.environ.get("XDG_SESSION_TYPE") == "wayland" and not _has_wayland():
+        # glfw loads one of two libraries, and goes by the session's type alone.
+        os.environ.setdefault("PYGLFW_LIBRARY_VARIANT", "x11")
     try:
         from engine.viewer.window import Window
     except (ImportError, OSError) as error:
@@ -32,3 +36,9 @@ def open_level(path: Path, options: ViewerOptions | None = None) -> None:
         App(window, path, options).run()
     finally:
         window.close()
+
+
+def _has_wayland() -> bool:
+    """A remote shell, a container or `sudo` can keep the session's type, but reach only its X server."""
+    socket = Path(os.environ.get("XDG_RUNTIME_DIR", "/"), os.environ.get("WAYLAND_DISPLAY") or "wayland-0")
+    return "WAYLAND_SOCKET" in os.environ or os.access(socket, os.W_OK)

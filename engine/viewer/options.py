@@ -7,7 +7,7 @@ from typing import Any, Protocol
 
 from engine.core.diagnostics import InputError
 from engine.loading.records import LevelOptions, Viewpoint
-from engine.scene.camera import Camera, framing
+from engine.scene.camera import Camera
 from engine.scene.scene import Scene
 
 
@@ -28,7 +28,7 @@ class AsLoaded:
         pass
 
     def camera(self, scene: Scene, aspect: float, viewpoints: Sequence[Viewpoint] = ()) -> Camera:
-        return scene.camera or framing(scene.outline(), aspect)
+        return scene.camera or scene.framed(aspect)
 
 
 @dataclass(frozen=True)

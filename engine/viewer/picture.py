@@ -12,64 +12,152 @@ from PIL import Image
 from engine.core.diagnostics import Diagnostic
 from engine.core.files import replacing
 from engine.render.settings import Stats
-from engine.viewer.live_level import as_diagnostics
+from engine.viewer.live.loading import as_diagnostics
+from engine.viewer.overlays.outline import SCREEN_VERTEX, Outline
 from engine.viewer.session import Session
+
+_SLOWEST_FRAME = 0.085  # seconds. With the panels, that is 10 frames a second
+_SCALES = (1, 0.7, 0.5, 0.35)  # few, since each needs targets of its own
+_REST_SECONDS = 0.25  # after the camera's last move, before the picture is drawn in full
+_REFINE_SECONDS = 0.3
+_COPY_FRAGMENT = """#version 330 core
+uniform sampler2D u_picture;
+in vec2 v_uv;
+out vec4 out_color;
+void main() {
+    out_color = vec4(texture(u_picture, v_uv).rgb, 1.0);
+}
+"""
 
 
 class Picture:
-    """`errors` is why the last attempt to draw failed. The picture from before it is still there."""
+    """While the camera moves, a picture that is slow to draw is drawn smaller and stretched.
 
-    def __init__(self, ctx: moderngl.Context, size: tuple[int, int]) -> None:
-        self._ctx = ctx
-        self._target = self._new_target(size)
-        self._drawn: tuple[object, ...] | None = None
-        self._prepared = -1
+    `errors` is why the last attempt to draw failed. The picture from before it is still there.
+    """
+
+    def __init__(self, ctx: moderngl.Context, session: Session) -> None:
         self.errors: tuple[Diagnostic, ...] = ()
         self.stats: Stats | None = None
         self.frame_times: deque[float] = deque(maxlen=120)
+        self.scale: float = 1  # of the picture that is shown
+        self._ctx, self._session = ctx, session
+        self._copy = ctx.vertex_array(ctx.program(vertex_shader=SCREEN_VERTEX, fragment_shader=_COPY_FRAGMENT), [])
+        self._outline = Outline(ctx)
+        self._size = (1, 1)
+        self._targets: dict[float, moderngl.Framebuffer] = {}
+        self._seconds: dict[float, deque[float]] = {scale: deque(maxlen=3) for scale in _SCALES}
+        self._prepared: tuple[object, ...] = ()
+        self._drawn: tuple[object, ...] = ()
+        self._outlined: tuple[object, ...] = ()
+        self._revision = -1
+        self._camera = session.controls.camera
+        self._moved_at = self._drawn_at = 0.0
+        self._was_refining = False
 
-    def _new_target(self, size: tuple[int, int]) -> moderngl.Framebuffer:
-        target = self._ctx.framebuffer(self._ctx.renderbuffer(size))
-        target.clear(0.13, 0.14, 0.16, 1)
-        return target
+    @property
+    def is_unfinished(self) -> bool:
+        """It should be drawn again although nothing has changed: at full size, or with what was baked meanwhile."""
+        now = time.monotonic()
+        is_blurred = self.scale < 1 and now > self._moved_at + _REST_SECONDS
+        # Drawing takes time from the bake, so a slow picture is drawn less often.
+        pause = max(_REFINE_SECONDS, 3 * self.frame_times[-1]) if self.frame_times else 0
+        return not self.errors and (is_blurred or (self._was_refining and now > self._drawn_at + pause))
 
-    def prepare(self, session: Session, size: tuple[int, int], progress: Callable[[int, int], None] | None) -> None:
-        """Warm whatever the last change calls for."""
-        if size != self._target.size:
-            self.release()
-            self._target, self._drawn = self._new_target(size), None
-        if self._prepared != session.live.revision:
-            self._prepared, self.errors = session.live.revision, ()
+    def prepare(self, size: tuple[int, int], progress: Callable[[int, int], None] | None) -> None:
+        """Warm the shaders of a new scene, or of new options."""
+        live, renderer = self._session.live, self._session.renderer
+        if size != self._size:
+            self._release_targets()
+            self._size, self._drawn, self.scale = size, (), 1
+        if self._revision != live.revision:
+            self._revision, self.errors = live.revision, ()
+        state = (live.scene, renderer.quality, renderer.transparency, renderer.unlit, renderer.debug)
+        if state != self._prepared and not live.is_empty:
+            self._prepared = state
             try:
-                session.renderer.prepare(session.live.scene, target=self._target, progress=progress)
+                renderer.prepare(live.scene, target=self._target(self.scale), progress=progress)
             except Exception as error:
-                self.errors = as_diagnostics(error, session.live.path)
+                self.errors = as_diagnostics(error, live.path)
 
-    def update(self, session: Session) -> None:
-        state = (session.live.revision, session.controls.camera, session.clock.time if session.live.is_animated else 0)
-        if state == self._drawn or self.errors:
+    def update(self, *, in_full: bool = False) -> None:
+        session, live, camera = self._session, self._session.live, self._session.controls.camera
+        if live.is_empty:
             return
-        self._drawn, started = state, time.perf_counter()
-        try:
-            self.stats = session.renderer.render(
-                session.live.scene, session.controls.camera, session.clock.time, target=self._target
+        if camera is not self._camera:
+            self._camera, self._moved_at = (
+                camera,
+                time.monotonic() if self.stats and self._drawn[3:] == (live.scene,) else 0,
             )
-        except Exception as error:
-            self.errors = as_diagnostics(error, session.live.path)
-        self._ctx.finish()  # or the time would be that of queueing the commands
-        self.frame_times.append(time.perf_counter() - started)
+        state = (live.revision, camera, session.clock.time if live.is_animated else 0, live.scene)
+        if not self.errors and (state != self._drawn or self.is_unfinished or (in_full and self.scale < 1)):
+            is_moving = not in_full and time.monotonic() < self._moved_at + _REST_SECONDS
+            self._drawn = state
+            self._draw(self._scale_for_moving() if is_moving else 1)
+        item = session.editor.item if "panels" in session.panels.shown else None
+        if self._outlined != (outlined := (item, state, self._size)):
+            self._outlined = outlined
+            rows = live.contents.rows(item) if item and live.contents else []
+            self._outline.update(rows, camera, session.clock.time, self._size)
 
-    def show(self, screen: moderngl.Framebuffer) -> None:
-        self._ctx.copy_framebuffer(screen, self._target)
+    def show(self, screen: moderngl.Framebuffer, ui_scale: float) -> None:
+        picture = self._target(self.scale).color_attachments[0]
+        screen.use()
+        self._ctx.enable_only(moderngl.NOTHING)
+        picture.filter = (moderngl.NEAREST if self.scale == 1 else moderngl.LINEAR,) * 2  # type: ignore[union-attr]
+        picture.use(0)  # type: ignore[union-attr]
+        self._copy.render(vertices=3)
+        self._outline.draw(screen, round(2 * ui_scale))
 
     def save(self, stem: str) -> Path:
         """As the first free `STEM-001.png` in the current folder."""
+        self.update(in_full=True)
         path = next(path for number in itertools.count(1) if not (path := Path(f"{stem}-{number:03}.png")).exists())
-        image = Image.frombytes("RGB", self._target.size, self._target.read(), "raw", "RGB", 0, -1)
+        image = Image.frombytes("RGB", self._size, self._target(1).read(), "raw", "RGB", 0, -1)
         with replacing(path) as file:
             image.save(file, "PNG")
         return path
 
     def release(self) -> None:
-        for resource in (self._target, *self._target.color_attachments):
+        self._release_targets()
+        for resource in (self._outline, self._copy.program, self._copy):
             resource.release()
+
+    def _draw(self, scale: float) -> None:
+        session, renderer, started = self._session, self._session.renderer, time.perf_counter()
+        try:
+            target = self._target(scale)
+            self.stats = renderer.render(session.live.scene, self._camera, session.clock.time, target=target)
+            self.scale, self._was_refining = scale, renderer.refining is not None
+        except Exception as error:
+            self.errors = as_diagnostics(error, session.live.path)
+        if renderer.is_software:  # its frame is the time that it takes to fill the pixels. A GPU must not be stalled
+            self._ctx.finish()
+        self.frame_times.append(time.perf_counter() - started)
+        self._seconds[scale].append(self.frame_times[-1])
+        self._drawn_at = time.monotonic()
+
+    def _scale_for_moving(self) -> float:
+        """One size smaller when frames are too slow, and one larger when that would be quick enough."""
+        index, seconds = _SCALES.index(self.scale), min(self._seconds[self.scale], default=0)
+        if seconds > _SLOWEST_FRAME:
+            quick = (scale for scale in _SCALES[index + 1 :] if seconds * (scale / self.scale) ** 1.5 < _SLOWEST_FRAME)
+            return next(quick, _SCALES[-1])
+        larger = _SCALES[max(index - 1, 0)]
+        slowest = max(self._seconds[self.scale], default=0)
+        return larger if slowest * (larger / self.scale) ** 2 < _SLOWEST_FRAME else self.scale
+
+    def _target(self, scale: float) -> moderngl.Framebuffer:
+        if scale not in self._targets:
+            width, height = (max(round(side * scale), 1) for side in self._size)
+            texture = self._ctx.texture((width, height), 4)
+            texture.repeat_x = texture.repeat_y = False
+            self._targets[scale] = self._ctx.framebuffer(texture)
+            self._targets[scale].clear(0.13, 0.14, 0.16, 1)
+        return self._targets[scale]
+
+    def _release_targets(self) -> None:
+        for target in self._targets.values():
+            for resource in (target, *target.color_attachments):
+                resource.release()
+        self._targets = {}

@@ -1,5 +1,6 @@
 """What the person at the window can do. Keys and panels both act through a `Session`."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Literal, get_args
 
@@ -7,33 +8,50 @@ import numpy as np
 
 from engine.core.arrays import Floats
 from engine.core.diagnostics import InputError
-from engine.loading.level import Level
+from engine.core.user_cache import cache_folder
+from engine.editing.contents import Item
+from engine.editing.recovery import Recovery
+from engine.navmesh.build.level import start_of
 from engine.navmesh.overlay import Problem
 from engine.render.renderer import Renderer
 from engine.render.settings import DebugView
 from engine.scene.camera import Camera
 from engine.scene.collision.collider import Pick
+from engine.scene.material import Material
 from engine.viewer.controls import Controls, Mode
-from engine.viewer.live_level import LiveLevel
+from engine.viewer.editor import Editor
+from engine.viewer.live.floor import LiveFloor
+from engine.viewer.live.level import LiveLevel
 from engine.viewer.options import ViewerOptions
 from engine.viewer.state import Clock, Messages, OpenPanels, Selection, Spot
 
-Request = Literal["screenshot", "reload", "close"]
+Request = Literal["screenshot", "close"]
 DEBUG_VIEWS: tuple[DebugView | None, ...] = (None, *get_args(DebugView))
 
 
 class Session:
     """Holds the parts of the window's state, and the actions that involve more than one of them."""
 
-    def __init__(self, path: Path, options: ViewerOptions, renderer: Renderer) -> None:
+    def __init__(
+        self, path: Path, options: ViewerOptions, renderer: Renderer, wake: Callable[[], None] = lambda: None
+    ) -> None:
         self.renderer = renderer
-        self.live = LiveLevel(path, options, renderer)
+        self.live = LiveLevel(path, options, renderer, wake)
         self.live.navmesh.show(options.show_navmesh)
+        self.floor = LiveFloor(wake)
         self.controls = Controls(Camera())
         self.clock, self.messages, self.selection = Clock(), Messages(), Selection()
         self.panels = OpenPanels(options.panels)
+        self.editor = Editor(self.live, self.selection, self.controls, self.clock, self.messages)
+        self.recovery = Recovery(self.live.workspace, cache_folder("unsaved"))
         self._requests: set[Request] = set()
         self._staging = options.staging
+
+    @property
+    def progress(self) -> tuple[str, float] | None:
+        """What is going on in the background, and how far it is."""
+        building = ("Finding the walkable floor", 0) if self.floor.is_building else None
+        return self.live.progress or building or self.renderer.refining
 
     def request(self, what: Request) -> None:
         """Ask the window's loop for something that only it can do."""
@@ -43,23 +61,41 @@ class Session:
         requested, self._requests = what in self._requests, self._requests - {what}
         return requested
 
-    def reload(self, *, afresh: bool = False) -> None:
-        before = self.live.level
-        self.live.reload(afresh=afresh)
-        self._catch_up(before)
+    def update(self, patience: float | None = 0) -> None:
+        """Catch up with the edits and the files. It waits `patience` seconds for a load, or with None to its end."""
+        live, before = self.live, self.live.level
+        live.update(patience)
+        if live.level is not before and live.loaded:
+            self.controls.fit(live.loaded.bounds, live.loaded.walker_height)
+            self.editor.apply_isolation()
+            if before:
+                self.selection.follow(before, live.loaded.level)
+        if self.controls.home is None and not live.progress:
+            self._start()
+        is_settled = not (live.workspace.history.is_held or self.editor.isolated)
+        if self.floor.update(live.scene, live.workspace.revision, may_build=is_settled, patience=patience and 0):
+            live.touch()
+        if overruled := live.take_overruled():
+            self.messages.say(f"Changed outside as well: {', '.join(overruled)}. Ctrl+Z brings your edits back.", 12)
+        try:
+            self.recovery.update()
+        except InputError as error:
+            self.messages.say(f"Unsaved edits would not survive a crash: {error}", 8)
 
-    def _catch_up(self, before: Level | None) -> None:
-        live = self.live
-        bounds = live.scene.bounds()
-        self.controls.fit(live.scene, bounds)
-        if self.controls.home is None and bounds is not None:
-            self.controls.start_at(self._staging.camera(live.scene, self.controls.aspect, live.viewpoints))
-            self.panels.open("Navmesh" if live.navmesh.is_alone else self.panels.page)
-        if before and live.level:
-            self.selection.follow(before, live.level)
-        if live.dropped_edits:
-            names = ", ".join(f"{setting.name} of {setting.entry}" for setting in live.dropped_edits)
-            self.messages.say(f"The files now differ, so these unsaved edits gave way: {names}", 10)
+    def close(self) -> None:
+        self.live.close()
+        self.floor.close()
+
+    def _start(self) -> None:
+        """Aim the camera, once there is something to see."""
+        live, scene = self.live, self.live.scene
+        if (bounds := live.loaded.bounds if live.loaded else scene.bounds()) is None:
+            return
+        if live.navmesh.is_alone:
+            self.controls.fit(bounds, 1.8)
+            self.panels.open("Navmesh")
+        scene.camera = scene.camera or (live.level.start if live.level else None)
+        self.controls.start_at(self._staging.camera(scene, self.controls.aspect, live.viewpoints))
 
     def click(self, x: float, y: float) -> None:
         """At a point of the picture, from (0, 0) to (1, 1)."""
@@ -70,9 +106,27 @@ class Session:
                 self.live.touch()
                 self.messages.say(navmesh.route_report or "Now click where the route ends.", 8)
         elif "panels" in self.panels.shown:
-            pick = self._pick(ray)
-            self.selection.choose(pick.hit.material if pick else None, Spot.of(pick) if pick else None)
-            self.panels.open("Materials" if pick else self.panels.page)
+            pick, contents = self._pick(ray), self.live.contents
+            if pick and contents:
+                self.select(contents.item_at(pick.shape.group, pick.instance), pick.hit.material, Spot.of(pick))
+            else:
+                self.selection.choose()
+
+    def select(self, item: Item | None, material: Material | None = None, spot: Spot | None = None) -> None:
+        """With no `material`, the inspector shows the item's first."""
+        rows = self.live.contents.rows(item) if item and self.live.contents and not material else []
+        first = next((part.material for group, _ in rows for part in group.lods[0]), None)
+        self.selection.choose(item, material or first, spot)
+        self.panels.open("Inspector")
+
+    def add_lamp(self, x: float, y: float) -> None:
+        pick = self._pick(self.controls.ray(x, y))
+        self.editor.add_lamp(Spot.of(pick) if pick else None)
+        self.panels.open("Inspector")
+
+    def drop(self, path: Path, x: float, y: float) -> None:
+        pick = self._pick(self.controls.ray(x, y))
+        self.editor.drop(path, Spot.of(pick) if pick else None, pick.hit.material if pick else None)
 
     def orbit_round(self, x: float, y: float) -> None:
         ray, navmesh = self.controls.ray(x, y), self.live.navmesh
@@ -83,7 +137,9 @@ class Session:
 
     def _pick(self, ray: tuple[Floats, Floats]) -> Pick | None:
         own = self.live.level.provenance if self.live.level else {}
-        return self.live.scene.collider.nearest(*ray, lambda shape: shape.material in own, as_drawn=True)
+        return self.live.scene.collider.nearest(
+            *ray, lambda shape: shape.material in own, as_drawn=True, time=self.clock.time
+        )
 
     def set_mode(self, mode: Mode) -> None:
         if not self.controls.set_mode(mode, self.live.scene):
@@ -105,6 +161,12 @@ class Session:
         self.live.navmesh.show(visible)
         self.live.touch()
 
+    def toggle_floor(self) -> None:
+        """It starts from the level's start marker, or else from under the camera."""
+        floor = self.floor
+        start = floor.start or (start_of(self.live.level) if self.live.level else None) or self.controls.camera.eye
+        floor.configure(not floor.is_shown and self.live.level is not None, floor.agent, start)
+
     def set_routing(self, on: bool) -> None:
         self.show_navmesh(on or self.live.navmesh.visible)
         self.live.navmesh.set_routing(on)
@@ -125,7 +187,7 @@ class Session:
             self.messages.clear_failures()
             return
         self.panels.open(None)
-        self.selection.choose(None)
+        self.selection.choose()
         self.controls.visit(None)
         self.messages.say("")
         self.live.navmesh.choose(None)
@@ -134,21 +196,27 @@ class Session:
 
     def save(self) -> bool:
         self.messages.clear_failures()
-        if not self.live.edits.pending:
-            self.messages.say("There are no edits to save.")
-            return True
-        before = self.live.level
+        self.live.workspace.history.hold(False)
+        self.update(None)  # a new entry of material.xml is complete only after a load
         try:
-            path = self.live.save()
+            paths = self.live.save()
         except InputError as error:
             self.messages.fail(error)
             return False
-        self._catch_up(before)
-        self.messages.say(f"Saved {path}")
+        self.messages.say(f"Saved {' and '.join(map(str, paths))}" if paths else "There are no edits to save.")
+        self.update()
         return True
+
+    def restore(self) -> None:
+        """Take the unsaved edits of a window that crashed."""
+        try:
+            self.recovery.restore()
+        except InputError as error:
+            self.messages.fail(error)
+        self.live.reload()
 
     def quit(self) -> None:
         """With unsaved edits it asks first, and a second request is the answer."""
-        if "quit" in self.panels.shown or not self.live.edits.pending:
+        if "quit" in self.panels.shown or not self.live.workspace.edited:
             self.request("close")
         self.panels.show("quit", True)

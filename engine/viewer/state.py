@@ -7,13 +7,14 @@ from typing import Literal
 
 from engine.core.arrays import Floats
 from engine.core.diagnostics import Diagnostic, InputError, printable
+from engine.editing.contents import Item
 from engine.loading.level import Level
 from engine.scene.collision.collider import Pick
 from engine.scene.material import Material
-from engine.scene.transforms import box_corners, transform_points
+from engine.viewer.live.loading import counterpart
 
-Page = Literal["Materials", "Scene", "Navmesh", "Statistics", "Warnings"]
-Part = Literal["panels", "keys", "source", "list", "quit"]
+Page = Literal["Inspector", "Light", "Views", "Scene", "Navmesh", "Stats", "Warnings"]
+Part = Literal["panels", "outliner", "keys", "source", "list", "quit"]
 
 
 class Clock:
@@ -72,7 +73,12 @@ class OpenPanels:
 
     def toggle_page(self, page: Page) -> None:
         self.page = None if self.page == page and "panels" in self.shown else page
-        self.shown |= {"panels", "list"} if self.page == "Materials" else {"panels"}
+        self.shown |= {"panels"}
+
+    def list_materials(self) -> None:
+        is_listed = self.page == "Inspector" and {"panels", "list"} <= self.shown
+        self.page = None if is_listed else "Inspector"
+        self.shown = self.shown - {"list"} if is_listed else self.shown | {"panels", "list"}
 
     def close_dialogs(self) -> bool:
         """Returns whether one was open."""
@@ -85,34 +91,25 @@ class Spot:
     """Where a surface was clicked. It holds no part of the scene, which a reload replaces."""
 
     point: Floats
+    normal: Floats
     object_name: str
-    level: int
-    levels: int
-    corners: Floats  # of the box round the clicked part
+    lod: int
+    lods: int
 
     @classmethod
     def of(cls, pick: Pick) -> "Spot":
-        group = pick.shape.group
-        corners = transform_points(box_corners(pick.shape.mesh.bounds), group.transforms[pick.instance])
-        return cls(pick.hit.point, group.name, pick.level, len(group.levels), corners)
+        return cls(pick.hit.point, pick.hit.normal, pick.shape.group.name, pick.lod, len(pick.shape.group.lods))
 
 
 class Selection:
-    """The material in the inspector, and the spot that was clicked to choose it."""
+    """What the inspector shows: an item of the level, a material, or both and the spot that was clicked."""
 
     def __init__(self) -> None:
-        self.choose(None)
+        self.choose()
 
-    def choose(self, material: Material | None, spot: Spot | None = None) -> None:
-        self.material, self.spot = material, spot
+    def choose(self, item: Item | None = None, material: Material | None = None, spot: Spot | None = None) -> None:
+        self.item, self.material, self.spot = item, material, spot
 
     def follow(self, before: Level, after: Level) -> None:
         """Select the material of a reloaded level that is most like the selected one."""
-        if self.material:
-            old = before.provenance[self.material]
-            likeness = {
-                material: 2 * (new.model_name == old.model_name and new.model == old.model) + (new.name == old.name)
-                for material, new in after.provenance.items()
-            }
-            best = max(likeness, key=likeness.__getitem__, default=None)
-            self.material = best if best and likeness[best] else None
+        self.material = self.material and counterpart(self.material, before, after)

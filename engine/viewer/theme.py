@@ -15,6 +15,8 @@ TRACK: Color = (0.2, 0.22, 0.26, 1)
 EDITED: Color = (1.0, 0.78, 0.35, 1)
 WARNING: Color = (0.96, 0.8, 0.4, 1)
 ERROR: Color = (1.0, 0.52, 0.48, 1)
+OUTLINE: Color = (1.0, 0.6, 0.1, 1)
+AXES: tuple[Color, ...] = ((0.96, 0.3, 0.33, 1), (0.5, 0.86, 0.25, 1), (0.28, 0.55, 1.0, 1))
 ERROR_BACKGROUND: Color = (0.4, 0.04, 0.08, 1)
 
 _COLORS: dict[str, Color] = {
@@ -26,6 +28,7 @@ _COLORS: dict[str, Color] = {
     "HEADER": (0.17, 0.24, 0.34, 1),
     "BUTTON_ACTIVE HEADER_ACTIVE SLIDER_GRAB TAB_SELECTED CHECKBOX_SELECTED_BG PLOT_HISTOGRAM": ACCENT,
     "SLIDER_GRAB_ACTIVE PLOT_LINES": (0.4, 0.66, 0.98, 1),
+    "SCROLLBAR_GRAB SCROLLBAR_GRAB_HOVERED SCROLLBAR_GRAB_ACTIVE": (0.27, 0.31, 0.38, 1),
     "CHECK_MARK": TEXT,
     "SCROLLBAR_BG": (0, 0, 0, 0),
 }

@@ -5,10 +5,13 @@ from typing import Any
 
 import moderngl
 import numpy as np
+import PIL.Image
 from slimgui import imgui
 
 from engine.core.arrays import Pixels
+from engine.scene.texture import Image
 
+_THUMBNAIL_SIDE, _MOST_THUMBNAILS = 96, 32
 _VERTEX = """#version 330 core
 uniform vec2 u_size;
 in vec2 in_position;
@@ -52,6 +55,22 @@ class UiBackend:
         self._array = ctx.vertex_array(self._program, layout, self._indices, imgui.INDEX_SIZE)
         self._sampler = ctx.sampler(repeat_x=False, repeat_y=False, compare_func="")
         self._textures: dict[int, moderngl.Texture] = {}
+        self._thumbnails: dict[Image, int] = {}
+
+    def thumbnail(self, image: Image) -> int:
+        """A small copy of an image, as a texture for `imgui.image`. The least recently used ones are freed."""
+        if (name := self._thumbnails.pop(image, None)) is None:
+            pixels = image.pixels[0]
+            stride = max(max(pixels.shape[:2]) // (4 * _THUMBNAIL_SIDE), 1)
+            small = PIL.Image.fromarray(pixels[::stride, ::stride]).resize(
+                (_THUMBNAIL_SIDE,) * 2, PIL.Image.Resampling.BOX
+            )
+            texture = self._ctx.texture(small.size, 4, small.tobytes())
+            self._textures[name := texture.glo] = texture
+        self._thumbnails[image] = name
+        if len(self._thumbnails) > _MOST_THUMBNAILS:
+            self._textures.pop(self._thumbnails.pop(next(iter(self._thumbnails)))).release()
+        return name
 
     def begin(self, size: tuple[int, int], pixel_size: tuple[int, int], seconds: float) -> None:
         self.io.display_size = size

@@ -3,6 +3,7 @@
 import os
 import sys
 from collections import deque
+from pathlib import Path
 from typing import Any
 
 import glfw
@@ -10,6 +11,7 @@ import moderngl
 from slimgui import imgui
 
 from engine.core.diagnostics import InputError
+from engine.gpu.context import VERSIONS
 from engine.viewer.options import NoDisplayError
 
 _SAME_NAME = (
@@ -30,16 +32,34 @@ _MODIFIERS = {
     imgui.Key.MOD_ALT: (glfw.KEY_LEFT_ALT, glfw.KEY_RIGHT_ALT),
     imgui.Key.MOD_SUPER: (glfw.KEY_LEFT_SUPER, glfw.KEY_RIGHT_SUPER),
 }
+_STEERING = "WASDQE"
 _SETTLING_FRAMES = 4  # a window that sizes itself needs them after its content changes
 
 
+def _meaning(key: int, printed: str | None, is_chord: bool) -> imgui.Key | None:
+    """glfw names a key by its place on a US keyboard. That suits steering, but a shortcut goes by its letter."""
+    letter = printed.upper() if printed and printed.isascii() and printed.isalpha() and len(printed) == 1 else None
+    is_letter_place = glfw.KEY_A <= key <= glfw.KEY_Z
+    if is_letter_place and not is_chord and chr(key) in _STEERING:
+        return _KEYS[key]
+    if letter:
+        return imgui.Key[f"KEY_{letter}"] if is_chord or letter not in _STEERING else None
+    # A layout with no Latin letters keeps the places, and a punctuation mark in a letter's place means nothing.
+    return None if is_letter_place and printed and printed.isascii() else _KEYS.get(key)
+
+
 class Window:
-    """A resizable window with an OpenGL 3.3 core context. `frames_due` counts the frames that its events call for."""
+    """A resizable window with a core context of OpenGL 3.3 or later.
+
+    `frames_due` counts the frames that its events call for.
+    """
 
     def __init__(self, title: str, size: tuple[int, int] | None) -> None:
         self.frames_due = _SETTLING_FRAMES
         self._last_error = ""
         self._events: deque[tuple[str, tuple[Any, ...]]] = deque()
+        self._dropped: list[tuple[Path, tuple[float, float]]] = []
+        self._pressed_as: dict[int, imgui.Key | None] = {}
         glfw.set_error_callback(self._on_error)
         if not glfw.init():
             raise NoDisplayError(
@@ -58,19 +78,19 @@ class Window:
         self._listen()
 
     def _create(self, title: str, size: tuple[int, int] | None) -> Any:
-        glfw.window_hint(glfw.CONTEXT_VERSION_MAJOR, 3)
-        glfw.window_hint(glfw.CONTEXT_VERSION_MINOR, 3)
         glfw.window_hint(glfw.OPENGL_PROFILE, glfw.OPENGL_CORE_PROFILE)
         glfw.window_hint(glfw.OPENGL_FORWARD_COMPAT, True)  # macOS gives 3.3 in no other way
         glfw.window_hint(glfw.SCALE_TO_MONITOR, size is None)
         glfw.window_hint(glfw.ALPHA_BITS, 0)  # or a compositor shows the desktop through glass
         glfw.window_hint(glfw.DEPTH_BITS, 0)  # the renderer has its own
         glfw.window_hint(glfw.STENCIL_BITS, 0)
-        handle = glfw.create_window(*(size or (1280, 720)), title, None, None)
-        if not handle:
-            raise self._no_gl(self._last_error)
-        glfw.make_context_current(handle)
-        return handle
+        for version in VERSIONS:
+            glfw.window_hint(glfw.CONTEXT_VERSION_MAJOR, version // 100)
+            glfw.window_hint(glfw.CONTEXT_VERSION_MINOR, version // 10 % 10)
+            if handle := glfw.create_window(*(size or (1280, 720)), title, None, None):
+                glfw.make_context_current(handle)
+                return handle
+        raise self._no_gl(self._last_error)
 
     def _context(self) -> moderngl.Context:
         # Through glfw's loader, which is right for GLX and for Wayland's EGL, and needs no development package.
@@ -98,14 +118,21 @@ class Window:
         self._last_error = os.fsdecode(description)
 
     def _listen(self) -> None:
-        def on_key(_: Any, key: int, _scancode: int, action: int, _mods: int) -> None:
+        def on_key(_: Any, key: int, scancode: int, action: int, mods: int) -> None:
             if action == glfw.REPEAT:
                 return
             for modifier, keys in _MODIFIERS.items():
                 if key in keys:
                     self._add("key", modifier, any(glfw.get_key(self._handle, side) for side in keys))
-            if key in _KEYS:
-                self._add("key", _KEYS[key], action == glfw.PRESS)
+            if action == glfw.PRESS:
+                is_chord = bool(mods & (glfw.MOD_CONTROL | glfw.MOD_SUPER))
+                self._pressed_as[scancode] = _meaning(key, glfw.get_key_name(key, scancode), is_chord)
+            if meaning := self._pressed_as.get(scancode):
+                self._add("key", meaning, action == glfw.PRESS)
+
+        def on_drop(_: Any, paths: list[str]) -> None:
+            self._dropped += [(Path(path), glfw.get_cursor_pos(self._handle)) for path in paths]
+            self.redraw()
 
         def on_button(_: Any, button: int, action: int, _mods: int) -> None:
             if button <= glfw.MOUSE_BUTTON_MIDDLE:
@@ -113,6 +140,7 @@ class Window:
 
         self._add("move", *glfw.get_cursor_pos(self._handle))
         glfw.set_key_callback(self._handle, on_key)
+        glfw.set_drop_callback(self._handle, on_drop)  # type: ignore[arg-type]
         glfw.set_mouse_button_callback(self._handle, on_button)
         glfw.set_char_callback(self._handle, lambda _, character: self._add("text", character))
         glfw.set_scroll_callback(self._handle, lambda _, x, y: self._add("wheel", x, y))
@@ -179,6 +207,11 @@ class Window:
     @property
     def is_visible(self) -> bool:
         return min(*self.size, *self.pixel_size) > 0 and not glfw.get_window_attrib(self._handle, glfw.ICONIFIED)
+
+    def take_dropped(self) -> list[tuple[Path, tuple[float, float]]]:
+        """The files that were dropped on the window, and where the pointer was."""
+        dropped, self._dropped = self._dropped, []
+        return dropped
 
     def take_close_request(self) -> bool:
         requested = bool(glfw.window_should_close(self._handle))

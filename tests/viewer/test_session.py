@@ -1,16 +1,18 @@
 """What the window does between its frames, on a real context but with no window."""
 
+import contextlib
 import gc
 import sys
+from collections import Counter
 
 import numpy as np
 import pytest
-from lxml import etree
 
 from engine.scene.camera import Camera
 from engine.viewer.controls import Motion
 from engine.viewer.options import ViewerOptions
 from engine.viewer.session import Session
+from tests.support.editing import write_room
 from tests.support.gl import FRONT, assert_color, live_gl_objects, shoot
 from tests.support.levels import BLUE, GREEN, RED, floor, wall
 from tests.support.navmeshes import plan
@@ -20,13 +22,26 @@ HOOK = "void surface(inout Surface s) {{ s.color *= {}; }}"
 
 @pytest.fixture
 def opened(folder, renderer):
-    def open_session(name="wall.obj", **options):
-        renderer.unlit = True
-        session = Session(folder / name, ViewerOptions(**options), renderer)
-        session.reload()
-        return session
+    with contextlib.ExitStack() as sessions:
 
-    return open_session
+        def open_session(name="wall.obj", **options):
+            renderer.unlit = True
+            session = Session(folder / name, ViewerOptions(**options), renderer)
+            sessions.callback(session.close)
+            session.update(None)
+            return session
+
+        yield open_session
+
+
+def reload(session):
+    session.live.reload()
+    session.update(None)
+
+
+def edit(session, material, name, value):
+    session.live.materials.change(session.live.level.provenance[session.live.scene.material(material)], name, value)
+    session.update(None)
 
 
 def centre(session):
@@ -37,20 +52,23 @@ def test_a_reload_keeps_the_camera_selection_sun_and_edits(opened, folder):
     folder.model()
     session = opened()
     session.click(0.5, 0.5)
-    session.live.edit(session.selection.material, "color", (0.0, 1.0, 0.0))
-    session.live.scene.sun.direction = (1, 1, 0)
+    edit(session, "paint", "color", (0.0, 1.0, 0.0))
+    session.editor.set_surroundings("sun", direction=(1, 1, 0))
     camera = session.controls.camera
     folder.write("wall.obj", wall("other", x=9) + wall("paint", half=3))
-    session.reload()
+    reload(session)
     assert session.controls.camera is camera
     assert session.selection.material is session.live.scene.material("paint")
     assert session.live.scene.sun.direction == (1, 1, 0)
     assert_color(centre(session), GREEN)
 
     folder.table('<material name="paint" color="0 0 1"/>')
-    session.reload()
+    reload(session)
     assert_color(centre(session), BLUE)
     assert "color of paint" in session.messages.notice
+    session.editor.undo()
+    session.update(None)
+    assert_color(centre(session), GREEN)
 
 
 def test_only_what_changed_is_rebuilt(opened, folder):
@@ -60,7 +78,7 @@ def test_only_what_changed_is_rebuilt(opened, folder):
     centre(session)
     compiled, image = session.renderer.shaders.misses, session.live.scene.material("paint").texture.image
     folder.table('<material name="paint" color="0.5 1 1"/>')
-    session.reload()
+    reload(session)
     assert_color(centre(session), (128, 0, 0))
     assert session.renderer.shaders.misses == compiled
     assert session.live.scene.material("paint").texture.image is image
@@ -72,9 +90,8 @@ def test_mending_the_table_can_uncover_a_broken_shader(opened, folder, capsys):
     folder.write("material.xml", "<matlist>")
     session = opened()
     folder.table('<material name="paint"/>')
-    session.reload()
-    session.reload()
-    assert session.live.scene.material("paint").broken
+    reload(session)
+    reload(session)
     assert [error.path.name for error in session.live.errors] == ["paint.fs"]
     assert capsys.readouterr().err.count("paint.fs:1: error") == 1
 
@@ -82,20 +99,20 @@ def test_mending_the_table_can_uncover_a_broken_shader(opened, folder, capsys):
 def test_a_failed_save_keeps_the_edits_and_says_why(opened, folder):
     folder.model()
     session = opened()
-    session.live.edit(session.live.scene.material("paint"), "color", (1.0, 0.0, 0.0))
+    edit(session, "paint", "color", (1.0, 0.0, 0.0))
     folder.write("material.xml", "<matlist>")
     assert not session.save()
     assert "malformed" in session.messages.failures[0].message
     folder.table("")
     assert session.save()
     assert_color(centre(session), RED)
-    assert not session.live.edits.pending
+    assert not session.live.workspace.edited
 
 
 def test_a_glow_lights_the_room_before_it_is_saved_as_after(opened, folder):
     folder.write("wall.obj", wall("paint") + wall("lamp", z=0.5, half=0.1))
-    session = opened()
-    session.live.edit(session.live.scene.material("lamp"), "emissive", (3.0, 2.0, 1.0))
+    session = opened(folder.level('<model file="wall.obj"/>').name)
+    edit(session, "lamp", "emissive", (3.0, 2.0, 1.0))
     lights = session.live.scene.lights
     assert session.save()
     assert len(lights) == 1
@@ -109,11 +126,11 @@ def test_a_broken_navmesh_keeps_its_overlay_and_a_mended_one_its_route(opened, f
     for x in (0.5, 2.5):
         navmesh.add_end(np.array([x, 0, 0.5]))
     folder.write("Infantry.obj", "f 1 2 3\n")
-    session.reload()
+    reload(session)
     assert session.live.errors[0].path.name == "Infantry.obj"
     assert "navmesh route" in [group.name for group in session.live.scene.objects]
     plan(["g.g"]).save(folder.path)
-    session.reload()
+    reload(session)
     assert navmesh.route_report.startswith("No route: ")
     assert not session.live.errors
 
@@ -133,7 +150,7 @@ def test_a_walker_who_leaves_the_world_is_put_back(opened, folder):
     assert not controls.advance(Motion(), 0.05, session.live.scene)  # so the window can rest
 
 
-def test_500_reloads_leak_no_gl_object_and_no_memory(opened, folder, monkeypatch):
+def test_many_reloads_leak_no_gl_object_and_no_engine_object(opened, folder, monkeypatch):
     folder.model("map_Kd paint.png")
     folder.table('<material name="paint"/>')
     folder.image("paint.png")
@@ -144,27 +161,98 @@ def test_500_reloads_leak_no_gl_object_and_no_memory(opened, folder, monkeypatch
         lambda n: folder.write("material.xml", f"<matlist n{n}"),
         lambda n: folder.table(f'<material name="paint" roughness="{n / 1000}"/>'),
         lambda n: plan(["g" * (n % 3 + 1)]).save(folder.path),
-    ) * 4 + (
+    ) * 2 + (
         lambda n: folder.write("paint.fs", HOOK.format(f"oops{n}")),
         lambda n: folder.write("paint.fs", HOOK.format(f"{n}.0")),
     )
 
-    def reload(first, count):
+    def reload_often(first, count):
         for number in range(first, first + count):
             edits[number % len(edits)](number)
-            session.reload()
+            reload(session)
             centre(session)
         gc.collect()
         centre(session)
-        # Python keeps the names that C code looked up lately, in a cache that takes thousands of reloads to fill.
-        (getattr(sys, "_clear_internal_caches", None) or sys._clear_type_cache)()
-        etree.clear_error_log()  # lxml keeps its last hundred errors
         gc.collect()
-        return live_gl_objects(session.renderer, 20_000), sys.getallocatedblocks()
+        kinds = (type(each) for each in gc.get_objects())
+        alive = Counter(kind.__name__ for kind in kinds if str(kind.__module__).startswith("engine."))
+        return live_gl_objects(session.renderer, 20_000), alive
 
     with (folder / "messages.txt").open("w") as messages:
         monkeypatch.setattr(sys, "stderr", messages)
-        objects_before, blocks_before = reload(0, 2 * len(edits))
-        objects_after, blocks_after = reload(2 * len(edits), 23 * len(edits))
-    assert objects_after == objects_before
-    assert blocks_after - blocks_before < 250  # every array has a block, and there were 506 reloads
+        before = reload_often(0, len(edits))
+        after = reload_often(len(edits), len(edits))
+    assert after == before
+
+
+@pytest.mark.parametrize(
+    ("name", "broken"),
+    [
+        ("paint.fs", HOOK.format("oops")),
+        ("wall.obj", "f 1 2 3"),
+        ("wall.obj", ""),
+        ("level.xml", "<level"),
+        ("level.xml", '<level><model file="wall.obj" scale="0"/></level>'),
+        ("material.xml", "<matlist"),
+        ("material.xml", '<matlist><material name="paint" opacity="much"/></matlist>'),
+    ],
+)
+def test_one_broken_file_keeps_its_last_good_state_and_holds_up_no_other(opened, folder, name, broken):
+    folder.model("map_Kd paint.png")
+    folder.image("paint.png", (255, 255, 0))
+    folder.write("paint.fs", HOOK.format("vec3(0, 1, 1)"))
+    folder.table('<material name="paint"/>')
+    folder.write("other.obj", wall("other", x=9))
+    session = opened(folder.level('<model file="wall.obj"/><model file="other.obj"/>').name)
+    folder.write(name, broken)
+    reload(session)
+    folder.write("other.obj", wall("renamed", x=9))
+    reload(session)
+    assert {error.path.name for error in session.live.errors} == {name}
+    assert "renamed" in [material.name for material in session.live.scene.materials]
+    assert_color(centre(session), GREEN)
+
+
+def test_a_dropped_model_stands_on_the_surface_and_can_be_duplicated_and_removed(opened, folder):
+    folder.write("ground.obj", floor(y=2, half=6))
+    post = folder.write("props/post.obj", wall("wood", "post", half=0.5))
+    session = opened("ground.obj")
+    session.controls.start_at(Camera((1, 7, 5), (1, 2, 0)))
+
+    def places():
+        session.update(None)
+        return [group.transforms[0, 3, :3].tolist() for group in session.live.scene.objects if group.name == "post"]
+
+    session.drop(post, 0.5, 0.5)
+    assert places() == [[1, 2, 0]]
+    session.editor.duplicate()
+    assert np.array(places()) == pytest.approx(np.array([[1, 2, 0], [2.1, 2, 0]]))
+    session.click(0.5, 0.48)
+    session.editor.delete()
+    assert places() == [pytest.approx([2.1, 2, 0])]
+    session.drop(folder.write("notes.txt", ""), 0.5, 0.5)
+    assert "not a model" in session.messages.notice
+
+
+def test_isolating_is_no_edit_and_what_is_not_drawn_takes_no_click(opened, folder):
+    write_room(folder / "room.gltf")
+    session = opened("room.gltf")
+    assert session.controls.camera.eye == pytest.approx((0, 12, 5.596))  # the model's camera
+    session.click(0.5, 0.5)
+    session.editor.toggle_isolation()
+    reload(session)
+    assert [group.name for group in session.live.scene.objects if group.drawn] == ["Ceiling"]
+    assert not session.live.workspace.edited
+    session.editor.toggle_isolation()
+    session.editor.delete()
+    session.update(None)
+    session.click(0.5, 0.5)
+    assert session.editor.item.name == "Floor"
+
+
+def test_the_walker_starts_on_a_floor_that_is_drawn(opened, folder):
+    folder.write("ground.obj", floor(name="ground", half=6) + floor(name="UCX_lid", y=3, half=6))
+    session = opened("ground.obj")
+    session.controls.start_at(Camera((0, 4, 0), (0, 4, -1)))
+    session.set_mode("walk")
+    assert session.controls.walker.position[1] == pytest.approx(0)

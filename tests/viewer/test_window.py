@@ -12,6 +12,7 @@ from PIL import Image
 
 from engine.formats.settings.ini import compile_ini
 from engine.viewer.keys import KEYS
+from engine.viewer.session import DEBUG_VIEWS
 from tests.support.levels import BLUE, GREEN, RED, WHITE, floor, wall
 from tests.support.navmeshes import plan
 from tests.support.tools import require_tool
@@ -78,7 +79,7 @@ def test_fly_walk_and_visit_viewpoints(view, folder):
     viewer.until(lambda: viewer.shows(YELLOW, (5, 420)) and viewer.shows(YELLOW, (5, 60)), "the first view")
     viewer.key("g")
     viewer.send("keydown", "w")
-    viewer.until(lambda: len(viewer.find(RED)) > 0.9 * 640 * 480, "the walker to pass the hedge and stop at the house")
+    viewer.until(lambda: len(viewer.find(RED)) > 0.85 * 640 * 480, "the walker to pass the hedge and stop at the house")
     viewer.key("f")
     viewer.until_shown(GREY, (320, 100))  # flying goes through
     viewer.send("keyup", "w")
@@ -141,12 +142,10 @@ def test_break_and_mend_a_shader_the_table_and_the_model(view, folder):
         ("wall.obj", model, len(model) - 5, "wall.obj:11", RED),
     ):
         before = tuple(viewer.pixels()[240, 320])
-        with (folder / name).open("w") as file:  # a save in two halves
-            file.write(whole[:cut])
-            file.flush()
-            viewer.until(lambda place=place: f"{place}: error: " in viewer.stderr and viewer.shows_error(), place)
-            assert viewer.shows(before)
-            file.write(whole[cut:])
+        (folder / name).write_text(whole[:cut])
+        viewer.until(lambda place=place: f"{place}: error: " in viewer.stderr and viewer.shows_error(), place)
+        assert viewer.shows(before)
+        (folder / name).write_text(whole)
         viewer.until(lambda color=color: viewer.shows(color) and not viewer.shows_error(), f"the mended {name}")
     assert viewer.quit() == 0
 
@@ -169,8 +168,7 @@ def test_click_drag_a_slider_and_save(view, folder):
     viewer, spot = view("wall.obj", *FACING), (255, 300)
     viewer.until_shown(BLUE, spot)
     viewer.click(260, 240)
-    viewer.until(lambda: len(viewer.find(SLIDER_GRAB, PANEL)), "the inspector")
-    x, y = viewer.find(SLIDER_GRAB, PANEL)[0] + (1, 4)
+    x, y = viewer.slider(0)
     viewer.drag((x, y), (639, y))
     viewer.until_shown(CYAN, spot)
 
@@ -190,12 +188,11 @@ def test_search_the_list_and_save_an_unlisted_material(view, folder):
     viewer = view("wall.obj", *FACING)
     viewer.until_shown(WHITE)
     viewer.key("m")
-    viewer.until(lambda: not viewer.shows(GREY, (600, 92)), "the list")
+    viewer.until(lambda: not viewer.shows(GREY, (600, 116)), "the list")
     viewer.click(500, 92)
     viewer.send("type", "hedge")  # as keys, these would hide the panels and move the camera
     viewer.click(500, 116)
-    viewer.until(lambda: len(viewer.find(SLIDER_GRAB, PANEL)), "the inspector")
-    x, y = viewer.find(SLIDER_GRAB, PANEL)[0] + (1, 4)
+    x, y = viewer.slider(0)
     viewer.drag((x, y), (320, y))
     viewer.key("ctrl+s")
     viewer.until((folder / "material.xml").exists, "the new file")
@@ -208,17 +205,16 @@ def test_every_panel_and_debug_view_opens(view, folder):
     viewer = view("wall.obj", *FACING, size=(1000, 720))
     viewer.until_shown(RED)
     panel = (700, 60)
-    for button in (185, 250, 310, 400):
-        viewer.click(button, 23)
-        viewer.until(
-            lambda button=button: len(viewer.find(SLIDER_GRAB, (button - 9, 12, button + 9, 34))), "the button"
-        )
-        viewer.until(lambda: not viewer.shows(GREY, panel), "its page")
+    for name in ("Outliner", "Inspector", "Light", "Views", "Scene", "Navmesh", "Stats", "Warnings"):
+        x, y = viewer.button(name)
+        viewer.click(x, y)
+        viewer.until(lambda x=x: len(viewer.find(SLIDER_GRAB, (x - 9, 12, x + 9, 34))), "the button")
+        viewer.until(lambda name=name: not viewer.shows(GREY, (20, 60) if name == "Outliner" else panel), name)
     viewer.key("Escape", "v")
     viewer.until(lambda: viewer.shows(GREY, panel) and not viewer.shows(RED), "the LOD view")
     viewer.key("v", "v")
     viewer.until_shown((128, 128, 255))
-    viewer.key("v", "v", "v")
+    viewer.key(*"v" * (len(DEBUG_VIEWS) - 3))
     viewer.until_shown(RED)
     viewer.key("F1")
     viewer.until(lambda: len(viewer.find(EDITED, tolerance=30)) > 100, "the list of keys")

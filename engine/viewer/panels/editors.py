@@ -4,45 +4,42 @@ import contextlib
 import math
 import re
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from slimgui import imgui
 
 from engine.core.material_schema import ATTRIBUTES, MAPS, Attribute, Section
-from engine.editing.material_edits import Setting
-from engine.formats.material_xml import component_count
+from engine.editing.material_edits import MaterialEdits, Setting
+from engine.formats.material_xml import SAMPLER_TYPES, component_count, parse_uniform
 from engine.loading.level import MaterialProvenance
 from engine.loading.materials.uniforms import declaration
 from engine.scene.material import Material
 from engine.shading.stage import ENGINE_UNIFORMS
 from engine.viewer import theme
-from engine.viewer.live_level import LiveLevel
+from engine.viewer.panels import fields
+from engine.viewer.panels.fields import CLAMP, LARGEST, tidy
 from engine.viewer.panels.widgets import choice, em, label, paragraph
 
 _COLOR_WORDS = re.compile("colou?r|tint|shade|albedo|diffuse|ambient|emissi|glow|deep|shallow|foam", re.IGNORECASE)
 _OTHER_WORDS = re.compile("dir|pos|axis|offset|scale|speed|size|wind|normal|cent|veloc|param", re.IGNORECASE)
 _MOST_COMPONENTS = 64
 _KINDS = {"i": "int", "u": "uint", "b": "bool"}  # by a GLSL type's first letter
-_LARGEST = 1e9
-_CLAMP = imgui.SliderFlags.ALWAYS_CLAMP
 
 
 class MaterialEditor:
     """Rows carry the names that material.xml uses. A right click on an edited one takes the edit back."""
 
-    def __init__(self, live: LiveLevel, material: Material, provenance: MaterialProvenance) -> None:
-        self._live, self._material, self._provenance = live, material, provenance
-        declared = (name for stage in material.shader.stages for name in stage.uniforms)
-        names = dict.fromkeys((*declared, *provenance.uniforms))
-        self.uniform_names = [name for name in names if name != "texture" and name not in ENGINE_UNIFORMS]
+    def __init__(self, edits: MaterialEdits, material: Material, provenance: MaterialProvenance) -> None:
+        self._edits, self._material, self._provenance = edits, material, provenance
+        declared = {name: found.type for stage in material.shader.stages for name, found in stage.uniforms.items()}
+        names = [name for name in {**declared, **provenance.uniforms} if name not in ("texture", *ENGINE_UNIFORMS)]
+        names = [name for name in names if not name.endswith("_is_set")]  # the engine sets these
+        self.sampler_names = [name for name in names if declared.get(name) in SAMPLER_TYPES]
+        self.uniform_names = [name for name in names if name not in self.sampler_names]
 
-    def surface(self) -> None:
-        self.section("surface")
-
-    def rarer_attributes(self) -> None:
-        self.section("more")
+    def change(self, name: str, value: Any, *, is_uniform: bool = False, glsl_type: str | None = None) -> None:
+        self._edits.change(self._provenance, name, value, is_uniform=is_uniform, glsl_type=glsl_type)
 
     def section(self, section: Section) -> None:
         switches = 0
@@ -52,24 +49,27 @@ class MaterialEditor:
             switches = switches + 1 if row.kind == "switch" else 0
             if switches and switches % 2 == 0:  # two to a line
                 imgui.same_line(em(8))
-            with self._row(name, labelled=row.kind != "switch"):
-                current = self._material.alpha_mode if name == "alpha" else getattr(self._material, name)
+            with self.row(name, labelled=row.kind != "switch"):
+                current = getattr(self._material, f"{name}_mode" if name in ("alpha", "reflection") else name)
                 changed, value = _control(row, current)
                 if changed:
-                    self._live.edit(self._material, name, value)
+                    self.change(name, value)
 
     def _applies(self, name: str) -> bool:
         material = self._material
         if name in ("filter", "wrap"):  # a texture that has its own setting would not follow until the next load
             textures = [texture for map_name in ("texture", *MAPS) if (texture := getattr(material, map_name))]
             return bool(textures) and not any(getattr(texture, name) for texture in textures)
-        return {"alpha_cutoff": material.alpha_mode == "mask", "animation_mode": bool(material.animation)}.get(
-            name, True
-        )
+        needs = {
+            "alpha_cutoff": material.alpha_mode == "mask",
+            "animation_mode": material.animation or material.frames,
+            "frame_rate": material.frames,
+        }
+        return bool(needs.get(name, True))
 
     def uniforms(self) -> None:
         for name in self.uniform_names:
-            with self._row(name, is_uniform=True):
+            with self.row(name, is_uniform=True):
                 self._uniform(name)
 
     def _uniform(self, name: str) -> None:
@@ -81,26 +81,24 @@ class MaterialEditor:
         length = 1 if declared.array_size is None or not name.isidentifier() else declared.array_size
         kind, count = _KINDS.get(glsl_type[0], "float"), component_count(glsl_type)
         if not 0 < count * length <= _MOST_COMPONENTS:
-            is_image = listed and isinstance(listed.value, Path)
-            paragraph(
-                Path(str(listed.value)).name if listed and is_image else f"{glsl_type}, {'set' if listed else 'unset'}"
-            )
+            paragraph(f"{glsl_type}, {'set' if listed else 'unset'}")
             return
-        candidates = (self._material.uniforms.get(name), self._live.edits.loaded_value(self._material, name, True))
+        saved = self._edits.saved_uniform(Setting.of(self._provenance, name, True))
+        candidates = (self._material.uniforms.get(name), saved and parse_uniform(saved, glsl_type, length))
         current, loaded = (_components(count * length, value, declared.default) for value in candidates)
         is_color = glsl_type in ("vec3", "vec4") and length == 1 and _looks_like_a_color(name, loaded)
         if (
-            changed := _color_picker(current)
+            changed := fields.color("##", current)
             if is_color
             else _numbers(kind, current, loaded, math.isqrt(count) if count > 4 else count)
         ):
             value = changed[0] if len(changed) == 1 else changed
-            self._live.edit(self._material, name, value, is_uniform=True, glsl_type=glsl_type if length == 1 else None)
+            self.change(name, value, is_uniform=True, glsl_type=glsl_type if length == 1 else None)
 
     @contextlib.contextmanager
-    def _row(self, name: str, *, is_uniform: bool = False, labelled: bool = True) -> Iterator[None]:
+    def row(self, name: str, *, is_uniform: bool = False, labelled: bool = True) -> Iterator[None]:
         setting = Setting.of(self._provenance, name, is_uniform)
-        is_edited = setting in self._live.edits.pending
+        is_edited = self._edits.is_edited(setting)
         imgui.push_id(f"{is_uniform}{name}")
         if labelled:
             label(name, theme.EDITED if is_edited else theme.MUTED)
@@ -112,34 +110,32 @@ class MaterialEditor:
         if is_edited and not imgui.is_item_active():
             imgui.set_item_tooltip("Not saved yet. A right click takes it back.")
             if imgui.is_item_clicked(imgui.MouseButton.RIGHT):
-                self._live.revert(setting)
+                self._edits.revert(setting)
         imgui.pop_id()
 
 
 def _control(row: Attribute[Any], current: Any) -> tuple[bool, Any]:
     """Draws the widget for an attribute. Returns whether the user changed it, and to what."""
-    low, high = max(row.range[0], -_LARGEST), min(row.range[1], _LARGEST)
+    low, high = max(row.range[0], -LARGEST), min(row.range[1], LARGEST)
     match row.kind:
         case "switch":
             return imgui.checkbox(row.name, current)
         case "color" | "light":
-            return bool(color := _color_picker(current)), color
+            return bool(color := fields.color("##", current)), color
         case "choice":
             chosen = choice(row.name, current := current or row.choices[0], row.choices)
             return chosen != current, chosen
+        case "grid":
+            changed, grid = imgui.drag_int2("##", current or (1, 1), 0.05, 1, 256, flags=CLAMP)
+            return changed, tuple(grid)
         case "velocity":
-            changed, velocity = imgui.drag_float2("##", current, 0.002, low, high, flags=_CLAMP)
-            return changed, tuple(map(_tidy, velocity))
+            changed, velocity = imgui.drag_float2("##", current, 0.002, low, high, flags=CLAMP)
+            return changed, tuple(map(tidy, velocity))
     if row.slider:
-        changed, number = imgui.slider_float("##", current, *row.slider, "%.2f", _CLAMP)
+        changed, number = imgui.slider_float("##", current, *row.slider, "%.2f", CLAMP)
     else:
-        changed, number = imgui.drag_float("##", current or 0, 0.02, low, high, "%.2f", _CLAMP)
-    return changed, _tidy(number)
-
-
-def _tidy(number: float) -> float:
-    """Without float32's noise, so that the file gets a short number and the picture the very same one."""
-    return float(f"{min(max(number, -3e38), 3e38):.6g}") if math.isfinite(number) else 0.0
+        changed, number = imgui.drag_float("##", current or 0, 0.02, low, high, "%.2f", CLAMP)
+    return changed, tidy(number)
 
 
 def _components(count: int, *candidates: Any) -> list[float]:
@@ -149,13 +145,6 @@ def _components(count: int, *candidates: Any) -> list[float]:
 
 def _looks_like_a_color(name: str, value: Sequence[float]) -> bool:
     return min(value) >= 0 and bool(_COLOR_WORDS.search(name) or (max(value) <= 1 and not _OTHER_WORDS.search(name)))
-
-
-def _color_picker(color: Sequence[float]) -> tuple[float, ...] | None:
-    flags = imgui.ColorEditFlags.FLOAT | imgui.ColorEditFlags.NO_OPTIONS | imgui.ColorEditFlags.NO_LABEL
-    edit: Any = imgui.color_edit3 if len(color) == 3 else imgui.color_edit4
-    changed, new = edit("##", tuple(color), flags | imgui.ColorEditFlags.HDR * (max(color) > 1))
-    return tuple(min(max(round(_tidy(part), 3), 0.0), 1e6) for part in new) if changed else None
 
 
 def _numbers(kind: str, values: Sequence[float], loaded: Sequence[float], across: int) -> tuple[Any, ...] | None:
@@ -182,7 +171,7 @@ def _numbers(kind: str, values: Sequence[float], loaded: Sequence[float], across
             imgui.set_item_tooltip("Ctrl+click to type any value.")
         else:
             changed, new = imgui.drag_float(f"##{number}", value, reach / 300, format=text)
-        result.append(new if kind != "float" else _tidy(new) if changed else value)
+        result.append(new if kind != "float" else tidy(new) if changed else value)
         any_changed |= changed
     return tuple(result) if any_changed else None
 

@@ -1,104 +1,161 @@
-"""The toolbar, and the side panel that shows one page at a time."""
+"""The toolbar, the outliner on the left, and the panel on the right that shows one page at a time."""
 
-from collections.abc import Callable, Sequence
+import contextlib
+from collections.abc import Callable, Iterator, Sequence
 
 from slimgui import imgui
 
 from engine.core.diagnostics import Diagnostic
+from engine.scene.texture import Image
 from engine.viewer import theme
 from engine.viewer.controls import Mode
-from engine.viewer.panels import overlays
-from engine.viewer.panels.materials import MaterialsPage
+from engine.viewer.overlays import dialogs, messages
+from engine.viewer.overlays.gizmo import Gizmo
+from engine.viewer.overlays.markers import draw_markers
+from engine.viewer.panels.inspector import ItemInspector
+from engine.viewer.panels.light import LightPage
+from engine.viewer.panels.materials import MaterialsPanel
+from engine.viewer.panels.outliner import OutlinerPanel
 from engine.viewer.panels.pages import navmesh_page, scene_page, statistics_page, warnings_page
 from engine.viewer.panels.source import SourceWindow
-from engine.viewer.panels.widgets import PINNED, em, floating, toggle_button
+from engine.viewer.panels.views import views_page
+from engine.viewer.panels.widgets import PINNED, em, floating, paragraph, toggle_button
 from engine.viewer.picture import Picture
 from engine.viewer.session import Session
 from engine.viewer.state import Page
 
 _MODES: dict[Mode, str] = {"orbit": "O", "fly": "F", "walk": "G"}
+_MARGIN = 0.5  # em
 
 
 class Panels:
-    def __init__(self, session: Session, picture: Picture, look: theme.Theme, copy_text: Callable[[str], None]) -> None:
-        self._session = session
+    def __init__(
+        self,
+        session: Session,
+        picture: Picture,
+        gizmo: Gizmo,
+        look: theme.Theme,
+        thumbnail: Callable[[Image], int],
+        copy_text: Callable[[str], None],
+    ) -> None:
+        self._session, self._gizmo = session, gizmo
         self._source = SourceWindow(look, copy_text)
+        self._outliner, self._item, self._materials = OutlinerPanel(), ItemInspector(gizmo), MaterialsPanel(thumbnail)
         self._pages: dict[Page, Callable[[Session], None]] = {
-            "Materials": MaterialsPage().draw,
+            "Inspector": self._inspector,
+            "Light": LightPage().draw,
+            "Views": views_page,
             "Scene": scene_page,
             "Navmesh": navmesh_page,
-            "Statistics": lambda session: statistics_page(session, picture),
+            "Stats": lambda session: statistics_page(session, picture),
             "Warnings": warnings_page,
         }
 
     def draw(self, errors: Sequence[Diagnostic]) -> None:
-        session = self._session
-        top, right = em(0.5), imgui.get_io().display_size[0] - em(0.5)
-        if "panels" in session.panels.shown:
-            overlays.draw_markers(session)
-            toolbar_end, top = self._toolbar()
-            if session.panels.page:
-                right -= self._side_panel(session.panels.page, top, toolbar_end) + em(0.4)
-            overlays.draw_caption(session, right)
-            if "source" in session.panels.shown:
+        session, (width, height) = self._session, imgui.get_io().display_size
+        left = top = em(_MARGIN)
+        right, shown = width - em(_MARGIN), session.panels.shown
+        if "panels" in shown:
+            draw_markers(session)
+            self._gizmo.draw()
+            top = self._toolbar()
+            if "outliner" in shown:
+                own_width, own_height = min(em(14), width / 3), height - top - em(2.4)
+                with _side_panel("Outliner", left, top, own_width, own_height):
+                    self._outliner.draw(session, own_height)
+                left += own_width + em(0.4)
+            if page := session.panels.page:
+                own_width = min(em(20.5), width / 2)
+                with _side_panel(page, right - own_width, top, own_width, height - top - em(_MARGIN)):
+                    self._pages[page](session)
+                right -= own_width + em(0.4)
+            messages.draw_legend(session)
+            messages.draw_caption(session, right)
+            if "source" in shown:
                 self._source.draw(session, top, right)
-        overlays.draw_errors(session, errors, top, right)
-        if "keys" in session.panels.shown:
-            overlays.draw_keys()
-        if "quit" in session.panels.shown:
-            overlays.draw_question(session)
+        if "panels" in shown or session.controls.home is None:
+            messages.draw_progress(session, right)
+        messages.draw_errors(session, errors, left, top, right)
+        if "keys" in shown:
+            dialogs.draw_keys()
+        if "quit" in shown and session.live.workspace.edited:
+            dialogs.draw_quit_question(session)
+        elif session.recovery.found and session.live.loaded and "panels" in shown:
+            dialogs.draw_recovery_offer(session)
 
-    def _toolbar(self) -> tuple[float, float]:
-        """Returns where there is room beside it and below it."""
-        session, live = self._session, self._session.live
+    def _inspector(self, session: Session) -> None:
+        if (contents := session.live.contents) is None:
+            paragraph("No level is loaded.", theme.MUTED)
+            return
+        item = session.editor.item
+        if not item or "list" in session.panels.shown:
+            self._materials.draw_list(session, contents.level)
+        if item:
+            self._item.draw(session, contents, item)
+        if material := session.selection.material:
+            if item:
+                imgui.separator_text("Material")
+            self._materials.draw_material(session, contents.level, material)
+        elif not item:
+            paragraph("Click an object or a lamp, or a name in the list.", theme.MUTED)
+
+    def _toolbar(self) -> float:
+        """Returns where there is room below it."""
+        session, live, history = self._session, self._session.live, self._session.live.workspace.history
         imgui.push_style_var(imgui.StyleVar.WINDOW_PADDING, (em(0.3), em(0.3)))
-        with floating("toolbar", (em(0.5), em(0.5)), (0, 0)):
-            for mode, key in _MODES.items():
-                if toggle_button(mode.title(), session.controls.mode == mode, f"Key: {key}"):
+        with floating("toolbar", (em(_MARGIN), em(_MARGIN)), (0, 0)):
+            for number, (mode, key) in enumerate(_MODES.items()):
+                if _button(mode.title(), session.controls.mode == mode, f"Key: {key}", gap=0.15 if number else None):
                     session.set_mode(mode)
-                imgui.same_line(spacing=em(0.15))
-            imgui.dummy((em(0.6), 0))
-            offered = {"Materials": live.level, "Navmesh": live.navmesh.overlay, "Warnings": live.warnings}
+            if _button("Outliner", "outliner" in session.panels.shown, "Key: Tab", gap=0.8):
+                session.panels.show("outliner")
+            offered = {"Inspector": live.level, "Light": live.level, "Warnings": live.warnings}
             for page in self._pages:
-                if offered.get(page, True) or page == session.panels.page:
-                    imgui.same_line(spacing=em(0.15))
-                    text = f"Warnings ({len(live.warnings)})###Warnings" if page == "Warnings" else page
-                    if toggle_button(text, page == session.panels.page):
-                        session.panels.toggle_page(page)
-            imgui.same_line(spacing=em(0.9))
-            if toggle_button("Keys", "keys" in session.panels.shown, "Key: F1"):
+                text = f"Warnings ({len(live.warnings)})###Warnings" if page == "Warnings" else page
+                if (offered.get(page, True) or page == session.panels.page) and _button(
+                    text, page == session.panels.page
+                ):
+                    session.panels.toggle_page(page)
+            if _button("Keys", "keys" in session.panels.shown, "Key: F1", gap=0.8):
                 session.panels.show("keys")
-            if live.edits.pending:
-                self._save_buttons()
-            right, bottom = imgui.get_item_rect_max()
+            if history.next_undo or history.next_redo or live.workspace.edited:
+                self._edit_buttons()
+            bottom = imgui.get_item_rect_max()[1]
         imgui.pop_style_var()
-        return right + em(0.7), bottom + em(0.7)
+        return bottom + em(0.7)
 
-    def _save_buttons(self) -> None:
-        session, count = self._session, len(self._session.live.edits.pending)
-        imgui.same_line(spacing=em(0.9))
-        imgui.push_style_color(imgui.Col.TEXT, theme.EDITED)
-        wants_save = toggle_button(
-            f"Save {count} edit{'s' * (count > 1)}###save", False, "To material.xml. Key: Ctrl+S"
-        )
-        imgui.pop_style_color()
-        imgui.same_line(spacing=em(0.15))
-        if imgui.button("Discard"):
-            session.live.revert()
-        if wants_save:
-            session.save()
+    def _edit_buttons(self) -> None:
+        session, workspace = self._session, self._session.live.workspace
+        undo, redo, edited = workspace.history.next_undo, workspace.history.next_redo, workspace.edited
+        names = " and ".join(document.path.name for document in edited)
+        for text, is_enabled, tip, action in (
+            ("Undo", undo, f"Undo {undo}. Key: Ctrl+Z", session.editor.undo),
+            ("Redo", redo, f"Redo {redo}. Key: Ctrl+Shift+Z", session.editor.redo),
+            ("Save", edited, f"To {names}. Key: Ctrl+S", session.save),
+            ("Discard", edited, "Take back all that is not saved.", workspace.discard),
+        ):
+            imgui.begin_disabled(not is_enabled)
+            imgui.push_style_color(imgui.Col.TEXT, theme.EDITED if text == "Save" and edited else theme.TEXT)
+            pressed = _button(text, False, tip if is_enabled else "", gap=0.8 if text == "Undo" else 0.15)
+            imgui.pop_style_color()
+            imgui.end_disabled()
+            if pressed:
+                action()
 
-    def _side_panel(self, page: Page, top: float, toolbar_end: float) -> float:
-        """Returns its width. It is no taller than its page needs."""
-        width, height = imgui.get_io().display_size
-        own_width = min(em(20.5), width / 2)
-        if width - own_width > max(
-            toolbar_end, em(46)
-        ):  # room for the toolbar at its longest, so that the panel never jumps
-            top = em(0.5)
-        imgui.set_next_window_pos((width - em(0.5), top), pivot=(1, 0))
-        imgui.set_next_window_size_constraints((own_width, 0), (own_width, max(height - top - em(0.5), em(3))))
-        imgui.begin(page, flags=PINNED | imgui.WindowFlags.ALWAYS_AUTO_RESIZE)
-        self._pages[page](self._session)
-        imgui.end()
-        return own_width
+
+def _button(text: str, active: bool, tip: str = "", gap: float | None = 0.15) -> bool:
+    """On the toolbar's present line, `gap` em after the last button, or on a new line where it would not fit."""
+    end = imgui.get_item_rect_max()[0] + imgui.calc_text_size(text.partition("#")[0])[0] + em((gap or 0) + 1.8)
+    if gap is not None and end < imgui.get_io().display_size[0]:
+        imgui.same_line(spacing=em(gap))
+    return toggle_button(text, active, tip)
+
+
+@contextlib.contextmanager
+def _side_panel(name: str, left: float, top: float, width: float, height: float) -> Iterator[None]:
+    """It is no taller than its content needs."""
+    imgui.set_next_window_pos((left, top))
+    imgui.set_next_window_size_constraints((width, 0), (width, max(height, em(3))))
+    imgui.begin(name, flags=PINNED | imgui.WindowFlags.ALWAYS_AUTO_RESIZE)
+    yield
+    imgui.end()

@@ -1,45 +1,60 @@
 """The side panel's pages for the scene, the navmesh, statistics and warnings."""
 
+import dataclasses
 import math
 from typing import Any, get_args
 
 import numpy as np
 from slimgui import imgui
 
+from engine.loading.level import Level
 from engine.render.settings import Quality, Transparency
+from engine.scene import values
 from engine.viewer import theme
-from engine.viewer.panels.overlays import describe
+from engine.viewer.overlays.messages import describe
+from engine.viewer.panels import fields
 from engine.viewer.panels.widgets import choice, em, figure, label, list_row, paragraph, rows_in_view, toggle_button
 from engine.viewer.picture import Picture
 from engine.viewer.session import DEBUG_VIEWS, Session
 
-_CLAMP = imgui.SliderFlags.ALWAYS_CLAMP
-_PROBLEM_ROWS = 12
+_AGENT_RANGES = {"radius": (0.01, 1e6), "height": (0.01, 1e6), "step": (0, 1e6), "slope": (0, 89)}
+_LIST_ROWS = 12.5
 _WARNINGS_SHOWN = 200
 
 
 def scene_page(session: Session) -> None:
     _view_settings(session)
-    _sun(session)
+    clock, level = session.clock, session.live.level
     imgui.separator_text("Time")
-    if toggle_button("Pause", session.clock.paused, "Key: P"):
-        session.clock.toggle()
+    if toggle_button("Pause", clock.paused, "Key: P"):
+        clock.toggle()
     imgui.same_line()
     if imgui.button("Rewind"):
-        session.clock.seek(0.0)
+        clock.seek(0.0)
     imgui.same_line()
     imgui.set_next_item_width(-1)
-    changed, seconds = imgui.drag_float("##time", session.clock.time, 0.02, 0, 1e9, "%.2f s", _CLAMP)
+    if duration := session.live.loaded.duration if session.live.loaded else 0:
+        shown = clock.time if clock.time <= duration else clock.time % duration
+        changed, seconds = imgui.slider_float("##time", shown, 0, duration, "%.2f s")
+    else:
+        changed, seconds = imgui.drag_float("##time", clock.time, 0.02, 0, 1e9, "%.2f s", fields.CLAMP)
     imgui.set_item_tooltip("Drag to scrub." if session.live.is_animated else "Nothing in this level moves.")
     if changed and math.isfinite(seconds):
-        session.clock.seek(seconds, pause=True)
-    _camera(session)
-    if session.live.viewpoints:
-        imgui.separator_text("Viewpoints")
-    for number, viewpoint in enumerate(session.live.viewpoints):
-        key = (number + 1) % 10 if number < 10 else " "
-        if list_row(number, f"{key}  {viewpoint.name}", viewpoint == session.controls.viewpoint):
-            session.visit(number)
+        clock.seek(seconds, pause=True)
+    if level and level.clips:
+        _clips(session, level)
+
+
+def _clips(session: Session, level: Level) -> None:
+    imgui.separator_text("Clips")
+    options = [(None, "As the level says"), ("none", "None: the saved pose"), *((name, name) for name in level.clips)]
+    imgui.begin_child("clips", (0, min(len(options), _LIST_ROWS) * imgui.get_text_line_height_with_spacing()))
+    for number in rows_in_view(len(options)):
+        clip, text = options[number]
+        color = theme.TEXT if number < 2 or clip in level.playing else theme.MUTED
+        if list_row(number, text, clip == session.live.clip, color):
+            session.live.play(clip)
+    imgui.end_child()
 
 
 def _view_settings(session: Session) -> None:
@@ -59,50 +74,14 @@ def _view_settings(session: Session) -> None:
         session.configure("unlit", not session.renderer.unlit)
 
 
-def _sun(session: Session) -> None:
-    if (sun := session.live.scene.sun) is None:
-        return
-    imgui.separator_text("Sun")
-    x, y, z = sun.direction
-    label("Bearing")
-    turned, bearing = imgui.slider_float("##bearing", math.degrees(math.atan2(x, z)), -180, 180, "%.0f", _CLAMP)
-    label("Height")
-    raised, height = imgui.slider_float(
-        "##height", math.degrees(math.atan2(y, math.hypot(x, z))), -20, 89, "%.0f", _CLAMP
-    )
-    if (turned or raised) and math.isfinite(bearing + height):
-        bearing, height = math.radians(bearing), math.radians(height)
-        sun.direction = (math.sin(bearing) * math.cos(height), math.sin(height), math.cos(bearing) * math.cos(height))
-        session.live.touch()
-    paragraph(f"--sun {_triple(sun.direction)}", theme.MUTED)
-
-
-def _camera(session: Session) -> None:
-    controls = session.controls
-    imgui.separator_text("Camera")
-    label("Speed")
-    _, speed = imgui.slider_float("##speed", controls.speed, 0.01, 20, "%.2fx", _CLAMP | imgui.SliderFlags.LOGARITHMIC)
-    label("Walker's height")
-    size = controls.level_size
-    changed, height = imgui.drag_float(
-        "##walker", controls.height, controls.height / 100, size / 5000, size, "%.3g", _CLAMP
-    )
-    label("Walker floats")
-    _, floating = imgui.checkbox("##floats", controls.walker.floating)
-    controls.tune(speed, height if changed else controls.chosen_height, floating)
-    paragraph(f"--eye {_triple(controls.camera.eye)} --target {_triple(controls.camera.target)}", theme.MUTED)
-
-
-def _triple(values: tuple[float, ...]) -> str:
-    return ",".join(f"{round(value, 2) + 0.0:g}" for value in values)
-
-
 def navmesh_page(session: Session) -> None:
+    if session.live.level:
+        _walkable_floor(session)
     navmesh = session.live.navmesh
     if navmesh.overlay is None:
-        paragraph("There is no navmesh.", theme.MUTED)
         return
     if not navmesh.is_alone:
+        imgui.separator_text("Navmesh file")
         if toggle_button("Show", navmesh.visible, "Key: N"):
             session.show_navmesh(not navmesh.visible)
         imgui.same_line()
@@ -111,9 +90,7 @@ def navmesh_page(session: Session) -> None:
     problems = navmesh.overlay.problems
     imgui.separator_text(f"Problems ({len(problems):,})" if problems else "No problems")
     if problems:
-        imgui.begin_child(
-            "problems", (0, min(len(problems), _PROBLEM_ROWS + 0.5) * imgui.get_text_line_height_with_spacing())
-        )
+        imgui.begin_child("problems", (0, min(len(problems), _LIST_ROWS) * imgui.get_text_line_height_with_spacing()))
         for number in rows_in_view(len(problems)):
             problem = problems[number]
             color = theme.ERROR if problem.severity == "error" else theme.WARNING
@@ -129,13 +106,28 @@ def navmesh_page(session: Session) -> None:
         paragraph(navmesh.route_report)
 
 
+def _walkable_floor(session: Session) -> None:
+    floor, spot = session.floor, session.selection.spot
+    imgui.separator_text("Walkable floor")
+    if toggle_button("Show##floor", floor.is_shown, "Key: K"):
+        session.toggle_floor()
+    imgui.same_line()
+    if toggle_button("Start here", False, "At the point that was clicked last, or else under the camera."):
+        floor.configure(True, floor.agent, values.vec3("start", spot.point) if spot else session.controls.camera.eye)
+    for name, (low, high) in _AGENT_RANGES.items():
+        if (value := fields.number(fields.named(name), getattr(floor.agent, name), low, high)) is not None:
+            floor.configure(floor.is_shown, dataclasses.replace(floor.agent, **{name: value}), floor.start)
+    if floor.is_shown and floor.report:
+        paragraph(floor.report, theme.MUTED if floor.is_building else theme.TEXT)
+
+
 def statistics_page(session: Session, picture: Picture) -> None:
     if (stats := picture.stats) is None:
         paragraph("Nothing has been drawn.", theme.MUTED)
         return
     times = np.array(picture.frame_times, np.float32) * 1000
     usual = float(np.median(times[-30:]))
-    figure("Frame", f"{usual:.1f} ms, {1000 / max(usual, 1e-3):,.0f} a second")
+    figure("Frame", f"{usual:.1f} ms, {1000 / max(usual, 1e-3):,.0f} a second", 10)
     imgui.plot_lines(
         "##frames", times, None, 0, float(times.max()) * 1.1, (imgui.get_content_region_avail()[0], em(3.5))
     )
@@ -148,8 +140,8 @@ def statistics_page(session: Session, picture: Picture) -> None:
         "Variants compiled": stats.variants_compiled,
         "Late compiles": stats.late_compiles,
     }.items():
-        figure(name, f"{value:,}")
-    figure("Objects at each LOD", " / ".join(f"{count:,}" for count in stats.lod_counts))
+        figure(name, f"{value:,}", 10)
+    figure("Objects at each LOD", " / ".join(f"{count:,}" for count in stats.lod_counts), 10)
     paragraph(session.renderer.name, theme.MUTED)
 
 

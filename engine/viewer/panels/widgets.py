@@ -102,7 +102,18 @@ def choice(name: str, value: T, options: Sequence[T], unset: str = "") -> T:
     return options[index] if index >= 0 else value
 
 
-def figure(name: str, value: str) -> None:
-    imgui.text_colored(theme.MUTED, name)
-    imgui.same_line(em(10))
+def figure(name: str, value: str, column: float = 8) -> None:
+    paragraph(name[:40], theme.MUTED, -1)
+    if imgui.get_item_rect_size()[0] < em(column - 1):
+        imgui.same_line(em(column))
     paragraph(value)
+
+
+def title(text: str, color: theme.Color = theme.TEXT) -> None:
+    imgui.push_font(None, theme.FONT_SIZE * 1.2)
+    paragraph(text, color)
+    imgui.pop_font()
+
+
+def triple(values: Sequence[float], separator: str = ",") -> str:
+    return separator.join(f"{round(value, 2) + 0.0:.8g}" for value in values)

@@ -11,7 +11,6 @@ from engine.scene.scene import Scene
 
 class LiveNavmesh:
     def __init__(self, up: str) -> None:
-        self.path: Path | None = None
         self.overlay: NavmeshOverlay | None = None
         self.is_alone = False
         self.visible = self.routing = False
@@ -19,17 +18,19 @@ class LiveNavmesh:
         self.ends: list[Floats] = []
         self.route_report = ""
         self._up = up
-        self._store = AssetCache()
+        self._cache = AssetCache()
 
-    def load(self, path: Path | None, *, alone: bool) -> None:
-        """Raises InputError, and keeps the overlay that it has, when the file is broken."""
-        self.path, self.is_alone = path, alone
-        fresh = None
-        with self._store.loading():
-            if path:
-                fresh = self._store.read(
-                    "navmesh", path, Report(), lambda *_: NavmeshOverlay(path, alone=alone, up=self._up)
-                )
+    def set_alone(self, alone: bool) -> None:
+        self.is_alone = alone
+
+    def read(self, path: Path, *, alone: bool) -> NavmeshOverlay:
+        """Raises InputError when the file is broken. It may run in the background."""
+        with self._cache.loading():
+            return self._cache.read(
+                "navmesh", path, Report(), lambda *_: NavmeshOverlay(path, alone=alone, up=self._up)
+            )
+
+    def use(self, fresh: NavmeshOverlay | None) -> None:
         if fresh is self.overlay:
             return
         if self.overlay:

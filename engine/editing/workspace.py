@@ -1,0 +1,154 @@
+"""A level's two editable files under one history: following them, saving them, and discarding the edits."""
+
+from collections.abc import Callable
+from pathlib import Path
+from xml.sax.saxutils import quoteattr
+
+from engine.core.diagnostics import Diagnostic, InputError
+from engine.core.folders import base_name, folded
+from engine.editing.document import Document, Version, unused_name
+from engine.editing.history import Command, History, SetAttribute
+from engine.editing.merge import reverting
+from engine.formats.level_xml import UpAxis
+from engine.loading.records import Drafts
+
+_DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
+_NEW_TABLE = _DECLARATION + "<matlist>\n</matlist>\n"
+_NEW_LEVEL = _DECLARATION + '<level version="2">{}\n</level>\n'
+
+Readings = list[tuple[Document, Version | InputError | None]]
+
+
+class Workspace:
+    """The level document and the material table of one level.
+
+    A bare model gets a level document that only names it. Its file is first read or written when it is saved.
+    `revision` counts the changes to either document, and `errors` holds what is malformed in the files now.
+    """
+
+    def __init__(self, path: Path, up: UpAxis = "y", on_change: Callable[[Command], None] = lambda _: None) -> None:
+        self.history = History(self._changed)
+        self.revision = 0
+        self.errors: dict[Document, tuple[Diagnostic, ...]] = {}
+        self._path, self._on_change = path, on_change
+        self._is_bare = path.suffix.lower() != ".xml"
+        axis = f' up="{up}"' * (up != "y")
+        model = f"\n  <model file={quoteattr(path.name)}{axis}/>" * self._is_bare
+        stem = "level" if folded(path.stem) == "material" else path.stem
+        level_path = path.with_name(f"{stem}.xml") if self._is_bare else path
+        self.level = Document(level_path, "level", _NEW_LEVEL.format(model), self.history)
+        self.table = Document(path.with_name("material.xml"), "matlist", _NEW_TABLE, self.history)
+        self._knows_table = False
+        self._edited: tuple[int, tuple[Document, ...]] = (0, ())
+
+    @property
+    def has_level_file(self) -> bool:
+        return not self._is_bare or self.level.saved_data is not None
+
+    @property
+    def followed(self) -> list[Document]:
+        return [self.level] * self.has_level_file + [self.table] * self._knows_table
+
+    @property
+    def edited(self) -> tuple[Document, ...]:
+        """The documents with unsaved edits. A drag does not compare their texts again at every move."""
+        revision, documents = self._edited
+        if revision != self.revision and not (self.history.is_in_drag and documents):
+            self._edited = self.revision, tuple(filter(lambda document: document.is_edited, (self.level, self.table)))
+        return self._edited[1]
+
+    def find_table(self, path: Path) -> bool:
+        """Where material.xml is, or would be made, is known only after a load. Returns whether that is news."""
+        is_news = not self._knows_table or path != self.table.path
+        self._knows_table = True
+        self.table.move_to(path)
+        return is_news
+
+    def drafts(self) -> Drafts:
+        """A malformed file is replaced by its last good version, so that it holds up no other file."""
+        level = self.level.saved_data is not None or self.level.is_edited
+        table = self.table.is_edited or (self.table in self.errors and self.table.saved_data is not None)
+        return Drafts(self.level.text() if level else None, self.table.text() if table else None)
+
+    def read(self) -> Readings:
+        """Read and parse the files that changed. It changes nothing, so any thread may call it."""
+        readings: Readings = []
+        for document in self.followed:
+            try:
+                version = document.read()
+                if version and version.data is None and document is self.level:
+                    raise InputError(document.path, None, "no such file")
+                readings.append((document, version))
+            except InputError as error:
+                readings.append((document, error))
+        return readings
+
+    def follow(self, readings: Readings) -> list[str]:
+        """Merge in what `read` gave. Returns the edits that the files overruled, which one undo brings back."""
+        self.errors = {document: found.diagnostics for document, found in readings if isinstance(found, InputError)}
+        conflicts: list[Command] = []
+        for document, found in readings:
+            if isinstance(found, Version):
+                conflicts += document.follow(found)
+                self.revision += 1
+        self._rename_twins()
+        self.history.record("the outside change", conflicts)
+        return list(dict.fromkeys(map(_described, conflicts)))
+
+    def follow_for_saving(self) -> list[str]:
+        """As `follow`, for the files as they are now, a bare model's level file included."""
+        readings = self.read()
+        if not self.has_level_file and self.level.is_edited:
+            readings.append((self.level, self._earlier_level()))
+        return self.follow(readings)
+
+    def save(self) -> list[Path]:
+        """Write the edited files, after `follow_for_saving`. Raises InputError, and keeps the edits, if it cannot."""
+        documents = [document for document in (self.level, self.table) if document.is_edited]
+        for document in documents:
+            if document in self.errors and document.path.exists():
+                raise InputError.of(self.errors[document])
+        for document in documents:
+            self.revision += 1
+            document.save()
+        return [document.path for document in documents]
+
+    def discard(self) -> None:
+        with self.history.step("discarding the edits"):
+            for command in [*reverting(self.level.top), *reverting(self.table.top)]:
+                self.history.run(command)
+
+    def restore(self, document: Document, base: bytes | None, draft: bytes) -> None:
+        """Take the edits that turned `base` into `draft`. The next `follow` puts them on top of today's file."""
+        versions = document.parse(base), document.parse(draft)
+        document.follow(versions[0])
+        document.take_draft(versions[1])
+        self.revision += 1
+
+    def _rename_twins(self) -> None:
+        """The file may have gained a viewpoint with the name of one that was kept here."""
+        viewpoints = self.level.root.all("viewpoint")
+        in_file = {node.get("name") for node in viewpoints if node.saved is not None}
+        for node in viewpoints:
+            if node.saved is None and (name := node.get("name") or "") in in_file:
+                with self.history.amending():
+                    self.level.set(node, "name", unused_name(name, {each.get("name") for each in viewpoints}))
+
+    def _earlier_level(self) -> Version | None:
+        """A level file that was saved for this model before, and that the edits must not replace."""
+        version = self.level.read()
+        models = version.tree.children[0].all("model") if version else []
+        if version and folded(self._path.name) not in (folded(base_name(model.get("file") or "")) for model in models):
+            cause = f"this level does not use {self._path.name}, so the edits were not saved into it; rename it"
+            raise InputError(self.level.path, None, cause)
+        return version
+
+    def _changed(self, command: Command) -> None:
+        self.revision += 1
+        self._on_change(command)
+
+
+def _described(command: Command) -> str:
+    node = command.node
+    subject = node.get("name") or f"<{node.tag}>"
+    return f"{command.name} of {subject}" if isinstance(command, SetAttribute) and node.tag != "uniform" else subject

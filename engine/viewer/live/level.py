@@ -1,0 +1,225 @@
+"""A level that follows its files and its unsaved edits, and keeps the last good state of whatever is broken."""
+
+import contextlib
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import fields, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from engine.core.diagnostics import Diagnostic, Report
+from engine.editing.contents import Contents, Elements
+from engine.editing.history import Command, SetAttribute
+from engine.editing.material_edits import MaterialEdits
+from engine.editing.preview import SURROUNDINGS, Preview
+from engine.editing.workspace import Workspace
+from engine.loading.level import Level, Viewpoint
+from engine.navmesh.overlay import is_navmesh
+from engine.render.renderer import Renderer
+from engine.scene.material import Material
+from engine.scene.scene import Scene
+from engine.shading.features import TEXTURED
+from engine.viewer.live.loading import BackgroundLoader, Loaded, as_diagnostics, counterpart
+from engine.viewer.live.navmesh import LiveNavmesh
+from engine.viewer.live.watcher import Watcher
+from engine.viewer.live.worker import Task, Worker
+from engine.viewer.options import ViewerOptions
+
+_EMPTY_BACKGROUND = (0.13, 0.14, 0.16)
+
+
+class LiveLevel:
+    """`scene` is always fit to draw. `errors` says what is wrong with the files now, whatever `scene` shows.
+
+    An edit is first previewed in the scene. Where that is not exact, the level is loaded again from the edited text.
+    `loaded` is None for a navmesh alone, and until something has loaded. `revision` counts the changes to the picture.
+    """
+
+    def __init__(self, path: Path, options: ViewerOptions, renderer: Renderer, wake: Callable[[], None]) -> None:
+        self.path = path
+        self.scene = Scene(_EMPTY_BACKGROUND)
+        self.loaded: Loaded | None = None
+        self.navmesh = LiveNavmesh(options.level.up)
+        self.workspace = Workspace(path, options.level.up, self._on_change)
+        self.materials = MaterialEdits(self.workspace)
+        self.errors: tuple[Diagnostic, ...] = ()
+        self.clip = options.level.clip  # the one clip to play, which is not saved
+        self.revision = 0
+        self._options, self._renderer = options, renderer
+        self._loader = BackgroundLoader(path, options.level)
+        self._worker, self._watcher = Worker(wake), Watcher(wake)
+        self._preview: Preview | None = None
+        self._is_due = True
+        self._unshown: list[Command] = []
+        self._since_load: list[Command] = []  # made after the load under way took the documents' text
+        self._over_flags: dict[Any, Command] = {}  # edits of the surroundings, which outrank the command line
+        self._overruled: list[str] = []
+
+    @property
+    def level(self) -> Level | None:
+        return self.loaded.level if self.loaded else None
+
+    @property
+    def contents(self) -> Contents | None:
+        return self.loaded.contents if self.loaded else None
+
+    @property
+    def warnings(self) -> tuple[Diagnostic, ...]:
+        return (*self.level.warnings, *self.level.notes) if self.level else ()
+
+    @property
+    def viewpoints(self) -> tuple[Viewpoint, ...]:
+        return tuple(self.contents.viewpoints.values()) if self.contents else ()
+
+    @property
+    def progress(self) -> tuple[str, float] | None:
+        return self._loader.progress if self._worker.is_busy else None
+
+    @property
+    def is_empty(self) -> bool:
+        return self.loaded is None and self.navmesh.overlay is None
+
+    @property
+    def is_animated(self) -> bool:
+        has_clouds = self.scene.sky.clouds and not (self.scene.background or self.scene.sky.image)
+        return bool(has_clouds or (self.level and (self.level.playing or any(map(_moves, self.level.provenance)))))
+
+    def touch(self) -> None:
+        """Have the picture drawn again."""
+        self.revision += 1
+
+    def reload(self, *, afresh: bool = False) -> None:
+        """Have the next `update` begin a load. `afresh` reads even the files that seem unchanged."""
+        self._is_due = True
+        if afresh:
+            self._worker.advance(None)
+            self._loader = BackgroundLoader(self.path, self._options.level)
+
+    def play(self, clip: str | None) -> None:
+        self.clip, self._is_due = clip, True
+
+    def show_edits(self) -> None:
+        if self._unshown:
+            commands, self._unshown = self._unshown, []
+            self._is_due |= not (self._preview and self._preview.show(commands))
+            self.touch()
+
+    def update(self, patience: float | None = 0) -> None:
+        """Show new edits, and carry loading on. It waits `patience` seconds for a load, or with None to its end."""
+        if not self._worker.is_busy:
+            self._is_due |= self._watcher.take_change()
+        while True:
+            self.show_edits()
+            must_wait = patience is not None and (self.workspace.history.is_in_drag or self._watcher.sees_writing)
+            if self._is_due and not self._worker.is_busy and not must_wait:
+                self._is_due = False
+                self._worker.start(self._reloading())
+            self._worker.advance(patience)
+            if self._worker.is_busy or must_wait or not (self._is_due or self._unshown):
+                return
+
+    def take_overruled(self) -> list[str]:
+        """The unsaved edits that outside changes have replaced since the last call."""
+        overruled, self._overruled = self._overruled, []
+        return overruled
+
+    def save(self) -> list[Path]:
+        """Raises InputError, and keeps the edits, when they cannot be saved."""
+        revision = self.workspace.revision
+        self._overruled += self.workspace.follow_for_saving()
+        self._is_due |= self.workspace.revision != revision
+        return self.workspace.save()
+
+    def close(self) -> None:
+        self._worker.close()
+        self._watcher.close()
+
+    def _on_change(self, command: Command) -> None:
+        self._unshown.append(command)
+        if self._worker.is_busy:
+            self._since_load.append(command)
+        if isinstance(command, SetAttribute) and command.node.tag in SURROUNDINGS:
+            self._over_flags[command.node, command.name] = command
+
+    def _reloading(self) -> Task:
+        """Never raises. What is new among the errors and warnings goes to stderr."""
+        errors, known, started = Report(), {*self.errors, *self.warnings}, time.time_ns()
+        is_alone = self.level is None and (self.navmesh.is_alone or is_navmesh(self.path))
+        self.navmesh.set_alone(is_alone)
+        with _collecting(errors, self.path):
+            if is_alone:
+                self._options.staging.apply_surroundings(self.scene)
+            else:
+                yield from self._loading(errors)
+        path = self.path if is_alone else self._options.navmesh or (self.level.navmesh if self.level else None)
+        with _collecting(errors, path):
+            self.navmesh.use((yield partial(self.navmesh.read, path, alone=is_alone)) if path else None)
+        self.navmesh.attach(self.scene)
+        self.errors = tuple(errors)
+        self.touch()
+        own = (self.path, path, *(document.path for document in self.workspace.followed))
+        self._watcher.follow(self._loader.watched | {Path(os.path.abspath(each)) for each in own if each}, started)  # noqa: PTH100
+        for diagnostic in (*self.warnings, *self.errors):
+            if diagnostic not in known:
+                print(diagnostic, file=sys.stderr, flush=True)
+
+    def _loading(self, errors: Report) -> Task:
+        workspace = self.workspace
+        self._overruled += workspace.follow((yield workspace.read))
+        errors.extend(error for found in workspace.errors.values() for error in found)
+        self._since_load, options = [], replace(self._options.level, clip=self.clip)
+        loaded: Loaded = yield partial(
+            self._loader.load, workspace.drafts(), Elements.of(workspace.level.root), options
+        )
+        if workspace.find_table(loaded.level.material_file):
+            self._overruled += workspace.follow((yield workspace.read))
+            self._is_due |= workspace.table.is_edited
+        # A file that changed during the load may have been read in part.
+        is_torn = self._watcher.take_change() or self._watcher.sees_writing
+        self._is_due |= is_torn
+        if self.materials.pin_fallbacks(loaded.level) or (is_torn and self.loaded):
+            self._is_due = True
+            errors.extend(self.errors)
+            return
+        errors.extend(loaded.errors)
+        self._accept(loaded, errors)
+
+    def _accept(self, loaded: Loaded, errors: Report) -> None:
+        level = loaded.level
+        self._options.staging.apply_surroundings(level.scene)
+        for material, error in self._renderer.problems(level.scene):
+            material.broken = True
+            errors.extend(error.diagnostics)
+        for material in level.provenance:
+            if material.broken and self.level and (good := counterpart(material, level, self.level)):
+                _look_like(material, good)
+        self.loaded, self.scene, self._preview = loaded, level.scene, Preview(loaded.contents)
+        self._preview.show(command for command in self._over_flags.values() if _is_written(command))
+        self._unshown += self._since_load
+
+
+def _moves(material: Material) -> bool:
+    reads_time = any(stage.mentions("u_time") for stage in material.shader.stages)
+    return bool(reads_time or material.animation or any(material.texture_velocity) or material.frames)
+
+
+def _is_written(command: Command) -> bool:
+    return isinstance(command, SetAttribute) and command.node.get(command.name) is not None
+
+
+def _look_like(material: Material, good: Material) -> None:
+    """Give a broken material the look that it last had."""
+    material.features |= TEXTURED  # for now, or a texture would be refused
+    for name in [*(field.name for field in fields(good) if field.name != "features"), "features"]:
+        setattr(material, name, getattr(good, name))
+
+
+@contextlib.contextmanager
+def _collecting(errors: Report, path: Path | None) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        errors.extend(as_diagnostics(error, path))

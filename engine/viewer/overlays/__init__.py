@@ -1,0 +1,1 @@
+"""What is drawn over the picture: the outline, markers, the gizmo, messages and dialogs."""

@@ -1,0 +1,38 @@
+"""Lines and rings on the picture, under the panels."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+from slimgui import imgui
+
+from engine.core.arrays import Floats
+from engine.editing.gizmo import Projection
+from engine.viewer import theme
+from engine.viewer.panels.widgets import em
+from engine.viewer.session import Session
+
+BLACK: theme.Color = (0, 0, 0, 1)
+_FARTHEST = 1e5  # a point just in front of the camera lands far off the screen, where float32 is too coarse
+
+
+def projection_of(session: Session) -> Projection:
+    return Projection(session.controls.camera, imgui.get_io().display_size)
+
+
+def ink(color: tuple[float, ...], opacity: float = 1) -> int:
+    return imgui.color_convert_float4_to_u32((color[0], color[1], color[2], opacity))
+
+
+def line(points: Floats, color: theme.Color, width: float, opacity: float = 1) -> None:
+    """Through points on the screen, with a gap wherever one is NaN. `width` is in em."""
+    is_seen = np.abs(points).max(axis=1) < _FARTHEST
+    for run in np.split(np.arange(len(points)), np.flatnonzero(~is_seen)):
+        if len(seen := points[run[is_seen[run]]].astype(np.float32)) > 1:
+            imgui.get_background_draw_list().add_polyline(seen, ink(color, opacity), imgui.DrawFlags.NONE, em(width))
+
+
+def ring(point: ArrayLike, radius: float, color: theme.Color) -> None:
+    """With a dark edge, so that it shows on any picture."""
+    x, y = np.asarray(point).tolist()
+    if abs(x) + abs(y) < _FARTHEST:
+        for shade, width in ((BLACK, 0.22), (color, 0.11)):
+            imgui.get_background_draw_list().add_circle((x, y), em(radius), ink(shade), thickness=em(width))

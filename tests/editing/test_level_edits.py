@@ -1,0 +1,179 @@
+import pytest
+
+from engine.core.diagnostics import InputError
+from engine.editing.contents import Item
+from engine.editing.outliner import Outliner
+from engine.editing.recovery import Recovery
+from engine.scene.camera import Camera
+from engine.scene.environment import PointLight
+from tests.support.editing import write_room
+from tests.support.levels import floor, wall
+
+
+def drawn(scene):
+    return sorted(group.name for group in scene.objects if group.drawn)
+
+
+@pytest.fixture
+def yard(folder, opened):
+    folder.write("ground.obj", floor("grass", "ground", half=9))
+    folder.write("post.obj", wall("wood", "post"))
+    folder.level("""
+        <model file="ground.obj"/>
+        <model file="post.obj" scale="2">
+          <instance position="1 0 0"/>
+          <instance position="2 0 0"/>
+        </model>
+        <light name="Porch" position="0 2 0"/>""")
+    return opened("level.xml")
+
+
+def test_a_bare_model_gets_a_level_file_and_is_never_written(folder, opened):
+    model = write_room(folder / "room.gltf").read_bytes()
+    project = opened("room.gltf")
+    project.edits.set_rule("Ceiling", "visible", False)
+    project.edits.add_lamp(PointLight((1, 2, 3), intensity=4))
+    project.edits.keep_viewpoint(Camera((0, 1, 5), (0, 1, 0), 50))
+    project.save()
+    assert (folder / "room.gltf").read_bytes() == model
+    assert (folder / "room.xml").read_text().splitlines()[1:] == [
+        '<level version="2">',
+        '  <model file="room.gltf"/>',
+        '  <object name="Ceiling" visible="false"/>',
+        '  <light name="Lamp" position="1 2 3" color="1 1 1" intensity="4" range="10"/>',
+        '  <viewpoint name="View 1" eye="0 1 5" target="0 1 0" fov="50"/>',
+        "</level>",
+    ]
+
+    again = opened("room.gltf")  # it starts from the bare model, and must not replace the earlier edits
+    again.edits.set_rule("Walls", "visible", False)
+    again.edits.add_lamp(PointLight((3, 2, 1)))
+    again.edits.keep_viewpoint(Camera())
+    again.save()
+    level = folder.load("room.xml")
+    assert drawn(level.scene) == ["Crate", "Floor"]
+    assert (len(level.scene.lights), [view.name for view in level.viewpoints]) == (3, ["View 1", "View 2", "Above"])
+
+
+def test_a_level_file_of_another_model_is_left_alone(folder, opened):
+    folder.model()
+    other = folder.level('<model file="other.obj"/>', name="wall.xml").read_bytes()
+    project = opened("wall.obj")
+    project.edits.add_lamp(PointLight((0, 0, 0)))
+    with pytest.raises(InputError, match=r"does not use wall\.obj"):
+        project.save()
+    assert (folder / "wall.xml").read_bytes() == other
+    assert project.workspace.edited
+
+
+def test_a_drag_is_one_step_and_loads_nothing(yard):
+    post, loads = yard.root.all("model")[1].all("instance")[1], yard.loads
+    yard.history.hold(True)
+    for x in range(3, 30):
+        yard.edits.place(post, "moving", position=(x, 0, 0))
+        yard.show()
+    yard.history.hold(False)
+    assert yard.show().objects[1].transforms[:, 3, 0].tolist() == [1, 29]
+    yard.history.undo()
+    assert yard.show().objects[1].transforms[:, 3, 0].tolist() == [1, 2]
+    assert (yard.loads, yard.history.next_undo, yard.workspace.edited) == (loads, None, ())
+
+
+def test_the_last_instance_takes_its_model_with_it(yard):
+    for instance in yard.root.all("model")[1].all("instance"):
+        yard.edits.remove(instance, "removing")
+    assert drawn(yard.show()) == ["ground"]
+
+
+def test_an_edit_that_would_break_the_file_is_refused(yard):
+    first, second = (yard.edits.keep_viewpoint(Camera()) for _ in range(2))
+    text = yard.workspace.level.text()
+    with pytest.raises(InputError, match="taken"):
+        yard.edits.set(second, {"name": first.get("name")}, "renaming")
+    with pytest.raises(InputError, match="zero"):
+        yard.edits.place(yard.root.first("model"), "scaling", scale=(0, 1, 1))
+    assert (yard.workspace.level.text(), yard.history.next_undo) == (text, "keeping View 2")
+
+
+def test_an_order_of_viewpoints_outlives_an_outside_edit(yard, folder):
+    for _ in range(3):
+        last = yard.edits.keep_viewpoint(Camera())
+    yard.save()
+    yard.edits.reorder(last, -1)
+    folder.write("level.xml", (folder / "level.xml").read_text().replace('"0 2 0"', '"0 3 0"'))
+    yard.load()
+    assert [viewpoint.name for viewpoint in yard.level.viewpoints] == ["View 1", "View 3", "View 2"]
+    assert yard.level.scene.lights[0].position == (0, 3, 0)
+
+
+def test_a_rule_is_put_after_those_that_would_overrule_it(folder, opened):
+    write_room(folder / "room.gltf")
+    folder.level('<model file="room.gltf"/><object name="West" visible="false"/><object name="*st" visible="false"/>')
+    project = opened("level.xml")
+    project.edits.set_rule("West", "visible", True)
+    assert {"West", "East"} & set(drawn(project.show())) == {"West"}
+
+
+def test_a_models_lamp_is_overridden_by_a_copy(folder, opened):
+    write_room(folder / "room.gltf")
+    project = opened("room.gltf")
+    [(item, lamp)] = project.contents.lamps.items()
+    project.edits.override_lamp(lamp, item.name)
+    [copy] = project.show().lights
+    assert (copy.name, copy.position) == ("Bulb copy", pytest.approx(lamp.position))
+    assert copy.intensity == pytest.approx(lamp.intensity, rel=1e-3)
+
+
+def test_a_click_selects_a_prop_whole_and_a_part_of_the_main_model_alone(yard):
+    ground, posts = yard.level.scene.objects
+    assert yard.contents.item_at(ground, 0) == Item("object", "ground", yard.root.first("model"))
+    item = yard.contents.item_at(posts, 1)
+    assert item == Item("instance", node=yard.root.all("model")[1].all("instance")[1])
+    [(group, rows)] = yard.contents.rows(item)
+    assert (group, rows.tolist()) == (posts, [1])
+
+
+def test_the_outliner_nests_collections_and_finds_names(folder, opened):
+    write_room(folder / "room.gltf")
+    project = opened("room.gltf")
+    outliner = Outliner(project.contents)
+
+    def rows(search="", toggled=()):
+        return [" " * row.depth + row.branch.label for row in outliner.rows(project.root, search, toggled)]
+
+    objects = ["  Floor", "  Ceiling", "  Crate", "  Walls"]
+    assert rows() == ["Models", " room.gltf", *objects, "Lamps", " Bulb", "Viewpoints", " Above"]
+    walls = (project.root.first("model"), ("Walls",))
+    assert rows(toggled={walls})[6:10] == ["   West", "   East", "   North", "   South"]
+    assert rows("ST") == ["West", "East"]
+
+
+def test_unsaved_edits_are_restored_on_top_of_a_file_that_changed_since(yard, folder, opened, tmp_path):
+    recovery = Recovery(yard.workspace, tmp_path / "unsaved")
+    yard.edits.set(yard.root.first("light"), {"range": 3}, "range")
+    yard.edits.remove(yard.root.all("model")[1].first("instance"), "removing")
+    yard.change("wood", "roughness", 0.5)
+    recovery.update()
+    folder.write("level.xml", (folder / "level.xml").read_text().replace('"0 2 0"', '"0 3 0"'))
+
+    later = opened("level.xml")
+    offer = Recovery(later.workspace, tmp_path / "unsaved")
+    offer.restore()
+    later.load()
+    scene = later.level.scene
+    assert (scene.lights[0].range, scene.lights[0].position, scene.material("wood").roughness) == (3, (0, 3, 0), 0.5)
+    assert scene.objects[1].transforms[:, 3, 0].tolist() == [2]
+    later.history.undo()
+    assert not later.workspace.edited
+    offer.update()
+    assert Recovery(later.workspace, tmp_path / "unsaved").found is None
+
+
+def test_a_damaged_copy_is_a_message(yard, opened, tmp_path):
+    recovery = Recovery(yard.workspace, tmp_path / "unsaved")
+    yard.edits.add_lamp(PointLight((0, 0, 0)))
+    recovery.update()
+    [copy] = (tmp_path / "unsaved").iterdir()
+    copy.write_bytes(copy.read_bytes()[:40])
+    with pytest.raises(InputError, match="damaged"):
+        Recovery(opened("level.xml").workspace, tmp_path / "unsaved").restore()
