@@ -53,6 +53,8 @@ class Option(Flag):
     SHEEN = auto()
     LIGHT_BANDS = auto()
     SPECULAR = auto()
+    POLISHED = auto()  # so smooth or metallic that its reflection of the level is worth looking up
+    REFLECTS_SKY = auto()  # and not the level
     FOG = auto()
     LOD_FADE = auto()
     HIGH_QUALITY = auto()

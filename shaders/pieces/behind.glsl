@@ -13,7 +13,21 @@ float sw_depth_behind_at(vec2 offset) {
 
 // The distance along the view ray from this fragment to the opaque surface behind it. It is 1e6 in front of the sky.
 float depth_behind() {
-    return max(sw_depth_behind_at(vec2(0.0)), 0.0);
+    float beyond = sw_depth_behind_at(vec2(0.0));
+#ifdef SW_HIGH_QUALITY
+    // A pixel on an anti-aliased outline has one depth, which may be that of the thing in front.
+    if (beyond < 0.0) {
+        vec3 to_next = vec3(sw_frame.pixel_size, 0.0);
+        beyond = max(max(sw_depth_behind_at(to_next.xz), sw_depth_behind_at(-to_next.xz)),
+                     max(sw_depth_behind_at(to_next.zy), sw_depth_behind_at(-to_next.zy)));
+    }
+#endif
+    return max(beyond, 0.0);
+}
+
+// The same for another pixel. It is negative where that pixel shows something nearer than this fragment.
+float depth_behind(vec2 offset) {
+    return sw_depth_behind_at(offset);
 }
 
 // That surface's colour as shown, in linear light.

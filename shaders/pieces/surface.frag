@@ -19,7 +19,7 @@ float sw_thickness() {
 #ifdef SW_NORMAL_MAP
     const float guess = 0.1;
 #else
-    float guess = dot(fwidth(v_normal), vec3(1.0)) > 1e-5 ? 0.3 : 0.01;
+    float guess = dot(fwidth(v_normal), vec3(1.0)) > 1e-5 ? 0.3 : 0.0;
 #endif
     return sw_material.thickness < 0.0 ? guess : sw_material.thickness;
 }

@@ -11,12 +11,13 @@ vec2 sw_refraction_offset(Surface surface) {
 
 // Writes both outputs. `own` is the surface's own light as shown, and `share` the part of what lies behind that passes.
 void sw_transmit(Surface surface, vec3 own, vec3 share, float alpha) {
-    vec2 bend = sw_refraction_offset(surface), offset = bend + surface.refraction_offset;
+    vec2 offset = sw_refraction_offset(surface) + surface.refraction_offset;
     if (sw_depth_behind_at(offset) < 0.0) offset = vec2(0.0);  // that pixel shows something in front of the glass
-    float blur = 0.15 * surface.roughness * surface.roughness * clamp(2.0 * surface.ior - 2.0, 0.0, 1.0);
 #ifdef SW_ROUGH_TRANSMISSION
+    float blur = 0.15 * surface.roughness * surface.roughness * clamp(2.0 * surface.ior - 2.0, 0.0, 1.0);
     vec3 behind = sw_color_behind(offset, blur);
 #else
+    const float blur = 0.0;
     vec3 behind = color_behind(offset);
 #endif
 #ifdef SW_FOG
@@ -27,7 +28,8 @@ void sw_transmit(Surface surface, vec3 own, vec3 share, float alpha) {
     // The picture behind lacks other transparent surfaces. So as much as possible of the result comes from the
     // framebuffer, which has them, through the blend. That is neither bent nor blurred, so thick or rough glass does without.
     vec3 opaque = sw_encoded(color_behind(vec2(0.0)));
-    float sharp = 1.0 - smoothstep(0.003, 0.012, length(bend) + blur);
+    float most_bend = surface.thickness * (1.0 - 1.0 / max(surface.ior, 1.0)) * gl_FragCoord.w;
+    float sharp = 1.0 - smoothstep(0.002, 0.005, most_bend + blur);
     vec3 kept = min(sw_encoded(share), wanted / max(opaque, 1e-4)) * sharp;
     sw_pixel = vec4((wanted - kept * opaque) * alpha, 1.0);
     sw_pixel_filter = vec4(mix(vec3(1.0), kept, alpha), 1.0);

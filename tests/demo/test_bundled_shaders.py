@@ -101,3 +101,29 @@ def test_dissolve_goes_from_untouched_to_gone(renderer):
         gone.append((picture == (0, 255, 0)).all(axis=2).mean())
         assert (picture[..., 0].max() == 255) == (0 < amount < 1)  # the glowing edge
     assert 0 == gone[0] < gone[1] < gone[2] < gone[3] == 1
+
+
+def pond(folder, bottom, extra=""):
+    """Water at height 0 over a red floor, whose height runs from `bottom[0]` on the left to `bottom[1]`."""
+    left, right = bottom
+    floor = f"v -9 {left} 9\nv 9 {right} 9\nv 9 {right} -9\nv -9 {left} -9\nusemtl bed\nf -4 -3 -2 -1\n"
+    entries = 'shader="water" water_surface="true"></material><material name="bed" color="1 0 0" lit="false">'
+    return level(folder, POND + floor + extra, entries)
+
+
+def test_water_shows_foam_at_the_shore_then_the_bottom_then_its_own_colour(renderer, tmp_path):
+    above = Camera(eye=(0, 40, 0), target=(0, 0, 0), up=(0, 0, -1), fov=24)
+    renderer.unlit = True
+    row = shoot(renderer, pond(tmp_path, (1, -8)), above)[20:44].mean(axis=0)
+    shore = np.argmax(row[:, 1] > 100)  # the floor goes under at x = -7, which is column 5.6
+    assert (shore in (5, 6), row[shore].min() > 100) == (True, True)
+    assert_color(row[1], (255, 0, 0))
+    assert row[11, 0] > row[20, 0] > row[60, 0]
+    assert_color(row[60], np.multiply((0.02, 0.27, 0.42), 255), 30)
+
+
+def test_water_mirrors_what_stands_on_the_far_shore(renderer, tmp_path):
+    tree = "v 0 0 -9\nv 9 0 -9\nv 9 9 -9\nv 0 9 -9\nusemtl bed\nf -4 -3 -2 -1\n"
+    picture = shoot(renderer, pond(tmp_path, (-30, -30), tree), Camera(eye=(0, 1, 8), target=(0, 1, 0), fov=40))
+    mirrored, open_water = picture[39:44, 36:].mean(axis=(0, 1)), picture[39:44, :28].mean(axis=(0, 1))
+    assert mirrored[0] > 140 > 60 > open_water[0]

@@ -10,6 +10,8 @@ from engine.scene.shader import Shader
 from engine.shading.features import CASTS_SHADOW, LIT, SHADOWED
 from engine.shading.stage import UserStage
 
+_SMOOTH = 0.08  # glass with less roughness than this blurs by under a pixel
+
 
 @dataclass(frozen=True)
 class MaterialFlags:
@@ -29,6 +31,7 @@ class MaterialFlags:
     sees_behind: bool = False
     planar_mirror: bool = False
     transmits: bool = False
+    blurs_behind: bool = False  # rough glass
     coverage: AlphaMode = "opaque"  # what its alpha means. It differs from `alpha` for what sees behind it
 
     @property
@@ -54,6 +57,7 @@ def flags_of(material: Material, settings: Settings) -> MaterialFlags:
     shaded = not settings.unlit and not settings.debug
     is_faint = coverage == "blend" and material.opacity < material.alpha_cutoff and not shader.fragment
     is_clear = material.transmits and (material.transmission > 0.5 or shader.uses("transmission"))
+    is_rough = material.roughness > _SMOOTH or shader.uses("roughness")
     too_clear = alpha == "add" or is_faint or (as_authored and is_clear) or shader.reads_behind
     shifts_depth = material.depth_offset or (shader.fragment and shader.fragment.mentions("gl_FragDepth"))
     discards = shader.fragment and shader.fragment.mentions("discard")
@@ -76,6 +80,7 @@ def flags_of(material: Material, settings: Settings) -> MaterialFlags:
         and material.reflection_mode == "planar"
         and (not shader.fragment or shader.fragment.is_hook),
         transmits=as_authored and material.transmits,
+        blurs_behind=as_authored and material.transmits and is_rough and not shader.uses("refraction_offset"),
         coverage=coverage,
     )
 

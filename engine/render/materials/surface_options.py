@@ -20,7 +20,6 @@ _NORMAL_PACKINGS = {
     "rg": Option.NORMAL_WITHOUT_Z,
     "ag": Option.NORMAL_WITHOUT_Z | Option.NORMAL_X_IN_ALPHA,
 }
-_SMOOTH = 0.08  # glass with less roughness than this blurs by under a pixel
 
 
 def surface_options(material: Material, flags: MaterialFlags, *, is_lit: bool, plain: bool) -> Option:
@@ -36,6 +35,16 @@ def surface_options(material: Material, flags: MaterialFlags, *, is_lit: bool, p
     return options
 
 
+def reflection_options(material: Material) -> Option:
+    """For a specular material in full light."""
+    if material.reflection_mode == "sky":
+        return Option.REFLECTS_SKY
+    is_metal = material.metallic > (0 if material.metallic_roughness_map else 0.5)
+    by_hook = shader_of(material).uses("roughness", "metallic", "clearcoat")
+    is_polished = material.roughness < 0.35 or is_metal or material.clearcoat > 0 or by_hook
+    return Option.POLISHED if is_polished else Option(0)
+
+
 def _layer_options(material: Material, flags: MaterialFlags, is_lit: bool) -> Option:
     shader = shader_of(material)
     coated = material.clearcoat > 0 or shader.uses("clearcoat")
@@ -47,9 +56,7 @@ def _layer_options(material: Material, flags: MaterialFlags, is_lit: bool) -> Op
     switches = {
         Option.PLANAR_MIRROR: flags.planar_mirror,
         Option.TRANSMISSION: flags.transmits,
-        Option.ROUGH_TRANSMISSION: flags.transmits
-        and (material.roughness > _SMOOTH or shader.uses("roughness"))
-        and not shader.uses("refraction_offset"),
+        Option.ROUGH_TRANSMISSION: flags.blurs_behind,
         Option.SPECULAR: is_lit and (glossy or material.metallic > 0 or coated or by_hook),
         Option.CLEARCOAT: is_lit and coated,
         Option.SHEEN: is_lit and (any(material.sheen) or shader.uses("sheen")),

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from engine.render.materials.flags import MaterialFlags, shader_of
 from engine.render.materials.packing import main_texture
-from engine.render.materials.surface_options import surface_options
+from engine.render.materials.surface_options import reflection_options, surface_options
 from engine.render.settings import Settings
 from engine.scene.material import Material
 from engine.shading.features import LIT, SHADOWED, TEXTURED, Feature, Option
@@ -35,7 +35,9 @@ def color_variant(material: Material, flags: MaterialFlags, context: VariantCont
         options |= Option.BEHIND
     if flags.blended and settings.transparency == "exact":
         options |= Option.LAYER_TEST
-    if settings.quality == "high" and (flags.receives_shadow or flags.coverage == "mask" or Option.FOG in options):
+    if settings.quality == "high" and (
+        flags.receives_shadow or flags.coverage == "mask" or flags.sees_behind or Option.FOG in options
+    ):
         options |= Option.HIGH_QUALITY
     return _variant(material, context, options, fragment, shaded=True)
 
@@ -107,6 +109,8 @@ def _shading_options(material: Material, flags: MaterialFlags, context: VariantC
     if not is_lit:
         return options
     options |= context.scene_options
+    if Option.FULL_LIGHT | Option.SPECULAR in options:
+        options |= reflection_options(material)
     if not material.point_lights:
         options = options & ~(Option.SPOT_LIGHTS | Option.LAMP_SHADOWS) | Option.NO_POINT_LIGHTS
     if not flags.receives_shadow:
