@@ -1,0 +1,148 @@
+// Bounce light, from the probes that engine/baking/light bakes. Its packing.py describes the table.
+
+#if defined(LIT) && defined(SW_FULL_LIGHT)
+uniform usampler2D sw_probes;
+
+struct SwProbes {
+    vec3 irradiance;  // from the level and the sky
+    bool is_baked;
+    ivec2 heaviest;  // the texel of the probe that counts most
+    ivec2 reflectors;  // the two reflection probes that serve here
+    vec2 trust;  // the weight of each
+    float openness;  // the share of the sky that shows
+};
+
+// From world directions to the grid's.
+vec3 sw_probe_direction(vec3 world) {
+    vec2 turn = sw_frame.probe_turn.xy;
+    return vec3(turn.x * world.x + turn.y * world.z, world.y, turn.x * world.z - turn.y * world.x);
+}
+
+// In the finest cells, from the grid's corner.
+vec3 sw_probe_point(vec3 world) {
+    return sw_probe_direction(world - sw_frame.probe_origin.xyz) * sw_frame.probe_origin.w;
+}
+
+// The row of the finest brick at a point. `point` comes back in that brick's cells, from its corner.
+int sw_find_brick(inout vec3 point) {
+    vec3 size = sw_frame.probe_extent.xyz;
+    vec3 within = clamp(point * sw_frame.probe_turn.z, vec3(0.0), size * 0.999999), entry = floor(within);
+    point = within * sw_frame.probe_extent.w;
+    int at = int(entry.x + size.x * (entry.y + size.y * entry.z));
+    uvec2 found;
+    do {
+        found = texelFetch(sw_probes, ivec2(at & 2047, 1 + (at >> 11)), 0).xy;
+        within = (within - entry) * 8.0;
+        entry = floor(within);
+        at = int(found.x) + int(dot(entry, vec3(1.0, 8.0, 64.0)));
+    } while (found.y == 0u && found.x != 0u);
+    point = fract(point * (0.25 * uintBitsToFloat(found.y))) * 4.0;
+    return int(found.x);
+}
+
+// A bit for each corner of a cell that is on this side of its walls. `point` is from the cell's centre.
+int sw_corners_in_sight(uvec4 cell, vec3 point) {
+    const ivec3 low = ivec3(27, 17, 7), high = low - 5;
+    ivec3 xy = ivec3(cell.z), zd = ivec3(cell.w);
+    vec3 heights = vec3(xy << low >> 27) * point.x + vec3(xy << high >> 27) * point.y + vec3(zd << low >> 27) * point.z;
+    bvec3 in_front = greaterThan(heights, vec3(zd << high >> 27) * (15.0 * 0.045));
+    int masks = int(in_front.z ? cell.y : cell.x);
+    masks = in_front.y ? masks >> 16 : masks;
+    return in_front.x ? masks >> 8 : masks;
+}
+
+// Three packed colours, weighed and added. Green and blue are left shifted up.
+vec3 sw_probe_colors(uvec3 words, vec3 weights) {
+    ivec3 colors = ivec3(words);
+    return weights * mat3(vec3(colors & 1023), vec3(colors & 1047552), vec3(colors & 1072693248));
+}
+
+// Probes are visited a layer of four at a time, the layer in front of the surface first.
+struct SwProbeVisit {
+    int row, in_sight;
+    vec3 along, between;  // the weights of the directions that a probe keeps
+    vec4 sum;  // light, and weight
+    float most, openness;
+    ivec2 heaviest, reflectors;
+    vec2 trust;
+};
+
+void sw_add_probe(inout SwProbeVisit visit, int column, int corner, float weight, float height) {
+    // What is behind the surface counts for nothing, and what is behind a wall only where nothing else is left.
+    weight *= clamp(height * 4.0, 0.0, 1.0) * ((visit.in_sight & corner) != 0 ? 1.0 : 1e-7);
+    ivec2 at = ivec2(column, visit.row);
+    uvec4 texel = texelFetch(sw_probes, at, 0);
+    vec3 light = sw_probe_colors(texel.xyz, visit.along);
+#ifdef SW_HIGH_QUALITY
+    uvec4 more = texelFetch(sw_probes, at + ivec2(1064, 0), 0);
+    light += sw_probe_colors(more.xyz, visit.between);
+    ivec3 facts = ivec3(more.w) >> ivec3(0, 8, 16) & 255;
+    float trust = weight * float(facts.y);
+    // The lighter of the two reflection probes makes way for a third.
+    bool is_first = facts.x == visit.reflectors.x;
+    if (!is_first && trust > visit.trust.y) visit.reflectors.y = facts.x;
+    visit.trust += is_first ? vec2(trust, 0.0) : vec2(0.0, trust);
+    if (visit.trust.y > visit.trust.x) {
+        visit.trust = visit.trust.yx;
+        visit.reflectors = visit.reflectors.yx;
+    }
+    visit.openness += weight * float(facts.z);
+#else
+    visit.heaviest = weight > visit.most ? at : visit.heaviest;
+    visit.most = max(weight, visit.most);
+#endif
+    visit.sum += vec4(light * (weight * uintBitsToFloat(texel.w)), weight);
+}
+
+// `smooth_normal` is the surface's own, and `normal` the one that a normal map has bent.
+SwProbes sw_probes_at(vec3 position, vec3 smooth_normal, vec3 normal, vec3 to_eye) {
+    vec3 up = sw_probe_direction(smooth_normal), facing = sw_probe_direction(normal);
+    vec3 point = sw_probe_point(position) + 0.02 * up;
+    int row = sw_find_brick(point);
+    vec3 cell = floor(point), fraction = point - cell;
+    uvec4 walls = texelFetch(sw_probes, ivec2(1000 + int(dot(cell, vec3(1.0, 4.0, 16.0))), row), 0);
+    // A step towards the eye is on the right side of every wall, however thin.
+    int in_sight = sw_corners_in_sight(walls, fraction - 0.5 + 0.06 * up + 0.1 * sw_probe_direction(to_eye));
+
+    vec3 share = abs(facing), along = share * share, between = vec3(0.0);
+#ifdef SW_HIGH_QUALITY
+    between = share * share.yzx;
+    along -= between + between.zxy;
+    between *= 2.0;
+#endif
+    SwProbeVisit visit = SwProbeVisit(
+        row, in_sight, along, between, vec4(0.0), 0.0, 0.0, ivec2(0, row), ivec2(0), vec2(0.0));
+
+    // Reorder the axes so that x is the one nearest the normal.
+    vec3 lean = abs(up), columns = vec3(8.0, 40.0, 200.0), bits = vec3(2.0, 4.0, 16.0);
+    int first = int(dot(cell, columns) + dot(step(facing, vec3(0.0)), vec3(1.0, 2.0, 4.0)));
+    bool is_y = lean.y >= max(lean.x, lean.z), is_z = lean.z > lean.x;
+    fraction = is_y ? fraction.yzx : is_z ? fraction.zxy : fraction;
+    up = is_y ? up.yzx : is_z ? up.zxy : up;
+    ivec3 strides = ivec3(is_y ? columns.yzx : is_z ? columns.zxy : columns);
+    ivec3 corners = ivec3(is_y ? bits.yzx : is_z ? bits.zxy : bits);
+
+    vec2 near = 1.0 - fraction.yz + 1e-4, far = fraction.yz + 1e-4;
+    float base = -dot(fraction, up), rise = max(up.y, 0.0) + max(up.z, 0.0);
+    bool upper = up.x > 0.0, again = true;
+    do {
+        int column = upper ? first + strides.x : first, corner = upper ? corners.x : 1;
+        float weight = (upper ? fraction.x : 1.0 - fraction.x) + 1e-4, height = upper ? base + up.x : base;
+        sw_add_probe(visit, column, corner, weight * near.x * near.y, height);
+        sw_add_probe(visit, column + strides.y, corner * corners.y, weight * far.x * near.y, height + up.y);
+        sw_add_probe(visit, column + strides.z, corner * corners.z, weight * near.x * far.y, height + up.z);
+        sw_add_probe(
+            visit, column + strides.y + strides.z, corner * corners.y * corners.z, weight * far.x * far.y,
+            height + up.y + up.z);
+        // On a floor or a wall the other layer is wholly behind the surface, which halves the cost.
+        upper = !upper;
+        again = upper != up.x > 0.0 && (upper ? base + up.x : base) + rise > 0.0;
+    } while (again);
+
+    float scale = 1.0 / max(visit.sum.w, 1e-30);
+    vec3 irradiance = max(visit.sum.rgb, 0.0) * scale * vec3(1.0, 1.0 / 1024.0, 1.0 / 1048576.0);
+    return SwProbes(
+        irradiance, row != 0, visit.heaviest, visit.reflectors, visit.trust * (scale / 255.0),
+        visit.openness * (scale / 255.0));
+}
+#endif
