@@ -10,11 +10,13 @@ from engine.render.frame_context import Frame
 from engine.render.lighting.environment import Environment
 from engine.render.lighting.lamp_shadows import LampShadows
 from engine.render.lighting.lamps import Lamps
+from engine.render.lighting.probes import LevelProbes
 from engine.render.lighting.sky_textures import SkyTextures
 from engine.render.view import View
 from engine.shading.features import Option
 
 OnProgress = Callable[[str, float], None]
+_CONTACT_RADIUS = 0.9  # of the spacing of the probes
 
 
 class SceneLight:
@@ -25,8 +27,19 @@ class SceneLight:
         self._environment = Environment()
         self.sky_textures: SkyTextures | None = None
         self.lamp_shadows: LampShadows | None = None
+        self.probes = LevelProbes(device)
+        self._has_probes = False  # in the last frame
 
-    def update(self, frame: Frame) -> Frame:
+    @property
+    def refining(self) -> tuple[str, float] | None:
+        return self.probes.light.refining if self._has_probes else None
+
+    @property
+    def warning(self) -> str | None:
+        """Why the last frame had no bounce light, if it should have."""
+        return self.probes.light.warning if self._has_probes else None
+
+    def update(self, frame: Frame, background: bool = False, on_progress: OnProgress | None = None) -> Frame:
         """The frame, with the values that its light puts in the frame block."""
         image = frame.scene.sky.image
         if self.sky_textures and self.sky_textures.image is not image:
@@ -36,7 +49,11 @@ class SceneLight:
             self.sky_textures = SkyTextures(self._device, image)
         if Option.LAMP_SHADOWS in frame.options and not self.lamp_shadows:
             self.lamp_shadows = LampShadows(self._device)
-        return frame.with_values(self._environment.values(frame.scene, frame.time) | {"origin": frame.origin})
+        values = self._environment.values(frame.scene, frame.time) | {"origin": frame.origin}
+        self._has_probes = Option.FULL_LIGHT in frame.options and not frame.settings.unlit
+        if self._has_probes:
+            values |= self.probes.update(frame.scene, values, self._environment.sky_light, background, on_progress)
+        return frame.with_values(values)
 
     def lamps(self, frame: Frame, cameras: Sequence[View]) -> Lamps:
         """The frame's lamps, with their shadows drawn."""
@@ -46,10 +63,13 @@ class SceneLight:
         return lamps
 
     def contact_radius(self, frame: Frame) -> float:
+        if self._has_probes and (spacing := self.probes.spacing):
+            return _CONTACT_RADIUS * spacing
         bounds = frame.table.bounds
         return 1.0 if bounds is None else float(np.linalg.norm(bounds[1] - bounds[0])) / 50
 
     def bind(self) -> None:
+        self.probes.bind()
         if self.sky_textures:
             self.sky_textures.bind()
         if self.lamp_shadows:
@@ -61,4 +81,4 @@ class SceneLight:
             self.lamp_shadows.forget()
 
     def release(self) -> None:
-        release_all(self.sky_textures, self.lamp_shadows)
+        release_all(self.sky_textures, self.lamp_shadows, self.probes)

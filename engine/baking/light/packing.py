@@ -1,0 +1,134 @@
+"""Lays a bake out as the two textures that probes.frag and reflections.frag read.
+
+The table has four 32-bit words to a texel. Its first row holds the reflection probes, the next rows the index, and
+then comes a row for each brick:
+
+    0 to 999       for each probe and each octant of normals: the light along the octant's three axes, and a scale
+    1000 to 1063   for each cell: eight masks of corners, and three planes
+    1064 to 2063   as the first part: the light between each pair of axes, and what the probe knows of reflections
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.baking.light.basis import nearest_normal
+from engine.baking.light.grid import BRICK, CORNERS
+from engine.baking.light.rays import batches, in_parallel
+from engine.baking.light.reflections import TILE_WIDTH, blurred_tiles
+from engine.baking.light.solver import Solution
+from engine.baking.light.surfaces import Space
+from engine.baking.light.transport import Transport
+from engine.baking.light.walls import Dividers
+from engine.core.arrays import Floats
+
+Words = NDArray[np.uint32]
+
+TABLE_WIDTH = 2064
+_CELLS, _BETWEEN = 1000, 1064
+_INDEX_WIDTH = 2048
+_PLANE_STEP = 0.045  # in cells
+_BRIGHTEST_HALF = 6e4
+
+
+class Baked(NamedTuple):
+    """All that the GPU needs. Neither texture's size is ever a power of two, which a driver would compile for."""
+
+    table: Words
+    reflections: NDArray[np.float16]
+    placement: Floats  # (3, 4): probe_origin, probe_turn and probe_extent of frame.glsl
+    probes: Floats  # (probes, 4): each living probe's place in the world, and its spacing
+    reflection_probes: Floats  # (probes, 3)
+
+
+def nothing_baked() -> Baked:
+    table, reflections = np.zeros((3, TABLE_WIDTH, 4), np.uint32), np.zeros((3, TILE_WIDTH, 4), np.float16)
+    return Baked(table, reflections, np.zeros((3, 4)), np.zeros((0, 4)), np.zeros((0, 3)))
+
+
+def pack(transport: Transport, solution: Solution, space: Space) -> Baked:
+    grid, reflections, alive = transport.grid, transport.reflections, transport.facts.alive
+    first_brick = 1 + -(-len(grid.entries) // _INDEX_WIDTH)
+    table = np.zeros((first_brick + len(grid.brick_level) | 1, TABLE_WIDTH, 4), np.uint32)
+    rooms = np.concatenate([reflections.centres[:, None] - grid.origin, reflections.boxes], axis=1) / grid.spacing
+    table[0, : 3 * len(rooms), :3] = _bits(rooms.reshape(-1, 3))
+    table[1:first_brick, :_INDEX_WIDTH] = _index(transport, first_brick)
+
+    bricks = table[first_brick : first_brick + len(grid.brick_level)]
+    along, between = _light(solution.irradiance)
+    between[..., 3] = _reflection_facts(transport)[:, None]
+    bricks[:, :_CELLS] = along.take(grid.brick_probes, axis=0).reshape(len(bricks), -1, 4)
+    bricks[:, _CELLS:_BETWEEN] = _cells(transport.dividers).reshape(len(bricks), -1, 4)
+    bricks[:, _BETWEEN:] = between.take(grid.brick_probes, axis=0).reshape(len(bricks), -1, 4)
+
+    def in_world(points: Floats) -> Floats:
+        return points @ space.rotation.T + space.centre
+
+    root_cells = BRICK << int(grid.root_level)
+    placement = [
+        [*in_world(grid.origin), 1 / grid.spacing],
+        [np.cos(space.yaw), np.sin(space.yaw), 1 / root_cells, 0],
+        [*grid.size, root_cells],
+    ]
+    probes = np.column_stack([in_world(grid.positions), grid.spacing_at(grid.probe_level)])[alive].astype(np.float32)
+    tiles = np.minimum(blurred_tiles(solution.reflections), _BRIGHTEST_HALF).astype(np.float16)
+    return Baked(table, tiles, np.array(placement), probes, in_world(reflections.centres))
+
+
+def _bits(values: Floats) -> Words:
+    return values.astype(np.float32).view(np.uint32)
+
+
+def _index(transport: Transport, first_brick: int) -> Words:
+    """An entry is a brick's row and its cells to a finest cell, or else where a node starts and 0."""
+    index, levels = transport.grid.entries, transport.grid.brick_level
+    entries = np.zeros(((first_brick - 1) * _INDEX_WIDTH, 4), np.uint32)
+    entries[: len(index), 0] = np.where(index < 0, -index, first_brick + index)
+    entries[: len(index), 1] = _bits(np.where(index < 0, 0, 0.5 ** levels[index.clip(0)]))
+    return entries.reshape(-1, _INDEX_WIDTH, 4)
+
+
+def _light(irradiance: Floats) -> tuple[Words, Words]:
+    """Two arrays of (probes, 8, 4). A colour is three times ten bits, as a share of its octant's brightest."""
+    axes = np.eye(3, dtype=np.float32) * (1 - 2 * CORNERS[:, None])
+    normals = nearest_normal(np.concatenate([axes, axes + np.roll(axes, -1, axis=1)], axis=1))  # (8 octants, 6)
+    along, between = np.zeros((2, len(irradiance), 8, 4), np.uint32)
+
+    def encode(rows: slice) -> None:
+        light = np.ascontiguousarray(irradiance[rows].transpose(2, 1, 0))  # long rows are the quick ones in numpy
+        scales = np.maximum(light.max(axis=0)[normals].max(axis=1), 1e-12) / 1023
+        red, green, blue = (light[:, normals] / scales[:, None] + 0.5).astype(np.uint32)
+        words = (red | green << 10 | blue << 20).transpose(2, 0, 1)
+        along[rows, :, :3], between[rows, :, :3], along[rows, :, 3] = words[..., :3], words[..., 3:], _bits(scales.T)
+
+    list(in_parallel(encode, batches(len(irradiance), 32)))
+    return along, between
+
+
+def _reflection_facts(transport: Transport) -> Words:
+    """A byte each: the reflection probe that serves a light probe, how far to trust it, and the open sky."""
+    reflections, openness, edges = transport.reflections, transport.facts.openness, transport.edges
+    serving, nearness = reflections.serving.copy(), reflections.nearness.copy()
+    # Furniture hides a reflection probe from some of the room that it serves.
+    probe, axis = np.nonzero(edges.is_open)
+    pairs = np.stack([probe, edges.neighbour[probe, axis]])
+    pairs = np.concatenate([pairs, pairs[::-1]], axis=1)
+    for _ in range(4):
+        pairs = pairs[:, serving[pairs[0]] < 0]
+        taker, giver = pairs[:, serving[pairs[1]] >= 0]
+        serving[taker], nearness[taker] = serving[giver], nearness[giver]
+    trust = np.maximum(nearness, 1 - 4 * openness) * (serving >= 0)
+    fields = np.stack([serving.clip(0), np.rint(255 * trust), np.rint(255 * openness)]).astype(np.uint32)
+    result: Words = fields[0] | fields[1] << 8 | fields[2] << 16
+    return result
+
+
+def _cells(dividers: Dividers) -> Words:
+    """Two words of masks. Then ten bits to a plane: its normal's x and y in one word, z and distance in the next."""
+    planes, words = dividers.planes, np.zeros((len(dividers.masks), 4), np.uint32)
+    words[:, :2] = np.ascontiguousarray(dividers.masks).view("<u4")
+    divided = np.flatnonzero(planes[:, 0].any(axis=1))
+    fields = np.rint(planes[divided] * (15, 15, 15, 1 / _PLANE_STEP)).clip(-15, 15).astype(np.int32) & 31
+    words[divided, 2:] = ((fields[..., ::2] | fields[..., 1::2] << 5) << np.array([[0], [10], [20]])).sum(axis=1)
+    return words

@@ -1,0 +1,116 @@
+"""Decides where probes go and how close together, from the level's geometry alone.
+
+Light changes quickly where other surfaces are near. So a few rays from points all over the level measure how much
+room each point has, and the probes round it are spaced at a fraction of that. No length here is in metres.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.baking.light.grid import BRICK, Grid, build_grid, coordinates_of, keys_of, lattice
+from engine.baking.light.rays import FAR, sphere
+from engine.baking.light.surfaces import Surfaces, pick, spread_over
+from engine.core.arrays import Bools, Floats, Ints, normalized
+
+MOST_BRICKS = 1800
+_USUAL_BRICKS = 600  # what a level gets before its probes are spread out
+_MOST_TOP_BRICKS = 32
+_SAMPLES, _RAYS = 12_000, 16
+_CELLS_TO_A_ROOM = 5.5
+_MOST_CELLS = 1 << 16  # along an axis
+_OFFSET = np.array([0.4142, 0.5774, 0.4472])  # in cells; it keeps probes off the round numbers where walls stand
+
+
+class _Survey(NamedTuple):
+    """What the rays from each sample found. `points` lie on and between the surfaces round it."""
+
+    room: Floats  # the distance within which a quarter of the rays stopped
+    enclosure: Floats  # the share of rays that stopped
+    volume: Floats  # of the space that the sample stands for
+    is_front: Bools
+    points: Floats  # (samples, points, 3)
+    distances: Floats  # (samples, points)
+
+
+def place_probes(surfaces: Surfaces) -> Grid:
+    random = np.random.default_rng(0)
+    survey = _survey(surfaces, random)
+    extent = float(np.ptp(surfaces.bounds, axis=0).max())
+    usual_room = float(np.clip(_usual_room(survey, extent), extent * _CELLS_TO_A_ROOM / _MOST_CELLS, extent))
+    # Under an open sky, light changes slowly.
+    roominess = np.maximum(survey.room / survey.enclosure**2, usual_room)
+    roominess = np.maximum(roominess[:, None], survey.distances / 2) / usual_room
+    points, jitter = survey.points.reshape(-1, 3), random.uniform(-0.7, 0.7, (roominess.size, 3)).astype(np.float32)
+    outdoors = np.repeat(np.minimum(4 * (1 - survey.enclosure), 1), roominess.shape[1])
+
+    stretch = 1.0
+    while True:
+        spacing = usual_room / _CELLS_TO_A_ROOM * stretch
+        origin = surfaces.bounds[0] - _OFFSET * spacing
+        size = ((surfaces.bounds[1] - origin) / spacing + 0.5).astype(int) // BRICK + 1
+        # Where there are too few bricks to go round, the outdoors gives them up first.
+        wanted = np.log2(roominess.ravel() * stretch**outdoors).astype(np.int32)
+        cells = (points - origin.astype(np.float32)) / np.float32(spacing) + jitter * np.exp2(wanted)[:, None]
+        levels = _bricks((cells / BRICK).clip(0, size - 1).astype(np.int32), wanted, size)
+        excess = _count(levels) / min(_USUAL_BRICKS * stretch**1.5, MOST_BRICKS)
+        if excess <= 1:
+            return build_grid(origin, spacing, size, levels)
+        stretch *= max(excess**0.2, 1.05)
+
+
+def _survey(surfaces: Surfaces, random: np.random.Generator) -> _Survey:
+    # Half the samples go by the root of the area, so that a hut is not lost in its landscape.
+    areas = surfaces.areas.astype(np.float64)
+    chances = areas / areas.sum() + np.sqrt(areas) / np.sqrt(areas).sum()
+    fronts = 2 * pick(chances, _SAMPLES)
+    spots = spread_over(np.concatenate([fronts, fronts[surfaces.two_sided[fronts >> 1]] + 1]))
+    triangles, normals = spots.face >> 1, surfaces.normals[spots.face]
+    origins = surfaces.positions(spots) + normals * (4 * surfaces.margin)
+    directions = normalized(normals[:, None] * 1.001 + sphere(_RAYS)).astype(np.float32)  # cosine-weighted
+    hits = surfaces.tracer.trace(np.repeat(origins, _RAYS, axis=0), directions.reshape(-1, 3))
+    distances, stopped = hits.distance.reshape(-1, _RAYS), hits.triangle.reshape(-1, _RAYS) >= 0
+    backs = surfaces.is_back(hits, directions.reshape(-1, 3)).reshape(-1, _RAYS) & stopped
+    undrawn = backs & ~surfaces.two_sided[hits.triangle].reshape(-1, _RAYS)
+    room = np.sort(distances, axis=1)[:, _RAYS // 4]
+
+    # Leave out faces that are buried in a solid or pressed against another, and the inside of a two-sided slab.
+    in_slab = (backs.mean(axis=1) > 0.9) & (room < 0.2 * np.sqrt(areas[triangles]))
+    kept = (room < FAR / 2) & (room > 50 * surfaces.margin) & (undrawn.mean(axis=1) < 0.5) & ~in_slab
+    reach = np.minimum(distances[kept], 4 * room[kept, None])
+    along = np.concatenate([reach * stopped[kept], reach * random.random(reach.shape, np.float32) ** 2], axis=1)
+    return _Survey(
+        room[kept],
+        stopped[kept].mean(axis=1, dtype=np.float32),
+        (areas[triangles] / chances[triangles] * room)[kept],
+        spots.face[kept] & 1 == 0,
+        origins[kept, None] + np.tile(directions[kept], (1, 2, 1)) * along[..., None],
+        along,
+    )
+
+
+def _usual_room(survey: _Survey, extent: float) -> float:
+    """That of the level's smaller interiors, if it has any. Weighing by volume keeps cracks from counting."""
+    indoors = (survey.enclosure > 0.8) & (survey.room > np.median(survey.room) / 20) if len(survey.room) else False
+    for chosen in (indoors & survey.is_front, indoors, survey.room > 0):
+        if np.count_nonzero(chosen) > _SAMPLES / 200:
+            return float(np.quantile(survey.room[chosen], 0.3, weights=survey.volume[chosen], method="inverted_cdf"))
+    return extent / 2
+
+
+def _bricks(coordinates: Ints, wanted: Ints, size: Ints) -> list[Ints]:
+    """The keys at each level of the bricks that hold a point which wants that level or a finer one."""
+    levels: list[Ints] = []
+    finer: Ints = np.zeros((0, 3), np.int32)
+    while np.prod(top := -(-size >> len(levels)), dtype=float) > _MOST_TOP_BRICKS:
+        here = coordinates[wanted == len(levels)] >> len(levels)
+        keys = np.sort(keys_of(np.concatenate([here, finer >> 1])))
+        levels.append(keys[np.diff(keys, prepend=-1) > 0])
+        finer = coordinates_of(levels[-1])
+    return [*levels, keys_of(lattice(*top))]
+
+
+def _count(levels: list[Ints]) -> int:
+    """The bricks that finer ones do not cover."""
+    families = (np.unique(keys_of(coordinates_of(keys) >> 1), return_counts=True)[1] for keys in levels[:-1])
+    return sum(map(len, levels)) - sum(int(np.count_nonzero(children == 8)) for children in families)

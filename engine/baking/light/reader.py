@@ -1,0 +1,116 @@
+"""Reads a scene into a bake's inputs, and tells cheaply when it has to be read again."""
+
+import weakref
+
+import numpy as np
+
+from engine.baking.light.inputs import Geometry, Job, Lamp, Lights, Piece, finish_of, solidity_of
+from engine.core.arrays import Floats, Vec3, srgb_to_linear
+from engine.scene.collision.fixtures import fixture_radius
+from engine.scene.environment import PointLight
+from engine.scene.instances import InstanceGroup
+from engine.scene.material import Material
+from engine.scene.scene import Scene
+
+MOST_TRIANGLES = 4_000_000
+_USUAL_TRIANGLES = 400_000  # above it, the heaviest groups are traced at a coarser level of detail
+_PROP_SIZE = 0.2  # of the level's diagonal
+
+
+class TooLargeError(Exception):
+    pass
+
+
+class SceneReader:
+    """Backdrops and whatever a clip moves are left out of the bake. They are still lit by it."""
+
+    def __init__(self) -> None:
+        self._scene: weakref.ref[Scene] | None = None
+        self._structure = self._clock = 0
+        self._materials: list[Material] = []
+        self._geometry = Geometry((), ())
+        self._props: set[InstanceGroup] = set()
+        self._fixtures: dict[tuple[Vec3, float, float], float] = {}
+
+    def has_read(self, scene: Scene) -> bool:
+        return self._scene is not None and self._scene() is scene
+
+    def geometry_changed(self, scene: Scene) -> bool:
+        """Since the last call."""
+        log, clock = scene.journal, self._clock
+        changed = log.structure != self._structure or not self._props.issuperset(log.touched_since(clock))
+        self._structure, self._clock = log.structure, log.clock
+        return changed
+
+    def light_stamp(self, scene: Scene) -> object:
+        """It differs when a lamp or a material may have changed."""
+        lamps = [tuple(vars(lamp).values()) for lamp in scene.lights]
+        return lamps, sum([material.changes.value for material in self._materials])
+
+    def read_geometry(self, scene: Scene, *, with_moved_props: bool) -> None:
+        """A script that moves a prop in every frame must not wait for a bake in each, so such props can be left out."""
+        self._scene, self._fixtures = weakref.ref(scene), {}
+        backdrops = set(scene.backdrops())
+        drawn = [group for group in scene.objects if group.drawn and len(group.transforms) and any(group.lods)]
+        still = [group for group in drawn if not group.motion and group not in backdrops]
+        self._props = set() if with_moved_props else _moved_props(still)
+        groups = [group for group in still if group not in self._props]
+        numbers: dict[Material, int] = {}
+        pieces = []
+        for group, lod in zip(groups, _lods(groups), strict=True):
+            for mesh, material in group.lods[lod]:
+                casts = bool(material.cast_shadows if group.cast_shadows is None else group.cast_shadows)
+                pieces.append(Piece(mesh, group.transforms, numbers.setdefault(material, len(numbers)), casts))
+        self._materials = list(numbers)
+        self._geometry = Geometry(tuple(pieces), tuple(map(solidity_of, numbers)))
+
+    def materials_need_rays(self) -> bool:
+        """Whether a material has changed in a way that only `read_geometry` takes in."""
+        return tuple(map(solidity_of, self._materials)) != self._geometry.solidities
+
+    def job(self, scene: Scene, sun_direction: Vec3, sun_color: Vec3, sky: Floats) -> Job:
+        lamps = tuple((self._lamp(scene, light), _color(light)) for light in scene.lights_at(0))
+        return Job(self._geometry, tuple(map(finish_of, self._materials)), Lights(sun_direction, sun_color, sky, lamps))
+
+    def _lamp(self, scene: Scene, light: PointLight) -> Lamp:
+        key = light.position, light.range, light.intensity
+        if light.shadows and key not in self._fixtures:
+            self._fixtures[key] = fixture_radius(scene, light, 0)
+        return Lamp(light.position, light.range, light.direction, light.cone, light.shadows, self._fixtures.get(key, 0))
+
+
+def _color(light: PointLight) -> Vec3:
+    red, green, blue = (srgb_to_linear(light.color) * light.intensity).tolist()
+    return red, green, blue
+
+
+def _moved_props(groups: list[InstanceGroup]) -> set[InstanceGroup]:
+    moved = [group for group in groups if group.has_moved]
+    if not moved:
+        return set()
+    level = np.linalg.norm(np.ptp(np.concatenate([group.world_bounds() for group in groups]), axis=0))
+
+    def is_prop(group: InstanceGroup) -> bool:
+        size = np.linalg.norm(np.ptp(group.bounds, axis=0) @ np.abs(group.transforms[:, :3, :3]), axis=1).max()
+        return size < _PROP_SIZE * level and not any(any(part.material.emissive) for part in group.lods[0])
+
+    return set(filter(is_prop, moved))
+
+
+def _lods(groups: list[InstanceGroup]) -> list[int]:
+    """The level of detail at which to trace each group."""
+    counts = [[sum(len(part.mesh.triangles) for part in lod) * len(g.transforms) for lod in g.lods] for g in groups]
+    lods, total = [0] * len(groups), sum(count[0] for count in counts)
+    steps = [
+        (count[lod - 1] - count[lod], number)
+        for number, count in enumerate(counts)
+        for lod in range(1, len(count))
+        if 0 < count[lod] < count[lod - 1]
+    ]
+    for _, number in sorted(steps, reverse=True):
+        if total > _USUAL_TRIANGLES:
+            lods[number] += 1
+            total += counts[number][lods[number]] - counts[number][lods[number] - 1]
+    if total > MOST_TRIANGLES:
+        raise TooLargeError(f"the level has {total:,} triangles, and bounce light is baked for {MOST_TRIANGLES:,}")
+    return lods

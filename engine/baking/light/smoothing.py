@@ -1,0 +1,46 @@
+"""Readies probes' light for interpolation: less noise, no step between levels, and a value in buried probes."""
+
+import numpy as np
+
+from engine.baking.light.basis import NORMALS
+from engine.baking.light.transport import Transport
+from engine.baking.light.walls import Edges
+from engine.core.arrays import Bools, Floats, Ints
+
+
+def smoothed(transport: Transport, gathered: Floats, emitted: Floats) -> Floats:
+    """From the solver's layout to (probes, 18, 3)."""
+    alive, living = transport.facts.alive, transport.gather.probes
+    light = np.zeros((len(alive), len(NORMALS), 3), np.float32)
+    light[living] = (gathered + emitted).swapaxes(0, 1)
+    after = np.where(transport.edges.is_open, transport.edges.neighbour, -1)
+    before = _reversed(after)
+    # Neighbours cast different rays. Blurring from one side only would shift the light, so it takes both.
+    for axis in range(3):
+        rows = np.flatnonzero((after[:, axis] >= 0) & (before[:, axis] >= 0))
+        light[rows] = light[rows] / 2 + (light[after[rows, axis]] + light[before[rows, axis]]) / 4
+    seams, probes, weights = transport.seams
+    levels = transport.grid.probe_level[seams]
+    for level in np.unique(levels)[::-1]:
+        here = levels == level
+        light[seams[here]] = np.einsum("pc,pcnk->pnk", weights[here], light[probes[here]])
+    _fill_buried(light, alive, transport.edges)
+    return light
+
+
+def _reversed(after: Ints) -> Ints:
+    before = np.full_like(after, -1)
+    probe, axis = np.nonzero(after >= 0)
+    before[after[probe, axis], axis] = probe
+    return before
+
+
+def _fill_buried(light: Floats, alive: Bools, edges: Edges) -> None:
+    """Only a crevice with no living probe reads these. They copy their darkest neighbour, which cannot leak."""
+    around = np.concatenate([edges.neighbour, _reversed(edges.neighbour)], axis=1)
+    brightness = np.append(np.where(alive, light.sum(axis=(1, 2)), np.inf), np.inf)
+    for _ in range(2):
+        rows = np.flatnonzero(np.isinf(brightness[:-1]))
+        darkest = around[rows, brightness[around[rows]].argmin(axis=1)]
+        found = np.isfinite(brightness[darkest])
+        light[rows[found]], brightness[rows[found]] = light[darkest[found]], brightness[darkest[found]]

@@ -1,0 +1,139 @@
+"""Lights the patches, then passes light between patches and probes until it settles."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.baking.light.basis import FIRST_RAYS, NORMALS, cosine_weights, nearest_normal, ray_sets, sky_along
+from engine.baking.light.direct import DirectLight
+from engine.baking.light.emitters import emitted_irradiance, small_emitters
+from engine.baking.light.inputs import Finish, Lights
+from engine.baking.light.palette import Palette
+from engine.baking.light.patches import SAMPLES
+from engine.baking.light.rays import in_parallel
+from engine.baking.light.smoothing import smoothed
+from engine.baking.light.surfaces import Spots, Surfaces
+from engine.baking.light.transport import Transport, columns_by_set
+from engine.core.arrays import Floats
+
+_MOST_BOUNCES = 16  # the rest are summed as a geometric series
+_SETTLED = 0.02
+
+
+class Solution(NamedTuple):
+    irradiance: Floats  # (probes, 18, 3)
+    reflections: Floats  # (reflection probes, texels, 4): the level's radiance, and 1 where the sky shows
+
+
+class _Colors(NamedTuple):
+    """What the materials decide."""
+
+    albedo: Floats  # by patch
+    emission: Floats  # by patch, for the large emitters
+    mirrored_albedo: Floats  # by texel of the reflections
+    mirrored_emission: Floats
+
+
+class Solver:
+    """Relights one geometry. Inside, probes' light is (18, living probes, 3), in the order of `gather.probes`."""
+
+    def __init__(self, surfaces: Surfaces, transport: Transport) -> None:
+        from scipy import sparse
+
+        self.transport, self._surfaces = transport, surfaces
+        gather, (_, probes, weights) = transport.gather, transport.patch_light
+        self._directions = ray_sets(len(gather.patches))
+        self._direct = DirectLight(surfaces, transport.spots, float(transport.grid.spacing))
+        rank = np.zeros(len(transport.facts.alive), np.int64)
+        rank[gather.probes] = np.arange(len(gather.probes))
+        normals = nearest_normal(surfaces.normals[transport.spots.face[::SAMPLES]])
+        patch, corner = np.nonzero(weights)
+        entries = weights[patch, corner], (patch, normals[patch] * len(gather.probes) + rank[probes[patch, corner]])
+        self._to_patches = sparse.csr_array(entries, shape=(len(weights), len(NORMALS) * len(gather.probes)))
+        self._colors: tuple[Sequence[Finish], _Colors] | None = None
+        self._emitted: tuple[object, Floats] | None = None
+
+    def solve(self, finishes: Sequence[Finish], lights: Lights, progress: Callable[[float], None]) -> Solution:
+        palette = Palette(finishes)
+        if not self._colors or self._colors[0] != finishes:
+            self._colors = finishes, self._color(palette)
+        colors = self._colors[1]
+        direct = self._direct.irradiance(lights)
+        progress(0.2)
+        emitted = self._emitted_light(finishes, palette)
+        progress(0.4)
+        sky = self._sky_light(lights.sky)
+        first = self._at_patches(self._gather(colors.albedo * direct + colors.emission) + sky + emitted)
+        lit = direct + self._bounced(first, colors.albedo, lambda done: progress(0.5 + 0.3 * done))
+        gathered = self._gather(colors.albedo * lit + colors.emission) + sky
+        progress(0.9)
+        return Solution(smoothed(self.transport, gathered, emitted), self._reflections(colors, lit))
+
+    def _color(self, palette: Palette) -> _Colors:
+        surfaces, spots, reflections = self._surfaces, self.transport.spots, self.transport.reflections
+        small = small_emitters(surfaces, spots, palette)[surfaces.material[spots.face >> 1], None]
+        albedo, emission = surfaces.albedo(spots, palette), surfaces.emission(spots, palette) * ~small
+        albedo, emission = (np.einsum("psk->pk", part.reshape(-1, SAMPLES, 3)) / SAMPLES for part in (albedo, emission))
+        mirrored = Spots(reflections.face, reflections.u, reflections.v)
+        color, lit = surfaces.albedo(mirrored, palette), palette.lit[surfaces.material[mirrored.face >> 1], None]
+        return _Colors(albedo, emission, color * lit, surfaces.emission(mirrored, palette) + color * ~lit)
+
+    def _emitted_light(self, finishes: Sequence[Finish], palette: Palette) -> Floats:
+        emitters = [(finish.emissive, finish.emissive_map) for finish in finishes]
+        if not self._emitted or self._emitted[0] != emitters:
+            grid, small = self.transport.grid, small_emitters(self._surfaces, self.transport.spots, palette)
+            probes = grid.positions[self.transport.gather.probes]
+            self._emitted = emitters, emitted_irradiance(self._surfaces, palette, small, probes, float(grid.spacing))
+        return self._emitted[1]
+
+    def _sky_light(self, sky: Floats) -> Floats:
+        _, starts, ends = self.transport.gather
+        light = np.zeros((len(NORMALS), ends.shape[1], 3), np.float32)
+        for directions, start, end in zip(self._directions, starts, starts[1:], strict=False) if sky.any() else ():
+            radiance = sky_along(sky, directions @ self._surfaces.space.rotation.T)
+            escaped = (ends[:, start:end] < 0).astype(np.float32)
+            weights = (cosine_weights(directions)[:, None] * radiance.T).reshape(-1, len(directions))
+            light[:, start:end] = (weights @ escaped).reshape(len(NORMALS), 3, -1).swapaxes(1, 2)
+        return light
+
+    def _gather(self, radiance: Floats, rays: int | None = None) -> Floats:
+        """From the patches' radiance to the probes' irradiance, along all their rays or only the first."""
+        _, starts, ends = self.transport.gather
+        ends = ends[:rays]
+        table = np.zeros((len(radiance) + 1, 4), np.float32)  # rows of 16 bytes copy fastest; the last is for the sky
+        table[:-1, :3] = radiance
+        weights = [cosine_weights(directions[:rays]) for directions in self._directions]
+        light = np.empty((len(NORMALS), ends.shape[1], 3), np.float32)
+
+        def gather(job: tuple[int, slice]) -> None:
+            ray_set, columns = job
+            seen = table.take(ends[:, columns], axis=0, mode="wrap").reshape(len(ends), -1)
+            light[:, columns] = (weights[ray_set] @ seen).reshape(len(NORMALS), -1, 4)[..., :3]
+
+        list(in_parallel(gather, columns_by_set(starts, len(ends))))
+        return light
+
+    def _at_patches(self, light: Floats) -> Floats:
+        result: Floats = self._to_patches @ light.reshape(-1, 3)
+        return result
+
+    def _bounced(self, first: Floats, albedo: Floats, progress: Callable[[float], None]) -> Floats:
+        """The patches' indirect light, given its first bounce. The later ones are smooth, and need fewer rays."""
+        total, last, before = first.copy(), first, first
+        for bounce in range(_MOST_BOUNCES):
+            before, last = last, self._at_patches(self._gather(albedo * last, FIRST_RAYS))
+            total += last
+            progress(bounce / _MOST_BOUNCES)
+            if np.count_nonzero(last > _SETTLED * total) <= _SETTLED * total.size:
+                break
+        ratio = np.minimum(last / np.maximum(before, 1e-30), min(albedo.max(initial=0), 0.95))
+        result: Floats = total + last * ratio / (1 - ratio)
+        return result
+
+    def _reflections(self, colors: _Colors, lit: Floats) -> Floats:
+        ends = self.transport.reflections.patches
+        pictures, landed = np.zeros((*ends.shape, 4), np.float32), ends >= 0
+        pictures[landed, :3] = colors.mirrored_albedo * lit.take(ends[landed], axis=0) + colors.mirrored_emission
+        pictures[..., 3] = ~landed
+        return pictures

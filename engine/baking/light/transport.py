@@ -1,0 +1,109 @@
+"""Casts every probe's rays once, and records where they end. Lighting the level then needs only shadow rays."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.baking.light.basis import RAY_SETS, ray_sets
+from engine.baking.light.grid import CORNERS, Grid
+from engine.baking.light.inputs import Geometry
+from engine.baking.light.patches import PatchSet
+from engine.baking.light.placement import place_probes
+from engine.baking.light.rays import batches, in_parallel
+from engine.baking.light.reflections import ReflectionProbes, trace_reflections
+from engine.baking.light.surfaces import Spots, Surfaces
+from engine.baking.light.walls import Dividers, Edges, divide_cells, inspect_probes, trace_edges
+from engine.core.arrays import Bools, Floats, Ints
+
+_RAY_BUDGET = 10_000_000
+_FEWEST_RAYS, _MOST_RAYS = 128, 768
+
+
+class Gather(NamedTuple):
+    """Where the living probes' rays end. The probes are sorted by the set of rays that they cast."""
+
+    probes: Ints
+    set_starts: Ints
+    patches: Ints  # (rays, probes); -1 for the sky
+
+
+class Blend(NamedTuple):
+    """Rows that each take a weighted mean of eight probes."""
+
+    rows: Ints
+    probes: Ints
+    weights: Floats
+
+
+class ProbeFacts(NamedTuple):
+    alive: Bools
+    openness: Floats  # the share of upward rays that reach the sky
+
+
+class Transport(NamedTuple):
+    """All that the geometry decides. Every field is a tuple of arrays, which is how it is cached."""
+
+    grid: Grid
+    facts: ProbeFacts
+    edges: Edges
+    dividers: Dividers
+    gather: Gather
+    spots: Spots  # of the patches
+    patch_light: Blend
+    seams: Blend  # probes on the border with a coarser brick, which take its light so that no step shows
+    reflections: ReflectionProbes
+
+
+def trace_transport(geometry: Geometry, surfaces: Surfaces, progress: Callable[[float], None]) -> Transport:
+    grid = place_probes(surfaces)
+    progress(0.05)
+    alive, clearance = inspect_probes(surfaces, grid)
+    progress(0.1)
+    edges = trace_edges(surfaces, grid, alive)
+    dividers = divide_cells(surfaces, grid, alive, edges)
+    patches = PatchSet(surfaces, grid)
+    gather, openness = _gather(grid, alive, patches, lambda done: progress(0.15 + 0.7 * done))
+    reflections = trace_reflections(geometry, surfaces, grid, np.where(alive, clearance, 0), patches)
+    progress(0.95)
+    patch_light = Blend(np.arange(patches.count, dtype=np.int32), *patches.probe_weights(alive))
+    facts, seams = ProbeFacts(alive, openness), _seams(surfaces, grid, alive)
+    return Transport(grid, facts, edges, dividers, gather, patches.spots, patch_light, seams, reflections)
+
+
+def _gather(grid: Grid, alive: Bools, patches: PatchSet, progress: Callable[[float], None]) -> tuple[Gather, Floats]:
+    sets = (grid.probe_cells >> grid.probe_level[:, None] & 1) @ (1, 2, 4)
+    probes = np.flatnonzero(alive)[np.argsort(sets[alive], kind="stable")].astype(np.int32)
+    starts = np.searchsorted(sets[probes], np.arange(RAY_SETS + 1))
+    rays = int(np.clip(_RAY_BUDGET // max(len(probes), 1), _FEWEST_RAYS, _MOST_RAYS))
+    directions, work = ray_sets(rays), columns_by_set(starts, rays)
+    ends, openness = np.zeros((rays, len(probes)), np.int32), np.zeros(len(alive), np.float32)
+    cast = in_parallel(lambda job: patches.cast(probes[job[1]], directions[job[0]]), work)
+    for done, ((ray_set, columns), landings) in enumerate(zip(work, cast, strict=True)):
+        found = np.full((columns.stop - columns.start, rays), -1, np.int32)
+        found.ravel()[landings.rays] = patches.add(landings)
+        ends[:, columns] = found.T
+        openness[probes[columns]] = (found[:, directions[ray_set, :, 1] > 0] < 0).mean(axis=1)
+        progress(done / len(work))
+    return Gather(probes, starts, ends), openness
+
+
+def columns_by_set(starts: Ints, rays: int) -> list[tuple[int, slice]]:
+    """Batches of probes that cast the same set of rays."""
+    return [
+        (ray_set, slice(start + rows.start, start + rows.stop))
+        for ray_set, (start, end) in enumerate(zip(starts[:-1].tolist(), starts[1:].tolist(), strict=True))
+        for rows in batches(end - start, rays)
+    ]
+
+
+def _seams(surfaces: Surfaces, grid: Grid, alive: Bools) -> Blend:
+    positions, nudges = grid.positions, ((CORNERS - 0.5) * 0.05 * grid.spacing).astype(np.float32)
+    around = np.stack([grid.brick_level[grid.locate(positions + nudge).brick] for nudge in nudges], axis=1)
+    rows = np.flatnonzero(alive & (around.max(axis=1) > grid.probe_level))
+    probes, weights = grid.corners(grid.locate(positions[rows] + nudges[around[rows].argmax(axis=1)]))
+    weights *= alive[probes] & (probes >= 0) & (weights > 0.03 / (1 << around[rows].max(axis=1))[:, None])
+    row, corner = np.nonzero(weights)
+    weights[row, corner] *= surfaces.tracer.sees(positions[rows[row]], positions[probes[row, corner]])
+    kept = weights.sum(axis=1) > 0.2
+    return Blend(rows[kept], probes[kept].clip(0), weights[kept] / weights[kept].sum(axis=1, keepdims=True))

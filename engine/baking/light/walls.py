@@ -1,0 +1,140 @@
+"""Keeps light from leaking: finds probes that are buried, and the walls that run between neighbouring probes.
+
+A cell that a wall crosses gets up to three planes. They cut it into eight regions, and each region lists the corners
+that a point in it may take light from.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.baking.light.grid import CELL_CORNERS, CORNERS, Grid
+from engine.baking.light.rays import batches, dot, fan, in_parallel, sphere
+from engine.baking.light.surfaces import Surfaces
+from engine.core.arrays import Bools, Floats, Ints
+
+PLANES = 3
+_RAYS = 40
+# A cell's twelve edges: the corner where each starts, its axis, and the corner where it ends.
+_START, _AXIS = np.nonzero(CORNERS == 0)
+_END = _START + (1 << _AXIS)
+_AXES = np.eye(3, dtype=np.float32)
+_FROM_CENTRE = (CORNERS - 0.5).astype(np.float32)
+
+
+class Edges(NamedTuple):
+    """From each probe to the next along each axis: arrays of (probes, 3)."""
+
+    neighbour: Ints  # -1 where there is none
+    is_open: Bools  # both probes are alive, with no wall between them
+    crossing: Floats  # how far along the edge the middle of the wall is, from 0 to 1
+    triangle: Ints  # of the wall, or -1
+
+
+class Dividers(NamedTuple):
+    """For each cell of each brick. A plane is a unit normal and its distance from the cell's centre, in cells."""
+
+    planes: Floats  # (cells, 3, 4)
+    masks: Ints  # (cells, 8): a bit for each corner. A region's number has a bit for each plane that it is in front of
+
+
+def inspect_probes(surfaces: Surfaces, grid: Grid) -> tuple[Bools, Floats]:
+    """Which probes are in open air, and how far each is from the nearest surface."""
+    positions, spacings, directions = grid.positions, grid.spacing_at(grid.probe_level), sphere(_RAYS)
+
+    def inspect(rows: slice) -> tuple[Bools, Floats]:
+        origins, rays = fan(positions[rows], directions)
+        hits = surfaces.tracer.trace(origins, rays)
+        distances, stopped = hits.distance.reshape(-1, _RAYS), hits.triangle.reshape(-1, _RAYS) >= 0
+        backs = surfaces.is_back(hits, rays).reshape(-1, _RAYS) & stopped
+        undrawn = (backs & ~surfaces.two_sided[hits.triangle].reshape(-1, _RAYS)).mean(axis=1)
+        sealed = stopped.mean(axis=1) > 0.95
+        # Beside the back of a one-sided wall, a probe still lights the ground that it sees.
+        buried = (undrawn > 0.7) | ((undrawn > 0.35) & sealed) | ((undrawn > 0.2) & (undrawn == stopped.mean(axis=1)))
+        cramped = (distances < 1.5 * spacings[rows, None]).mean(axis=1) > 0.9
+        nearest = distances.min(axis=1)
+        return ~(buried | (sealed & cramped & (backs.mean(axis=1) > 0.35)) | (nearest < 4 * surfaces.margin)), nearest
+
+    alive, clearance = zip(*in_parallel(inspect, batches(len(positions), _RAYS)), strict=True)
+    return np.concatenate(alive), np.concatenate(clearance)
+
+
+def trace_edges(surfaces: Surfaces, grid: Grid, alive: Bools) -> Edges:
+    neighbour, positions = grid.neighbours(), grid.positions
+    probe, axis = np.nonzero(neighbour >= 0)
+    other, length = neighbour[probe, axis], grid.spacing_at(grid.probe_level[probe])
+    there = surfaces.tracer.trace(positions[probe], _AXES[axis], length, walls=True)
+    back = surfaces.tracer.trace(positions[other], -_AXES[axis], length, walls=True)
+    is_open, crossing = np.zeros(neighbour.shape, bool), np.zeros(neighbour.shape, np.float32)
+    triangle = np.full(neighbour.shape, -1, np.int32)
+    is_open[probe, axis] = (there.triangle < 0) & alive[probe] & alive[other]
+    crossing[probe, axis] = 0.5 + (there.distance - back.distance) / (2 * length)
+    triangle[probe, axis] = np.where(alive[probe] | (back.triangle < 0), there.triangle, back.triangle)
+    return Edges(neighbour, is_open, crossing, triangle)
+
+
+def divide_cells(surfaces: Surfaces, grid: Grid, alive: Bools, edges: Edges) -> Dividers:
+    probes = grid.brick_probes[:, CELL_CORNERS].reshape(-1, 8)
+    live = alive[probes] & (probes >= 0).all(axis=1, keepdims=True)
+    planes = np.zeros((len(probes), PLANES, 4), np.float32)
+    masks = np.repeat(np.packbits(live, axis=1, bitorder="little"), 8, axis=1)
+    crossed = np.flatnonzero((edges.triangle[probes[:, _START], _AXIS] >= 0).any(axis=1) & (live.sum(axis=1) > 1))
+
+    def divide(rows: slice) -> None:
+        cells = crossed[rows]
+        starts = probes[cells][:, _START]
+        linked = np.tile(np.eye(8, dtype=bool), (len(cells), 1, 1))
+        linked[:, _START, _END] = linked[:, _END, _START] = edges.is_open[starts, _AXIS]
+        spacings = grid.spacing_at(grid.probe_level[starts[:, :1]])
+        offered = _candidates(surfaces, edges.triangle[starts, _AXIS], edges.crossing[starts, _AXIS], spacings)
+        planes[cells] = _best_planes(*offered, linked, live[cells])
+        masks[cells] = _region_masks(planes[cells], linked, live[cells])
+
+    list(in_parallel(divide, batches(len(crossed), 32)))
+    return Dividers(planes, masks)
+
+
+def _candidates(surfaces: Surfaces, triangles: Ints, crossings: Floats, spacings: Floats) -> tuple[Floats, Floats]:
+    """Two planes for each edge, and a bonus for each: the wall's own plane, and one square to the edge."""
+    points = np.tile(_FROM_CENTRE[_START] + _AXES[_AXIS] * crossings[..., None], (1, 2, 1))
+    normals = np.concatenate([surfaces.normals[2 * triangles], np.tile(_AXES[_AXIS], (len(triangles), 1, 1))], axis=1)
+    # A small triangle may be a bevel, which says little of the wall that it is on.
+    is_large = surfaces.areas[triangles] > 0.15 * spacings**2
+    bonus = np.where(np.tile(triangles >= 0, 2), 0.01 * np.concatenate([is_large, ~is_large], axis=1), -np.inf)
+    return np.concatenate([normals, dot(normals, points)[..., None]], axis=2), bonus
+
+
+def _in_front(planes: Floats) -> Bools:
+    return planes[..., :3] @ _FROM_CENTRE.T > planes[..., 3:]
+
+
+def _best_planes(candidates: Floats, bonus: Floats, linked: Bools, live: Bools) -> Floats:
+    """Pick the planes that part the most corners which a wall parts, and the fewest which none does."""
+    reachable = linked.astype(np.float32)
+    for _ in range(3):
+        reachable = reachable @ reachable
+    apart = reachable == 0
+    apart[:, _START, _END] = ~linked[:, _START, _END]
+    first, second = np.triu_indices(8, 1)
+    to_part = (apart & live[:, :, None] & live[:, None, :])[:, first, second]
+    sides = _in_front(candidates)
+    parts = (sides[..., first] != sides[..., second]).astype(np.float32)
+    bonus = bonus - 0.1 * dot(parts, linked[:, None, first, second].astype(np.float32))
+    cells, planes = np.arange(len(live)), np.zeros((len(live), PLANES, 4), np.float32)
+    for plane in range(PLANES):
+        gains = dot(parts, to_part[:, None].astype(np.float32))
+        scores = np.where(gains > 0, gains + bonus, -np.inf)
+        best = scores.argmax(axis=1)
+        helps = np.isfinite(scores[cells, best])
+        planes[helps, plane] = candidates[cells, best][helps]
+        to_part &= (parts[cells, best] == 0) | ~helps[:, None]
+    return planes
+
+
+def _region_masks(planes: Floats, linked: Bools, live: Bools) -> Ints:
+    """A region takes its own corners, and those one open edge away. One with none looks past the last planes."""
+    corner_regions = (_in_front(planes) << np.arange(PLANES)[:, None]).sum(axis=1)
+    differences = corner_regions[:, None, :] ^ np.arange(8)[:, None]  # (cells, regions, corners)
+    ranks = np.where(live[:, None, :], np.array([0, 4, 2, 6, 1, 5, 3, 7])[differences], 8)
+    own = ranks == ranks.min(axis=2, keepdims=True)
+    return np.packbits(own @ linked, axis=2, bitorder="little")[..., 0]
