@@ -146,9 +146,8 @@ class _Subject:
         for part, sampler in enumerate(self._samplers):
             own = self._owners[hits.triangles] == part
             colors[own] = sampler.colors(uvs[own])
-            if self._is_tinted:
-                tints = hits.where(own).interpolated(self._tints, self._triangles)[:, :3]
-                colors[own] *= tints if self._paints[part].linear_vertex_colors else srgb_to_linear(tints)
+        if self._is_tinted:
+            colors *= srgb_to_linear(hits.interpolated(self._tints, self._triangles)[:, :3])
         return colors
 
     def normals(self, hits: Hits, is_back: Bools) -> Floats:

@@ -15,7 +15,6 @@ class Paint(NamedTuple):
     cutoff: float  # what has less alpha is a hole
     two_sided: bool
     flips_normals: bool  # so that the back of a triangle faces the other way
-    linear_vertex_colors: bool
 
     def content(self) -> list[object]:
         """For a digest."""

@@ -65,9 +65,7 @@ def paint_of(material: Material) -> Paint | None:
     if texture and (texture.uv_set or texture.image.uv_area != UNIT_AREA):
         return None
     texture = texture and replace(texture, wrap=wrap_of(material, texture))
-    return Paint(
-        tuple(color.tolist()), texture, cutoff, material.two_sided, not fragment, material.linear_vertex_colors
-    )
+    return Paint(tuple(color.tolist()), texture, cutoff, material.two_sided, flips_normals=not fragment)
 
 
 def finish_of(parts: Sequence[Part]) -> Finish | None:
