@@ -10,12 +10,12 @@ import numpy as np
 
 from engine.baking.lod.pieces import compacted
 from engine.baking.lod.quadrics import add_walls, surface_quadrics, vertex_terms
-from engine.baking.lod.surface import dots
-from engine.core.arrays import Bools, Floats, Ints
+from engine.baking.lod.surface import Surface, dots
+from engine.core.arrays import Bools, Floats, Ints, normalized
 
 _CHEAP_SHARE = 0.5  # of the points that could move, those that a pass considers
 _PRICE_SPREAD, _STEEP_RISE = 4, 16
-_LEAST_COSINE = 0.25  # between a triangle's normal before a collapse and after
+_LEAST_COSINE = 0.4  # between a triangle's normal before a collapse and after
 _EVENNESS = 1e-5  # a price on length, so that flat ground gets even triangles
 _CHOOSING_ROUNDS = 3
 _MOST_PASSES = 40
@@ -30,32 +30,33 @@ class _HalfEdges(NamedTuple):
     third: Ints
     start_vertex: Ints
     end_vertex: Ints
+    third_vertex: Ints
     twin: Ints  # the one that runs the other way; -1 on a border, and where more than two triangles meet
     sorted_keys: Ints
 
 
-def collapse(
-    positions: Floats, attributes: Floats, points: Ints, triangles: Ints, wanted: int, enough: int
-) -> tuple[Ints, Ints]:
+def collapse(surface: Surface, attributes: Floats, triangles: Ints, wanted: int, enough: int) -> tuple[Ints, Ints]:
     """At most about `wanted` triangles where the rules allow it, and the vertex that each vertex was merged into.
 
     It stops sooner where the error would leap, once no more than `enough` are left.
-    `points` is equal for vertices at one position. `attributes` are in units of length. A point on a border never
+    `attributes` are in units of length. A point on a border never
     moves, and one on a seam moves only along the seam.
     """
     used, corners = compacted(triangles)
-    state = _Collapser(positions[used], attributes[used], points[used], corners)
+    state = _Collapser(surface, used, attributes[used], corners)
     for _ in range(_MOST_PASSES):
         excess = len(state.triangles) - wanted
         if excess <= wanted // 20 or not state.run_pass((excess + 1) // 2, may_stop=len(state.triangles) <= enough):
             break
-    merged_into = np.arange(len(positions))
+    merged_into = np.arange(len(attributes))
     merged_into[used] = used[state.merged_into]
     return used[state.triangles], merged_into
 
 
 class _Collapser:
-    def __init__(self, positions: Floats, attributes: Floats, points: Ints, triangles: Ints) -> None:
+    def __init__(self, surface: Surface, vertices: Ints, attributes: Floats, triangles: Ints) -> None:
+        positions, points = surface.positions[vertices], surface.points[vertices]
+        self._facings = surface.facings[vertices]
         self.triangles = triangles
         self.merged_into = np.arange(len(positions))
         _, first, self._points = np.unique(points, return_index=True, return_inverse=True)
@@ -71,7 +72,7 @@ class _Collapser:
         edges = self._half_edges()
         on_seam = (edges.twin >= 0) & (edges.start_vertex != edges.end_vertex[edges.twin])
         on_seam &= edges.end_vertex != edges.start_vertex[edges.twin]
-        seams = np.stack([edges.start_vertex, edges.end_vertex, triangles[:, [2, 0, 1]].ravel()], axis=1)[on_seam]
+        seams = np.stack([edges.start_vertex, edges.end_vertex, edges.third_vertex], axis=1)[on_seam]
         add_walls(self._quadrics, positions, seams)
 
     def run_pass(self, most: int, may_stop: bool) -> bool:
@@ -115,7 +116,7 @@ class _Collapser:
         opposed = start[first] != start[second]
         twin = np.full(len(keys), -1)
         twin[first[opposed]], twin[second[opposed]] = second[opposed], first[opposed]
-        vertices = self.triangles.ravel(), self.triangles[:, [1, 2, 0]].ravel()
+        vertices = self.triangles.ravel(), self.triangles[:, [1, 2, 0]].ravel(), self.triangles[:, [2, 0, 1]].ravel()
         return _HalfEdges(start, end, corners[:, [2, 0, 1]].ravel(), *vertices, twin, keys)
 
     def _keys(self, a: Ints, b: Ints) -> Ints:
@@ -161,9 +162,13 @@ class _Collapser:
         is_pinched |= (valences <= 3) & (valences[edges.end[moves]] <= 3)  # a tetrahedron would go flat
 
         here, there, a, b = (self._places.take(points, axis=0) for points in (start, target, end, third))
-        before, after = np.cross(a - here, b - here).astype(float), np.cross(a - there, b - there).astype(float)
-        turns = dots(before, after) <= _LEAST_COSINE * np.sqrt(dots(before, before) * dots(after, after))
-        turns &= (end != target) & (third != target) & before.any(axis=1)
+        before, after = normalized(np.cross(a - here, b - here)), normalized(np.cross(a - there, b - there))
+        # Small turns add up, so a triangle must also keep facing as the source does at its corners.
+        ends, thirds = edges.end_vertex[fan], edges.third_vertex[fan]
+        facing = normalized(self._facings.take(ends, axis=0) + self._facings.take(thirds, axis=0))
+        turns = (dots(before, after) <= _LEAST_COSINE) & before.any(axis=1)
+        turns |= dots(after, facing) < np.minimum(dots(before, facing) - 0.01, _LEAST_COSINE)
+        turns &= (end != target) & (third != target)
         result: Bools = (moves >= 0) & (is_pinched | (np.bincount(start, turns, self._count) > 0))
         return result
 

@@ -68,11 +68,8 @@ def fit(surface: Surface, triangles: Ints, merged_into: Ints) -> Fit:
 
 def _projected(surface: Surface, sources: Ints, triangles: Ints) -> Hits:
     """Where vertices meet the simplified surface, along their normals in whichever direction is nearer."""
-    target, points, normals = (
-        RayTarget(surface.positions, triangles),
-        surface.positions[sources],
-        surface.normals[sources],
-    )
+    target = RayTarget(surface.positions, triangles)
+    points, normals = surface.positions[sources], surface.facings[sources]
     lead = np.float32(1e-5)  # so that a vertex that lies in the surface hits it
     outwards, inwards = (target.cast(points - lead * way, way) for way in (normals, -normals))
     out = outwards.distances < inwards.distances

@@ -66,7 +66,7 @@ def _bake(meshes: Sequence[Mesh], advance: Advance) -> Arrays:
         spacing = surface.spacing(triangles) / _KEPT_SHARE**0.5
         shades = spacing * np.column_stack([NORMAL_SHARE * normals, PAINT_SHARE * colors, PAINT_SHARE * surface.skin])
         attributes = np.column_stack([shades, slides])
-        triangles, step = collapse(surface.positions, attributes, surface.points, triangles, wanted, int(0.7 * stored))
+        triangles, step = collapse(surface, attributes, triangles, wanted, int(0.7 * stored))
         if len(triangles) > _WORTHWHILE_SHARE * stored:
             break
         stored, merged_into = len(triangles), step[merged_into]

@@ -65,6 +65,13 @@ class Surface:
         return result
 
     @cached_property
+    def facings(self) -> Floats:
+        """The normals that the triangles themselves give. Authored ones may point anywhere."""
+        a, b, c = (self.positions.take(corners, axis=0) for corners in self.triangles.T)
+        sums = sums_by(self.triangles.ravel(), np.cross(b - a, c - a).repeat(3, axis=0), len(self.points))
+        return normalized(sums).astype(np.float32)
+
+    @cached_property
     def used(self) -> Ints:
         return np.flatnonzero(np.bincount(self.triangles.ravel()))
 

@@ -94,7 +94,7 @@ class GeneratedLods:
     def _stale_shapes(self, scene: Scene) -> Iterable[tuple[Shape, bool]]:
         """Those that gained or lost objects, or whose materials were edited."""
         stale: dict[tuple[Shape, bool], None] = {}
-        log = scene.journal
+        log = scene.change_log
         if log.structure != self._structure:
             edited = None if self._structure is None else log.restructured_since(self._structure)
             for group in dict.fromkeys([*self._shape_of, *scene.objects]) if edited is None else edited:

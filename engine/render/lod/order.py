@@ -17,7 +17,9 @@ from engine.scene.mesh import Mesh
 
 _IMPOSTOR_FADE = 0.1
 _IMPOSTOR_WORK = 100_000  # it takes as long as simplifying this many triangles
-_SOLID_IMPOSTOR_TEXELS = 2  # of error: what foliage hides shows on a straight edge
+# An impostor's error. A point is at most half a diagonal from its texel's centre. A straight edge also shows the
+# mismatch between neighbouring views, which foliage hides.
+_FOLIAGE_TEXELS, _SOLID_TEXELS = 0.7, 2.0
 _MOST_SIMPLIFIED_TRIANGLES = 3 * FEWEST_TRIANGLES  # with no more at an impostor's error, a mesh is as quick
 
 
@@ -81,7 +83,7 @@ def _impostor_if_needed(
 ) -> Impostor | None:
     """`levels` was queued first, so it is done. The dearer a mesh, the larger on screen its impostor takes over."""
     counts = [len(mesh.triangles) for mesh in meshes]
-    side = 64 if sum(counts) < 1_500 else 96 if sum(counts) < 12_000 else 128
+    side = 64 if sum(counts) < 1_500 else 96 if sum(counts) < 3_000 else 128
     error = 2 * round_space(meshes)[1].max() / side * _texels_of_error(paints)
     for level in levels.future.result() if levels else ():
         # A level that is somewhat less true takes over only a little farther off.
@@ -91,7 +93,7 @@ def _impostor_if_needed(
 
 
 def _texels_of_error(paints: Sequence[Paint]) -> float:
-    return 1 if any(paint.cutoff for paint in paints) else _SOLID_IMPOSTOR_TEXELS
+    return _FOLIAGE_TEXELS if any(paint.cutoff for paint in paints) else _SOLID_TEXELS
 
 
 def _as_parts(

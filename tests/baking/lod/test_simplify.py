@@ -158,3 +158,9 @@ def test_any_damaged_mesh_gives_sound_levels_or_none(seed, scale, damage):
     for level in simplified([Mesh(whole.positions * scale, triangles, normals, whole.uvs * (seed % 2))]):
         assert np.isfinite([level.error, level.spacing]).all()
         assert 0 < len(level.meshes[0].triangles) < len(triangles)
+
+
+def test_small_turns_never_add_up_to_a_triangle_that_faces_inwards():
+    for (mesh,), _, _ in simplified([nature.rock(20_000)]):
+        a, b, c = corners_of(mesh).transpose(1, 0, 2)
+        assert (np.einsum("ti,tci->t", np.cross(b - a, c - a), mesh.normals[mesh.triangles]) > 0).all()
