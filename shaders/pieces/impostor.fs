@@ -64,8 +64,9 @@ Texel seen(float lot) {
     vec3 aside = mean.normal - sw_frame.sun_direction * dot(mean.normal, sw_frame.sun_direction);
     aside *= sqrt(max(1.0 - sunlit * sunlit, 0.0) / max(dot(aside, aside), 1e-8));
     if (sunlit > 0.02) mean.normal = sw_frame.sun_direction * sunlit + aside;
-    // A cutoff would drop sparse leaves, on which the views seldom agree. The lot hides the steps between samples.
-    mean.paint.a = coverage + 0.24 * (lot - 0.5) * step(0.05, coverage);
+    // A cutoff would drop sparse leaves, on which the views seldom agree. Drivers round coverage to four
+    // samples in different ways, so it is rounded here, by lot.
+    mean.paint.a = min(floor(4.0 * coverage + 0.99 * lot) / 4.0, 1.0);
     sw_alpha_is_coverage = true;
     return mean;
 }

@@ -77,8 +77,9 @@ def test_it_covers_as_much_in_the_same_place_and_is_lit_alike(renderer, directio
 
 
 def test_its_light_follows_the_sun(renderer):
-    left, right = (shoot(renderer, tree_scene(sun=(x, 0.3, 0)), looking((0, 0, 1)))[..., 1] for x in (-1, 1))
-    assert centre_of(right)[1] - centre_of(left)[1] > 1.5
+    lefts, rights = (impostor_and_mesh(renderer, tree_scene(sun=(x, 0.3, 0)), looking((0, 0, 1))) for x in (-1, 1))
+    ours, true = (centre_of(b[..., 1])[1] - centre_of(a[..., 1])[1] for a, b in zip(lefts, rights, strict=True))
+    assert true > 0.7 and ours == pytest.approx(true, rel=0.3)
 
 
 def test_it_casts_the_meshs_shadow(renderer):
