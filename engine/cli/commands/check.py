@@ -16,6 +16,7 @@ from engine.loading.level import Level, LevelLoader, LevelOptions
 from engine.loading.lint import lint
 from engine.navmesh.reader import is_navmesh, read_navmesh
 from engine.render.settings import Quality
+from engine.report.limits import budget_problems
 
 _QUALITIES: tuple[Quality, ...] = ("fast", "high")
 
@@ -48,11 +49,19 @@ def check(
 
 
 def _problems(path: Path, options: LevelOptions) -> list[Diagnostic]:
+    try:
+        return level_problems(LevelLoader(path, options, apply_table=not is_navmesh(path)).load(tolerant=True))
+    except InputError as error:
+        return list(error.diagnostics)
+
+
+def level_problems(level: Level) -> list[Diagnostic]:
+    """All that `check` finds in a level that loads, by file and line."""
     found = Report()
     try:
-        level = LevelLoader(path, options, apply_table=not is_navmesh(path)).load(tolerant=True)
         found.extend(lint(level))
-        found.extend(_shader_problems(level))
+        found.extend(faults := list(_shader_problems(level)))
+        found.extend(budget_problems(level, can_draw=all(fault.severity != "error" for fault in faults)))
         if level.navmesh:
             read_navmesh(level.navmesh)  # its rules are for `navmesh check`
     except InputError as error:
