@@ -37,7 +37,9 @@ class Sampled:
 
     @property
     def byte_count(self) -> int:
-        """At four bytes a texel, with mipmaps."""
+        """With mipmaps, at four bytes a texel, unless the file has blocks and mipmaps that a GPU takes as they are."""
+        if self.kind == "sampler2D" and (blocks := self.image.compressed) and len(blocks.levels) > 1:
+            return sum(map(len, blocks.levels))
         layers, height, width = self.shape
         if self.kind.startswith("sampler1D") or self.kind.endswith("Shadow"):
             return 4 * height * width

@@ -39,7 +39,7 @@ def views_of(level: Level, aspect: float) -> list[Viewpoint]:
 
 def first_frame(renderer: "Renderer", scene: Scene, camera: Camera, time: float = 0.0) -> Stats:
     """Draws with no shadow map kept from another view, so that the count is the same in any order."""
-    scene.journal.restructure()
+    scene.change_log.restructure()
     return renderer.render(scene, camera, time)
 
 

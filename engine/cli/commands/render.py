@@ -1,5 +1,6 @@
 """`render`: pictures or a recording of a level, with no window."""
 
+import contextlib
 import dataclasses
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -49,6 +50,24 @@ class Timing:
     @property
     def frame_count(self) -> int:
         return max(1, round((self.duration or 0) * self.fps))
+
+
+class _StageBar:
+    """A progress bar for work in stages. Each new label replaces the bar of the stage before."""
+
+    def __init__(self) -> None:
+        self._stack = contextlib.ExitStack()
+        self._label = ""
+        self._advance: Callable[[int, int], None] = lambda *_: None
+
+    def show(self, label: str, fraction: float) -> None:
+        if label != self._label:
+            self._stack.close()
+            self._label, self._advance = label, self._stack.enter_context(progress_bar(label))
+        self._advance(round(1000 * fraction), 1000)
+
+    def close(self) -> None:
+        self._stack.close()
 
 
 def register(app: typer.Typer) -> None:
@@ -165,17 +184,16 @@ def render_level(
     arguments = dict(renderer_arguments or {})
     arguments["quality"] = arguments.get("quality") or "high"
     lossless, last = bool(arguments.get("unlit")), list[Stats]()
-    with Renderer.headless(*size, **arguments) as renderer:
-        with progress_bar("Compiling shaders") as advance:
-            renderer.prepare(scene, progress=advance)
-        with progress_bar("Drawing") as advance:
-            frames = _frames(renderer, scene, shots, advance, last)
-            if files != [output]:
-                write_pictures(files, frames, lossless=lossless)
-            elif (len(shots) > 1 and moves) or output.suffix.lower() == ".mp4":
-                write_recording(output, frames, size, timing.fps, lossless=lossless)
-            else:
-                write_picture(output, _sheet(chosen, frames, size) if is_sheet else next(frames), lossless=lossless)
+    with Renderer.headless(*size, **arguments) as renderer, contextlib.closing(_StageBar()) as bar:
+        renderer.on_progress = bar.show
+        renderer.prepare(scene, progress=lambda done, total: bar.show("Compiling shaders", done / total))
+        frames = _frames(renderer, scene, shots, bar, last)
+        if files != [output]:
+            write_pictures(files, frames, lossless=lossless)
+        elif (len(shots) > 1 and moves) or output.suffix.lower() == ".mp4":
+            write_recording(output, frames, size, timing.fps, lossless=lossless)
+        else:
+            write_picture(output, _sheet(chosen, frames, size) if is_sheet else next(frames), lossless=lossless)
     if stats:
         write_bytes(stats, json_text(last[0].as_dict()).encode())
     written = files[0] if len(files) == 1 else f"{files[0]} to {files[-1].name}"
@@ -187,7 +205,7 @@ def _frames(
     renderer: "Renderer",
     scene: Scene,
     shots: Sequence[tuple[Camera, float]],
-    advance: Callable[[int, int], None],
+    bar: _StageBar,
     last: list[Stats],
 ) -> Iterator[Pixels]:
     """Draws each camera at its time. `last` holds the statistics of the latest frame."""
@@ -199,7 +217,7 @@ def _frames(
 
             pixels = with_legend(pixels, LEGENDS[renderer.debug])
         yield pixels
-        advance(number + 1, len(shots))
+        bar.show("Drawing", (number + 1) / len(shots))
 
 
 def _sheet(viewpoints: Sequence[Viewpoint], frames: Iterable[Pixels], size: Size) -> Pixels:
