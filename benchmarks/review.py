@@ -1,6 +1,6 @@
 """Time `navmesh build`, and weigh recordings of two lengths.
 
-Run: python benchmarks/review.py [LEVEL ...]. Each figure is the real command in a process of its own. The generated level
+Run: python benchmarks/review.py [LEVEL ...]. Each figure is the real command in its own process. The generated level
 is a town on rolling ground, and then one with ten times its area at the same cell size. Each LEVEL is built too.
 """
 

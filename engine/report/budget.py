@@ -158,7 +158,8 @@ def _texture_costs(level: Level, materials: list[MaterialCost]) -> list[TextureC
     costs = []
     for texture, slots in users.items():
         path, (material, slot) = texture.image.path, next(iter(slots.items()))
-        name = path.name if path and path not in models else f"{material}: {slot}"  # embedded in a model
+        embedded_name = material if slot == "texture" else f"{material}: {slot}"
+        name = path.name if path and path not in models else embedded_name
         if isinstance(texture.source, Animation):
             name = texture.source.name or name
         costs.append(TextureCost(name, texture, tuple(slots)))
