@@ -10,7 +10,7 @@ import math
 import numpy as np
 from scipy.spatial import Delaunay, KDTree
 
-from engine.core.arrays import Bools, Floats, Ints
+from engine.core.arrays import Bools, Floats, Ints, concatenated_ranges
 from engine.navmesh.build.grid import Grid, connected
 from engine.navmesh.build.simplify import Outline
 from engine.navmesh.build.spans import Spans
@@ -101,33 +101,50 @@ class _Filling:
         if not refine:
             return missing, np.zeros((0, 3))
 
-        heights = np.append(points[numbers, 1], np.zeros(len(_FRAME)))
-        wanted = np.concatenate([self._off_the_ground(mesh, inside, heights, centre), _circumcentres(mesh, inside)])
-        if not len(wanted):
-            return missing, np.zeros((0, 3))
-        spacings = KDTree(mesh.points).query(wanted)[0]
+        corners = points[self.triangles]
+        wanted = np.floor(np.concatenate([self._off_the_ground(corners), _circumcentres(corners)])) + 0.5
+        spacings = KDTree(flat).query(wanted)[0]
         wanted = _spread(wanted[spacings >= _LEAST_SPACING], spacings[spacings >= _LEAST_SPACING])
-        crowded, is_crowding = _crowding(mesh.points[border], wanted)
-        wanted = wanted[~is_crowding]
-        wanted = wanted[np.append(inside, False)[mesh.find_simplex(wanted)]] + centre
+        crowded, is_crowding = _crowding(flat[border], wanted)
+        wanted = wanted[~is_crowding & (_triangles_at(corners, wanted) >= 0)]
         columns = self._grid.columns_at(wanted)
         rows = np.searchsorted(self._columns, columns).clip(max=len(self._columns) - 1)
         return crowded, np.insert(wanted, 1, self._floors[rows], axis=1)[self._columns[rows] == columns]
 
-    def _off_the_ground(self, mesh: Delaunay, inside: Bools, heights: Floats, centre: Floats) -> Floats:
+    def _off_the_ground(self, corners: Floats) -> Floats:
         """For each triangle that strays too far from the floor, where it strays most. The worst come first."""
-        samples = self._samples - centre
-        triangles = mesh.find_simplex(samples)
-        corners = np.insert(mesh.points, 1, heights, axis=1)[mesh.simplices]
+        samples = self._samples
+        triangles = _triangles_at(corners, samples)
         normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
         normals /= np.where(normals[:, 1:2] == 0, 1, normals[:, 1:2])
         x, z, offsets = normals[:, 0], normals[:, 2], np.vecdot(normals, corners[:, 0])
         planes = offsets[triangles] - x[triangles] * samples[:, 0] - z[triangles] * samples[:, 1]
         errors = np.abs(planes - self._sample_floors)
-        off = np.flatnonzero((errors > self._height_error) & inside[triangles])
+        off = np.flatnonzero((errors > self._height_error) & (triangles >= 0))
         off = off[np.argsort(-errors[off], kind="stable")]
         worst: Floats = samples[off[np.sort(np.unique(triangles[off], return_index=True)[1])]]
         return worst
+
+
+def _triangles_at(corners: Floats, centres: Floats) -> Ints:
+    """The triangle over each cell centre, or -1. Scanning rows is much quicker than scipy's `find_simplex`."""
+    x, z = corners[..., 0], corners[..., 2] - 0.5
+    first_rows = np.ceil(z.min(axis=1)).astype(np.int64)
+    counts = np.ceil(z.max(axis=1)).astype(np.int64) - first_rows
+    if not counts.any() or not len(centres):
+        return np.full(len(centres), -1)
+    triangles, rows = np.repeat(np.arange(len(corners)), counts), concatenated_ranges(first_rows, counts)
+    x, z = x[triangles].T, z[triangles].T - rows
+    next_x, next_z = np.roll(x, -1, axis=0), np.roll(z, -1, axis=0)
+    crosses = (z > 0) != (next_z > 0)
+    meetings = x + (next_x - x) * z / np.where(crosses, z - next_z, 1)
+    width = corners[..., 0].max() + 1  # with it, a row and a place along it make one number
+    starts = np.where(crosses, meetings, np.inf).min(axis=0) + rows * width
+    ends = np.where(crosses, meetings, -np.inf).max(axis=0) + rows * width
+    order = np.argsort(starts + ends)
+    places = centres[:, 0].clip(0, width - 0.5) + (centres[:, 1] - 0.5) * width
+    found = order[np.maximum(np.searchsorted(starts[order], places) - 1, 0)]
+    return np.where((starts[found] <= places) & (places <= ends[found]), triangles[found], -1)
 
 
 def _enclosed(mesh: Delaunay, border: Ints) -> tuple[Bools, Bools]:
@@ -142,9 +159,9 @@ def _enclosed(mesh: Delaunay, border: Ints) -> tuple[Bools, Bools]:
     return ~np.isin(forward, edges), np.isin(parts, parts[is_forward.any(axis=1)])
 
 
-def _circumcentres(mesh: Delaunay, inside: Bools) -> Floats:
+def _circumcentres(triangles: Floats) -> Floats:
     """Of the thin triangles, largest first."""
-    corners = mesh.points[mesh.simplices[inside]] @ (1, 1j)
+    corners = triangles[..., 0] + 1j * triangles[..., 2]
     b, c = corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]
     arms = 1j * (c * np.abs(b) ** 2 - b * np.abs(c) ** 2) / np.minimum(2 * (b * c.conjugate()).imag, -1e-12)
     shortest = np.abs([b, c, c - b]).min(axis=0)
