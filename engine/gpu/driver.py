@@ -17,6 +17,7 @@ class DriverProfile:
     cpu_mipmaps: bool = False  # a software driver compiles a shader to make mipmaps, which takes longer than numpy
     fast_trilinear: bool = True  # blending two mipmaps doubles the cost of a lookup in software
     anisotropy: int = 8  # Mesa's software anisotropy triples the frame, and blurs a texture seen texel for texel
+    exact_centroid: bool = True  # llvmpipe gets the perspective of a centroid varying slightly wrong
     depth_only_targets: bool = True  # strict 3.3 calls a framebuffer with no colour incomplete
     compressed_formats: frozenset[str] = frozenset()  # kept compressed; software would decode them at every fetch
 
@@ -43,5 +44,9 @@ def profile_for(renderer_name: str, version_code: int, extensions: set[str]) -> 
     formats = frozenset(() if profile.is_software else compressed)
     depth_only = version_code >= 410 or "GL_ARB_ES2_compatibility" in extensions
     return replace(
-        profile, indirect_draws=version_code >= 430, depth_only_targets=depth_only, compressed_formats=formats
+        profile,
+        indirect_draws=version_code >= 430,
+        depth_only_targets=depth_only,
+        exact_centroid="llvmpipe" not in renderer_name,
+        compressed_formats=formats,
     )

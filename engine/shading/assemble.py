@@ -7,6 +7,7 @@ from pathlib import Path
 from engine.core.diagnostics import Diagnostic, InputError
 from engine.core.paths import POST_SHADERS
 from engine.shading.animated import animate
+from engine.shading.centroid import corrected, prepare_correction
 from engine.shading.discards import defer_discards
 from engine.shading.draft import Draft
 from engine.shading.features import Option
@@ -82,6 +83,8 @@ def _assembled(variant: Variant) -> ProgramSource:
     if variant.options & (Option.SKINNED | Option.MORPHED):
         vertex.pieces.insert(0, "deform.vert")
         vertex.before_main.insert(0, "sw_deform();")
+    if Option.CORRECTED_CENTROID in variant.options:
+        prepare_correction(vertex, fragment)
     if variant.fragment and variant.fragment.reads_behind and Option.BEHIND not in variant.options:
         fragment.pieces.append("nothing_behind.glsl")
 
@@ -103,10 +106,12 @@ def _written(draft: Draft, variant: Variant, interface: Interface) -> tuple[str,
 
     lines: _Lines = [(f"#version {version} core", version_origin), *draft.extensions]
     lines += _generated(*(f"#define {name}" for name in defines))
+    engine: _Lines = []
     for piece in (*recipe.common, recipe.interface, *(() if draft.is_whole else recipe.built_in), *draft.pieces):
         if OPTIONAL_PIECES.get(piece, NO_OPTIONS) in variant.options:
-            lines += interface.applied(piece_lines(piece)) if piece == recipe.interface else piece_lines(piece)
-    lines += _generated(*draft.declarations)
+            engine += interface.applied(piece_lines(piece)) if piece == recipe.interface else piece_lines(piece)
+    engine += _generated(*draft.declarations)
+    lines += corrected(engine) if draft.kind == "fragment" and Option.CORRECTED_CENTROID in variant.options else engine
 
     start = len(lines)
     lines += to_lines(draft.tokens)

@@ -58,6 +58,7 @@ class Option(Flag):
     FOG = auto()
     LOD_FADE = auto()
     HIGH_QUALITY = auto()
+    CORRECTED_CENTROID = auto()  # see `DriverProfile.exact_centroid`
     LAYER_TEST = auto()  # keeps one layer of exact transparency
     SHADOW_PASS = auto()
     DEPTH_PASS = auto()

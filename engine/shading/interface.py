@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from engine.core.diagnostics import did_you_mean
+from engine.shading.centroid import make_centroid
 from engine.shading.draft import Draft
 from engine.shading.glsl.outline import Statement, Variable
-from engine.shading.glsl.tokens import Line, error_at, to_text, written_at
+from engine.shading.glsl.tokens import Line, error_at, to_text
 from engine.shading.glsl.vocabulary import ATTRIBUTES, INTERPOLATION, VARYINGS
 from engine.shading.renaming import FUNCTION_PREFIX, LEGACY_PREFIX, VARIABLE_PREFIX, with_users_names
 
@@ -71,7 +72,7 @@ def connect(vertex: Draft, fragment: Draft) -> Interface:
     _make_private(vertex, *vertex.variables("in").values())
 
     _check_inputs(vertex, fragment)
-    _make_centroid(vertex, fragment)
+    make_centroid(vertex, fragment)
 
     if "v_position" not in interface.left_to_users:
         _show_world_positions(vertex, fragment, is_written="v_position" in outputs)
@@ -139,29 +140,6 @@ def _show_world_positions(vertex: Draft, fragment: Draft, is_written: bool) -> N
         fragment.rename("v_position", _WORLD_POSITION)
         fragment.declarations.append(f"vec3 {_WORLD_POSITION};")
         fragment.before_main = [f"{_WORLD_POSITION} = v_position + sw_frame.origin;", *copies]
-
-
-def _make_centroid(vertex: Draft, fragment: Draft) -> None:
-    """Keeps the user's own varyings within the range that their vertices give."""
-    outputs, inputs = vertex.variables("out"), fragment.variables("in")
-    names = [
-        name
-        for name in inputs
-        if name in outputs
-        and not any(
-            token.text in ("flat", "centroid", "sample")
-            for token in (*inputs[name].qualifiers, *outputs[name].qualifiers)
-        )
-    ]
-    for draft, variables in ((vertex, outputs), (fragment, inputs)):
-        draft.redeclare({name: _with_centroid(variables[name]) for name in names})
-
-
-def _with_centroid(variable: Variable) -> Variable:
-    qualifiers = list(variable.qualifiers)
-    at = next(index for index, token in enumerate(qualifiers) if token.text in ("in", "out"))
-    qualifiers[at : at + 1] = written_at(qualifiers[at], f"centroid {qualifiers[at].text}")
-    return replace(variable, qualifiers=tuple(qualifiers))
 
 
 def _finish_color(fragment: Draft, outputs: list[Variable]) -> None:

@@ -10,6 +10,7 @@ from engine.shading.glsl.vocabulary import BUILT_IN_FUNCTIONS, BUILT_IN_FUNCTION
 
 # Apart, since a stage can have a sampler and a function that are both called `texture`.
 VARIABLE_PREFIX, FUNCTION_PREFIX, LEGACY_PREFIX = "sw_user_", "sw_own_", "sw_legacy_"
+CORRECTED_PREFIX = "sw_corrected_"
 TEXTURE = VARIABLE_PREFIX + "texture"
 _OLD_FUNCTIONS = frozenset((*LEGACY_LOOKUPS, "ftransform"))
 
@@ -30,7 +31,7 @@ def rename_collisions(draft: Draft) -> None:
         taken |= BUILT_IN_FUNCTIONS - BUILT_IN_FUNCTIONS_110
     # By the number of arguments, so that a call of another overload still reaches the built-in one.
     functions = {name: {len(f.parameters) for f in top.functions[name]} for name in top.functions.keys() & taken}
-    members = _member_positions(tokens)
+    members = member_positions(tokens)
 
     renamed = []
     for index, token in enumerate(tokens):
@@ -56,7 +57,7 @@ def declare_missing_uniforms(draft: Draft) -> None:
 
 
 def with_users_names(message: str) -> str:
-    message = re.sub(rf"\b(?:{VARIABLE_PREFIX}|{FUNCTION_PREFIX})", "", message)
+    message = re.sub(rf"\b(?:{VARIABLE_PREFIX}|{FUNCTION_PREFIX})", "", message.replace(CORRECTED_PREFIX, ""))
     return re.sub(rf"\b{LEGACY_PREFIX}(?=[A-Z])", "gl_", message).replace(LEGACY_PREFIX, "")
 
 
@@ -70,7 +71,7 @@ def _argument_count(tokens: Tokens, opening: int) -> int:
     return 0 if text_at(tokens, opening + 1) == "void" else len(arguments(tokens, opening))
 
 
-def _member_positions(tokens: Tokens) -> set[int]:
+def member_positions(tokens: Tokens) -> set[int]:
     """Where a name is that of a struct's member, which collides with nothing."""
     positions = set()
     for index, token in enumerate(tokens):

@@ -192,3 +192,15 @@ def test_no_bundled_shader_reverses_the_edges_of_smoothstep():
     ]
     assert calls
     assert [call for call in calls if call[1] >= call[2]] == []
+
+
+@pytest.mark.parametrize("name", ["multitexture", "phong"])
+def test_old_pairs_compile_with_the_centroid_correction(driver, name):
+    stages = (stage_of(OLD_SHADERS / f"{name}.{suffix}") for suffix in ("vs", "fs"))
+    assert driver(Variant(TEXTURED, Option.CORRECTED_CENTROID, *stages)) == []
+
+
+def test_a_corrected_varying_may_share_its_name_with_a_member(driver, tmp_path):
+    vertex = write(tmp_path / "a.vs", "out vec3 normal; void vertex(inout Vertex v) { normal = v.normal; }")
+    fragment = write(tmp_path / "a.fs", "in vec3 normal; void surface(inout Surface s) { s.normal = normal; }")
+    assert driver(Variant(LIT, Option.CORRECTED_CENTROID, stage_of(vertex), stage_of(fragment))) == []

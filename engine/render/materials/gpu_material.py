@@ -82,6 +82,9 @@ class GpuMaterial:
         variant, state = mesh_pass.variant(*inputs), mesh_pass.state(*inputs)
         if self._samplers.top_first and not mesh_pass.internal:
             variant = replace(variant, options=variant.options | Option.COMPRESSED)
+        is_multisampled = self._high_quality and mesh_pass.target == "scene" and not mesh_pass.internal
+        if is_multisampled and not resources.device.profile.exact_centroid:
+            variant = replace(variant, options=variant.options | Option.CORRECTED_CENTROID)
         variant = within_sampler_limit(variant, resources.device.limits["GL_MAX_TEXTURE_IMAGE_UNITS"])
         program, source = (resources.internal_shaders if mesh_pass.internal else resources.shaders).build(variant)
         users_names = {glsl: name for name, glsl in source.glsl_names.items()}

@@ -17,6 +17,7 @@ from tests.support.gl import assert_color, headless, quad, scene_of, shader_file
 
 FLAT = Feature(0)
 RED_BLUE = np.array([[(255, 0, 0), (0, 0, 255)]], np.uint8)
+SLANTED = Camera(eye=(0, -1.2, 0.6), target=(0, 0, 0), fov=70)
 MIRRORED = [(1, 0), (0, 0), (0, 1), (1, 1)]
 
 
@@ -104,19 +105,19 @@ def small_tiles():
         (0.1, 0.03, 0),
         (0, 0.1, 0),
     ]
-    return Mesh(corners.reshape(-1, 3), np.arange(180).reshape(-1, 3), uvs=[(0.34, 0), (0.66, 0), (0.34, 1)] * 60)
+    return Mesh(corners.reshape(-1, 3), np.arange(180).reshape(-1, 3), uvs=[(0.336, 0), (0.664, 0), (0.336, 1)] * 60)
 
 
 def test_anti_aliasing_reads_no_neighbouring_tile(smooth):
     atlas = texture(np.array([[(255, 0, 0), (0, 255, 0), (255, 0, 0)]], np.uint8), filter="nearest", mip_filter="none")
-    picture = shoot(smooth, scene_of((small_tiles(), Material(TEXTURED, texture=atlas))))
+    picture = shoot(smooth, scene_of((small_tiles(), Material(TEXTURED, texture=atlas))), SLANTED)
     assert (picture[..., 0].max(), picture[..., 1].max()) == (0, 255)
 
 
 def test_anti_aliasing_keeps_a_hooks_varying_in_range(smooth, tmp_path):
-    vertex = "out float part;\nvoid vertex(inout Vertex v) { part = v.uv.y; }"
-    shader = hook(tmp_path, "s.color = vec3(part < -0.01 || part > 1.01, 1, 0);", "in float part;", vertex)
-    picture = shoot(smooth, scene_of((small_tiles(), Material(FLAT, shader=shader))))
+    vertex = "out float part;\nvoid vertex(inout Vertex v) { part = 1.0 + 0.2 * v.uv.y; }"
+    shader = hook(tmp_path, "s.color = vec3(part < 0.999 || part > 1.201, 1, 0);", "in float part;", vertex)
+    picture = shoot(smooth, scene_of((small_tiles(), Material(FLAT, shader=shader))), SLANTED)
     assert (picture[..., 0].max(), picture[..., 1].max()) == (0, 255)
 
 
