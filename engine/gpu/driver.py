@@ -17,6 +17,7 @@ class DriverProfile:
     cpu_mipmaps: bool = False  # a software driver compiles a shader to make mipmaps, which takes longer than numpy
     fast_trilinear: bool = True  # blending two mipmaps doubles the cost of a lookup in software
     anisotropy: int = 8  # Mesa's software anisotropy triples the frame, and blurs a texture seen texel for texel
+    cull_shadowed_lamps: bool = False  # reading a small picture back costs a GPU more than the lamps that it saves
     exact_centroid: bool = True  # llvmpipe gets the perspective of a centroid varying slightly wrong
     depth_only_targets: bool = True  # strict 3.3 calls a framebuffer with no colour incomplete
     compressed_formats: frozenset[str] = frozenset()  # kept compressed; software would decode them at every fetch
@@ -29,6 +30,7 @@ SOFTWARE = DriverProfile(
     cpu_mipmaps=True,
     fast_trilinear=False,
     anisotropy=1,
+    cull_shadowed_lamps=True,
 )
 
 

@@ -41,6 +41,8 @@ RECIPES = {
             "surface.frag",
             "brdf.frag",
             "lamps.frag",
+            "probes.frag",
+            "reflections.frag",
             "indirect.frag",
             "lighting.frag",
             "transmission.frag",
@@ -52,7 +54,12 @@ RECIPES = {
     ),
 }
 # Pieces that are left out of a variant without their option.
-OPTIONAL_PIECES = {"behind.glsl": Option.BEHIND, "transmission.frag": Option.TRANSMISSION}
+OPTIONAL_PIECES = {
+    "behind.glsl": Option.BEHIND,
+    "transmission.frag": Option.TRANSMISSION,
+    "probes.frag": Option.FULL_LIGHT,
+    "reflections.frag": Option.FULL_LIGHT,
+}
 
 
 @cache

@@ -37,7 +37,7 @@ flat out float sw_fade;
 #endif
 
 #ifdef SHADOWED
-out vec3 sw_shadow_point;
+centroid out vec3 sw_shadow_point;
 #endif
 
 void sw_pass_on(vec3 world_position) {
