@@ -3,11 +3,14 @@ uniform sampler2D sw_behind_color;
 uniform sampler2D sw_behind_depth;
 
 float sw_depth_behind_at(vec2 offset) {
-    vec2 own = gl_FragCoord.xy * sw_frame.pixel_size;
-    float depth = textureLod(sw_behind_depth, own + offset, 0.0).r;
-    vec4 point = sw_frame.inverse_projection * vec4(vec3(own + offset, depth) * 2.0 - 1.0, 1.0);
-    // Both lie on one ray when there is no offset, so their distances differ as their view depths do.
-    float beyond = length(point.xyz) * (1.0 / point.w - 1.0 / (gl_FragCoord.w * -point.z));
+    vec2 at = gl_FragCoord.xy * sw_frame.pixel_size + offset;
+    float depth = texelFetch(sw_behind_depth, ivec2(clamp(at, 0.0, 0.99999) / sw_frame.pixel_size), 0).r;
+    // A perspective's inverse has few terms, and a software rasteriser pays for each one that it reads.
+    vec4 clip = vec4(vec3(at, depth) * 2.0 - 1.0, 1.0);
+    vec2 scale = vec2(sw_frame.inverse_projection[0].x, sw_frame.inverse_projection[1].y);
+    vec2 ray = clip.xy * scale + sw_frame.inverse_projection[3].xy;
+    float view_depth = 1.0 / dot(clip, transpose(sw_frame.inverse_projection)[3]);
+    float beyond = (view_depth - 1.0 / gl_FragCoord.w) * sqrt(1.0 + dot(ray, ray));
     return depth < 1.0 ? beyond : 1e6;
 }
 

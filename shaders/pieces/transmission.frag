@@ -27,7 +27,7 @@ void sw_transmit(Surface surface, vec3 own, vec3 share, float alpha) {
 
     // The picture behind lacks other transparent surfaces. So as much as possible of the result comes from the
     // framebuffer, which has them, through the blend. That is neither bent nor blurred, so thick or rough glass does without.
-    vec3 opaque = sw_encoded(color_behind(vec2(0.0)));
+    vec3 opaque = texelFetch(sw_behind_color, ivec2(gl_FragCoord.xy), 0).rgb;
     float most_bend = surface.thickness * (1.0 - 1.0 / max(surface.ior, 1.0)) * gl_FragCoord.w;
     float sharp = 1.0 - smoothstep(0.002, 0.005, most_bend + blur);
     vec3 kept = min(sw_encoded(share), wanted / max(opaque, 1e-4)) * sharp;

@@ -95,6 +95,12 @@ def test_depth_and_colour_behind(each_mode, tmp_path, whole):
     assert_color(picture[32, 16], seen * 255 if whole else encoded(seen), 2)
 
 
+def test_depth_behind_runs_along_the_ray_and_not_along_the_view(renderer, tmp_path):
+    code = "void surface(inout Surface s) { s.color = vec3(depth_behind() / 4.0); }"
+    picture = shoot(renderer, dark(WHITE_WALL, (quad(), Material(FLAT, shader=shader_files(tmp_path, fs=code)))))
+    assert_color(picture[0, 0], encoded(np.sqrt(1 + 2 * (63 / 64) ** 2) / 4))
+
+
 def test_a_shaders_own_depth_behind_is_left_alone(renderer, tmp_path):
     code = "float depth_behind() { return 0.5; }\nvoid surface(inout Surface s) { s.color = vec3(depth_behind()); }"
     material = Material(FLAT, shader=shader_files(tmp_path, fs=code))
