@@ -3,6 +3,8 @@
 from itertools import groupby
 from typing import NamedTuple
 
+import numpy as np
+
 from engine.core.arrays import Floats
 from engine.render.frame_context import Frame
 from engine.render.lighting.scene_light import SceneLight
@@ -87,6 +89,9 @@ class ViewRenderer:
     def _draw_blended(self, frame: Frame, view: View, state: ViewState, items: Items) -> None:
         table, blended, target = frame.table, state.blended, state.targets.scene
         if frame.settings.transparency == "sorted":
+            # A lake's centre says little about its depth, and it paints over what was blended before it.
+            if (is_water := table.batches.planar_mirror.take(items.batches)).any():
+                items = items.take(np.lexsort((~is_water, table.batches.sort_order.take(items.batches))))
             blended.fill(table, by_planes(table, items, view))
             frame.submitter.begin(target.framebuffer, state.uniforms)
             frame.draw(blended, COLOR)

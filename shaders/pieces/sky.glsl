@@ -41,7 +41,7 @@ vec3 sw_sky_reflection(vec3 direction, float roughness) {
 }
 
 vec3 sw_fill(vec3 normal) {
-    return sw_frame.fill.rgb * (1.0 + sw_frame.fill.a * dot(normal, vec3(0.28, 0.72, 0.63)));
+    return sw_frame.fill.rgb * (1.0 + sw_frame.fill.a * dot(normal, vec3(0.2, 0.85, 0.5)));
 }
 
 // `additive` is 1 for added light, which fades to nothing.

@@ -5,16 +5,25 @@ import numpy as np
 import pytest
 
 from engine import CASTS_SHADOW, LIT, SHADOWED, TEXTURED, Feature, Material, ShaderLibrary
-from engine.core.paths import POST_SHADERS
 from engine.gpu.blocks import block_layout
 from engine.render.passes.occlusion import FARTHEST_DEPTH
-from engine.render.passes.sky import SKY
+from engine.render.passes.sky import SKY, SKY_IMAGE
+from engine.render.post import chains
 from engine.render.post.effect import RESOLVE
-from engine.shading.assemble import assemble, assemble_effect
+from engine.shading.assemble import assemble
 from engine.shading.features import Option
 from engine.shading.variant import Variant
 from tests.support.gl import quad, scene_of
 from tests.support.glsl import glslang
+
+CHAINED = (
+    *chains.AMBIENT_OCCLUSION,
+    *chains.METER,
+    chains.COARSE_DEPTH,
+    *chains.BLOOM,
+    chains.ADD_GLOW,
+    chains.ANTI_ALIAS,
+)
 from tests.support.tools import require_tool
 
 
@@ -62,9 +71,11 @@ def test_every_variant_passes_glslang(tmp_path):
 
 
 @pytest.mark.parametrize("samples", [1, 4])
-@pytest.mark.parametrize("effect", [SKY, RESOLVE, FARTHEST_DEPTH], ids=lambda effect: effect.shader)
+@pytest.mark.parametrize(
+    "effect", [SKY, SKY_IMAGE, RESOLVE, FARTHEST_DEPTH, *CHAINED], ids=lambda effect: effect.shader
+)
 def test_every_post_effect_passes_glslang(tmp_path, effect, samples):
-    done = glslang(assemble_effect((*effect.pieces, POST_SHADERS / effect.shader), [f"SAMPLES {samples}"]), tmp_path)
+    done = glslang(effect.source(samples), tmp_path)
     assert done.returncode == 0, done.stdout
 
 

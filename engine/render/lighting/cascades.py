@@ -30,7 +30,7 @@ class CascadeLayout(NamedTuple):
         return cls(int(cascades), int(texels), ratio)
 
 
-_MOST_SPREAD = 2.0
+_MOST_SPREAD = 2.5
 # Puts every point far outside every cascade.
 NO_SHADOWS = {
     "shadow_from_world": np.array([[1e-12, 0, 0, 0], [0, 1e-12, 0, 0], [0, 0, 1e-12, 0], [9, 9, 0, 1]]),
@@ -73,8 +73,9 @@ def fit_cascades(layout: CascadeLayout, rotation: Floats, table: BatchTable, vie
     to_casters = float(np.linalg.norm(np.clip(view.eye, casters[0], casters[1]) - view.eye))
 
     # On ground that is far wider than what stands on it, the cascades spread out and then give up the far ground.
-    sharp_enough = 2.0 ** math.ceil(math.log2(max(layout.texels * _small_radius(table) / 24, to_casters, 1e-6)))
-    finest = min(whole / layout.ratio**steps, sharp_enough)
+    finest, usual_radius = whole / layout.ratio**steps, _usual_radius(table)
+    if 2 * finest / layout.texels > usual_radius / 6:
+        finest = min(finest, 2.0 ** math.ceil(math.log2(max(layout.texels * usual_radius / 64, to_casters))))
     ratio = min((whole / finest) ** (1 / steps), _MOST_SPREAD * layout.ratio)
     cascades = []
     for index in range(layout.cascades):
@@ -88,11 +89,11 @@ def fit_cascades(layout: CascadeLayout, rotation: Floats, table: BatchTable, vie
     return cascades
 
 
-def _small_radius(table: BatchTable) -> float:
-    """The lower quartile of the boxes' radii, from a sample."""
+def _usual_radius(table: BatchTable) -> float:
+    """The median of the boxes' radii, from a sample."""
     radii = np.sort(table.radii_squared[:: len(table.radii_squared) // 256 + 1])
     radii = radii[radii > 0]
-    return math.sqrt(radii[len(radii) // 4]) if len(radii) else 1e30
+    return math.sqrt(radii[(len(radii) - 1) // 2]) if len(radii) else 1e30
 
 
 def shadow_values(rotation: Floats, cascades: list[Cascade]) -> dict[str, Any]:
