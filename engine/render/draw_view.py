@@ -66,7 +66,9 @@ class ViewRenderer:
             self._sky.draw(frame.scene.sky, self._light.sky_textures, framebuffer, state.uniforms)
 
     def copy_behind(self, frame: Frame, state: ViewState) -> None:
-        copy_behind(state.targets, self._effects, state.uniforms, blurs=frame.settings.quality == "high")
+        # By the whole scene and not by what is in view, since drivers compile again for another filter.
+        blurs = any(material.flags.blurs_behind for material in frame.render_scene.materials.values())
+        copy_behind(state.targets, self._effects, state.uniforms, blurs)
 
     def farthest_depths(self, state: ViewState) -> Floats:
         targets, inputs = state.targets, {"depths": state.targets.scene.depth}

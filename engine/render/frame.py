@@ -13,9 +13,11 @@ from engine.gpu.targets import RGBA8, Size, Target
 from engine.render.draw_view import ViewRenderer, Visible, split_blended
 from engine.render.frame_context import Frame
 from engine.render.lighting.lamps import Lamps
+from engine.render.lighting.light_tiles import tiles_in_range
 from engine.render.lighting.scene_light import SceneLight
 from engine.render.passes import bloom, contact_shade
 from engine.render.passes.exposure import automatic_exposure
+from engine.render.passes.lamp_culling import WORTHWHILE_LAMPS_A_TILE, unshadowed
 from engine.render.passes.mirror_atlas import gather_mirrors, mirror_planes
 from engine.render.passes.sky import SkyPass
 from engine.render.post.chains import ANTI_ALIAS
@@ -49,6 +51,7 @@ class FrameRenderer:
         self.submitter = Submitter(device)
         self.effects = EffectRunner(device, self.submitter)
         self.light = SceneLight(device)
+        self._culls_lamps = device.profile.is_software
         self._sky = SkyPass(device.ctx, self.effects)
         self.views = ViewRenderer(self.effects, self._sky, self.light)
 
@@ -66,7 +69,7 @@ class FrameRenderer:
             frame = frame.with_values(state.sun_shadows.update(frame, [view, *mirrored]))
         lamps = self.light.lamps(frame, [view, *mirrored])
         shadow_draw_calls = self.submitter.draw_calls
-        state.light_tiles.update(lamps, view)
+        self.list_lamps(frame, view, items, lamps, state)
         self.shade_contacts(frame, view, split_blended(frame, items)[0], state)
         self.bind(frame, state)
         frame = self.exposed(frame, view, state)
@@ -99,6 +102,18 @@ class FrameRenderer:
             state.sun_shadows.atlas.bind()
         if Option.CONTACT_SHADE in frame.options:
             contact_shade.bind_contact_shade(state.targets)
+
+    def list_lamps(self, frame: Frame, view: View, items: Items, lamps: Lamps, state: ViewState) -> None:
+        shadows, reaches = self.light.lamp_shadows, None
+        if shadows and self._culls_lamps and Option.LAMP_SHADOWS in frame.options and frame.settings.quality == "fast":
+            reaches = tiles_in_range(lamps, view)
+            is_worthwhile = reaches.sum(axis=0).mean() > WORTHWHILE_LAMPS_A_TILE and not view.is_clipped
+            if is_worthwhile or not frame.render_scene.prepared:  # the warm-up comes this way too
+                parts, side = split_blended(frame, items), state.prepass
+                reaches = unshadowed(
+                    frame, view, parts, lamps, reaches, shadows.atlas, side, state.targets, self.effects
+                )
+        state.light_tiles.update(lamps, view, reaches)
 
     def shade_contacts(self, frame: Frame, view: View, solid: Items, state: ViewState) -> None:
         if Option.CONTACT_SHADE in frame.options and view.is_clipped:

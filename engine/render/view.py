@@ -65,12 +65,13 @@ class View:
         return np.concatenate([sides / np.linalg.norm(sides[:, :3], axis=1, keepdims=True), self.planes[2:3]])
 
     def block_values(self) -> dict[str, Any]:
+        inverse_view, inverse_projection = np.linalg.inv([self.view, self.projection])
         return {
             "view": self.view,
             "projection": self.projection,
             "view_projection": self.view_projection,
-            "inverse_view": np.linalg.inv(self.view),
-            "inverse_projection": np.linalg.inv(self.projection),
+            "inverse_view": inverse_view,
+            "inverse_projection": inverse_projection,
             "camera_position": self.eye,
             "pixel_size": (1 / self.size[0], 1 / self.size[1]),
         }

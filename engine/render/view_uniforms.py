@@ -17,9 +17,13 @@ class ViewUniforms:
     def __init__(self, ctx: moderngl.Context) -> None:
         self.block = Block(ctx, "frame.glsl", FRAME_BINDING)
         self.uniforms: dict[str, bytes] = {}
+        self._view_key: object = None
+        self._view_values: dict[str, Any] = {}
 
     def write(self, view: View, frame_values: Mapping[str, Any]) -> None:
-        values = {**frame_values, **view.block_values()}
+        if (key := (view.view.tobytes(), view.projection.tobytes(), view.eye.tobytes(), view.size)) != self._view_key:
+            self._view_key, self._view_values = key, view.block_values()
+        values = {**frame_values, **self._view_values}
         self.block.write(values)
         if (origin := values["origin"]).any():  # users' shaders work in the world
             world_view = view.view.copy()

@@ -1,6 +1,5 @@
 // Point and spot lamps, with their shadows.
 
-#if defined(LIT) && !defined(SW_NO_POINT_LIGHTS)
 #ifdef SW_LAMP_SHADOWS
 // A lamp's six cube faces lie in a block of 3 by 2 tiles: x, y and z from left to right, and the negative ones on top.
 uniform sampler2DShadow sw_lamp_shadows;
@@ -12,8 +11,11 @@ float sw_lamp_tap(vec2 texel, float depth) {
     return textureLod(sw_lamp_shadows, vec3(texel / sw_lamp_atlas_size, depth), 0.0);
 }
 
-// `block` packs the block's corner and its tiles' side less 1, in cells: 7, 7 and 3 bits. 0 is no block.
-float sw_lamp_visibility(vec3 from_lamp, vec3 face, int block, float near) {
+// The low bits of `code` give the lamp's block, in cells: 7 for x, 7 for y, and 3 for its tiles' side less 1. The rest
+// give the near plane, in quarter octaves below the lamp's range. A code of 0 is no shadow.
+float sw_lamp_visibility(vec3 from_lamp, vec3 face, int code, float range) {
+    int block = code & 0x1FFFF;
+    float near = exp2(-0.25 * float(code >> 17)) * range;
     vec3 cells = vec3(block & 127, block >> 7 & 127, (block >> 14) + 1) * sw_lamp_atlas_cell;
     vec3 size = abs(from_lamp);
     float reach = max(size.x, max(size.y, size.z));
@@ -38,10 +40,11 @@ float sw_lamp_visibility(vec3 from_lamp, vec3 face, int block, float near) {
 #else
     float lit = sw_lamp_tap(texel, depth);
 #endif
-    return block == 0 ? 1.0 : lit;
+    return code == 0 ? 1.0 : lit;
 }
 #endif
 
+#if defined(LIT) && !defined(SW_NO_POINT_LIGHTS)
 #ifdef SW_FULL_LIGHT
 const float sw_lamp_size = 0.005;  // as a share of its range, so that what touches a lamp does not burn out
 #else
@@ -68,9 +71,7 @@ void sw_add_lamps(inout SwLight sum, SwBrdfParams brdf, vec3 position) {
         falloff *= inside * inside;
 #endif
 #ifdef SW_LAMP_SHADOWS
-        int code = int(abs(color.a));
-        float near = exp2(-0.25 * float(code >> 17)) * inversesqrt(max(lamp.w, 1e-30));
-        falloff *= sw_lamp_visibility(-to_lamp, face, code & 0x1FFFF, near);
+        falloff *= sw_lamp_visibility(-to_lamp, face, int(abs(color.a)), inversesqrt(max(lamp.w, 1e-30)));
 #endif
         sw_add_light(sum, brdf, direction, color.rgb * falloff);
         at.y += sw_texels_a_lamp;

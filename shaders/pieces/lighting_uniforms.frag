@@ -3,8 +3,7 @@
 #ifdef LIT
 // One column for each tile of the screen, listing the lamps that reach into it. An empty tile lists one black lamp.
 // A lamp's texels are (position, 1 / range squared), (colour, shadow code) and (spot axis times scale, offset).
-// The shadow code is positive when another lamp follows. Its low 17 bits give the lamp's block of the shadow atlas,
-// and the rest its near plane, in quarter octaves below the range.
+// The shadow code is positive when another lamp follows. lamps.frag says what it holds.
 uniform sampler2DRect sw_light_tiles;
 const ivec2 sw_light_grid = ivec2(32, 18);
 const int sw_texels_a_lamp = 3;

@@ -2,7 +2,9 @@
 // runs from -1 to 1 in x and y.
 
 #ifdef SHADOWED
-in vec3 sw_shadow_point;
+vec3 sw_face_direction();
+
+centroid in vec3 sw_shadow_point;  // a pixel's centre may lie off the triangle, and so under its neighbour
 
 // How many cascades there are, their side in texels, and the least ratio of one's width to the next finer one's.
 const vec3 sw_fast_cascades = vec3(3, 1024, 4.5);
@@ -73,10 +75,19 @@ float sw_cascade_visibility(SwCascade cascade, float z, vec3 face) {
     return sw_reach(cascade.local) < sw_cascade_edge ? visibility : 1.0;
 }
 
+vec3 sw_in_sun_space(vec3 normal) {
+    vec3 turned = mat3(sw_frame.shadow_from_world) * normal * 1e4;  // or its square would underflow
+    return turned * inversesqrt(max(dot(turned, turned), 1e-36));
+}
+
 // The normal of the triangle itself, on the side that the camera sees.
 vec3 sw_shadow_face() {
-    vec3 face = cross(dFdx(sw_shadow_point) * 1e4, dFdy(sw_shadow_point) * 1e4);  // or its square would underflow
+#ifdef SW_HIGH_QUALITY
+    return sw_in_sun_space(normalize(sw_face_direction()));  // centroids give no true derivative
+#else
+    vec3 face = cross(dFdx(sw_shadow_point) * 1e4, dFdy(sw_shadow_point) * 1e4);
     return face * inversesqrt(max(dot(face, face), 1e-36));
+#endif
 }
 
 vec2 sw_cascade_centre(int index) {
@@ -108,9 +119,7 @@ float sw_sun_visibility(vec3 face) {
 
 // For a surface that is not on its own triangle.
 float sw_sun_visibility_at(vec3 position, vec3 normal) {
-    vec3 face = mat3(sw_frame.shadow_from_world) * normal * 1e4;
-    face *= inversesqrt(max(dot(face, face), 1e-36));
-    return sw_visibility_in_cascades((sw_frame.shadow_from_world * vec4(position, 1.0)).xyz, face);
+    return sw_visibility_in_cascades((sw_frame.shadow_from_world * vec4(position, 1.0)).xyz, sw_in_sun_space(normal));
 }
 #else
 vec3 sw_shadow_face() {

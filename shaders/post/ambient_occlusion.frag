@@ -6,18 +6,10 @@ uniform float radius;
 const int taps = 10;
 const float strength = 1.5;
 
-// Along the surface: towards the nearer neighbour, since the other may lie past an edge.
-vec3 tangent(vec3 point, ivec2 pixel, ivec2 stride) {
-    vec3 ahead = view_point(pixel + stride) - point, behind = point - view_point(pixel - stride);
-    ivec2 last = textureSize(depths, 0) - 1;
-    if (any(greaterThan(pixel + stride, last))) return behind;
-    return abs(ahead.z) < abs(behind.z) || any(lessThan(pixel, stride)) ? ahead : behind;
-}
-
 void main() {
     ivec2 pixel = ivec2(gl_FragCoord.xy), size = textureSize(depths, 0);
     vec3 point = view_point(pixel);
-    vec3 normal = normalize(cross(tangent(point, pixel, ivec2(1, 0)), tangent(point, pixel, ivec2(0, 1))));
+    vec3 normal = view_normal(point, pixel);
     float pixels_a_unit = 0.5 * sw_frame.projection[1][1] * float(size.y) / -point.z;
     float reach = min(radius, 0.2 * float(size.y) / pixels_a_unit);
     float turn = float(((pixel.x & 3) * 4 + (pixel.y & 3)) * 7 & 15) / 16.0;

@@ -10,3 +10,15 @@ vec3 view_point(ivec2 pixel) {
     vec2 on_screen = (vec2(pixel) + 0.5) * sw_frame.pixel_size * 2.0 - 1.0;
     return vec3(on_screen / vec2(sw_frame.projection[0][0], sw_frame.projection[1][1]), -1.0) * view_depth(pixel);
 }
+
+// Along the surface: towards the nearer neighbour, since the other may lie past an edge.
+vec3 tangent(vec3 point, ivec2 pixel, ivec2 stride) {
+    vec3 ahead = view_point(pixel + stride) - point, behind = point - view_point(pixel - stride);
+    ivec2 last = textureSize(depths, 0) - 1;
+    if (any(greaterThan(pixel + stride, last))) return behind;
+    return abs(ahead.z) < abs(behind.z) || any(lessThan(pixel, stride)) ? ahead : behind;
+}
+
+vec3 view_normal(vec3 point, ivec2 pixel) {
+    return normalize(cross(tangent(point, pixel, ivec2(1, 0)), tangent(point, pixel, ivec2(0, 1))));
+}

@@ -15,16 +15,17 @@ from engine.shading.features import Option
 from engine.shading.variant import Variant
 from tests.support.gl import quad, scene_of
 from tests.support.glsl import glslang
+from tests.support.tools import require_tool
 
 CHAINED = (
     *chains.AMBIENT_OCCLUSION,
+    *chains.LAMP_REACH,
     *chains.METER,
     chains.COARSE_DEPTH,
     *chains.BLOOM,
     chains.ADD_GLOW,
     chains.ANTI_ALIAS,
 )
-from tests.support.tools import require_tool
 
 
 def test_each_key_is_built_once_and_casting_is_no_part_of_it(renderer):

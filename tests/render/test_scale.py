@@ -60,7 +60,7 @@ def test_a_smooth_valley_has_no_specks(renderer):
     renderer.quality, (x, z) = "high", np.meshgrid(*[np.linspace(-20, 20, 13)] * 2)
     first = np.arange(13 * 13).reshape(13, 13)[:-1, :-1].reshape(-1, 1, 1)
     points = np.column_stack([x.ravel(), 0.006 * (x**2 + z**2).ravel(), z.ravel()])
-    valley = Mesh(points, (first + [(0, 13, 14), (0, 14, 1)]).reshape(-1, 3))
+    valley = Mesh(points, np.add(first, [(0, 13, 14), (0, 14, 1)]).reshape(-1, 3))
     camera, pictures = Camera(eye=(6, 22, 34), target=(0, 0, 0), fov=20), []
     for features in (SOLID, LIT):
         scene = scene_of((valley, Material(features, roughness=1, two_sided=True)))

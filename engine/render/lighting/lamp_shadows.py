@@ -79,7 +79,7 @@ class _CubeMap:
                 draw_still = partial(self._draw_still, frame, shadows, view, still, face)
                 draw_moving = partial(shadows.draw, frame, view, movers.where(in_face[face]))
                 if stale[face]:
-                    shadows.atlas.redraw(self._tiles[face], draw_still, draw_moving)
+                    shadows.atlas.redraw(frame.submitter, self._tiles[face], draw_still, draw_moving)
                 else:
                     restless.append((self._tiles[face], draw_still, draw_moving))
         return list(restless)
@@ -150,7 +150,7 @@ class LampShadows:
                 codes[index] = cube_map.block.code(cube_map.near_code)
             else:
                 ranges[index] *= _UNSHADOWED_RANGE
-        self.atlas.redraw_moving(restless)
+        self.atlas.redraw_moving(frame.submitter, restless)
         frame.submitter.flush()
         return lamps._replace(shadow_codes=codes, ranges=ranges)
 

@@ -15,11 +15,12 @@ class Lamps(NamedTuple):
     ranges: Floats
     colors: Floats  # linear, times the intensity
     cones: Floats  # (axis times scale, offset), which make glTF's spot falloff; (0, 0, 0, 1) for a point lamp
-    shadow_codes: Floats  # as lighting_uniforms.frag describes them; 0 for no shadow
+    shadow_codes: Floats  # as lamps.frag describes them; 0 for no shadow
 
     @classmethod
     def of(cls, lamps: Sequence[PointLight], origin: Floats) -> "Lamps":
-        lit = [lamp for lamp in lamps if lamp.range > 0 and lamp.intensity > 0]
+        if not (lit := [lamp for lamp in lamps if lamp.range > 0 and lamp.intensity > 0]):
+            return cls([], *(np.zeros(shape) for shape in ((0, 3), 0, (0, 3), (0, 4), 0)))
         rows = [
             (*p.position, p.range, *p.color, p.intensity, *(p.direction or (0, 0, 0)), *(p.cone or (0, 0))) for p in lit
         ]

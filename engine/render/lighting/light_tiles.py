@@ -23,12 +23,14 @@ class LightTiles:
         self._texture = TableTexture(device, _TILES, _TEXELS_A_LAMP * MOST_LIGHTS_A_TILE, PASS_UNITS["sw_light_tiles"])
         self._held: bytes | None = None
 
-    def update(self, lamps: Lamps, view: View) -> None:
-        wanted = b"".join(column.tobytes() for column in (*lamps[1:], view.view_projection)) if lamps.sources else b""
-        if wanted != self._held:
-            self._texture.write(_tile_lists(lamps, view))
+    def update(self, lamps: Lamps, view: View, reaches: Bools | None = None) -> None:
+        """`reaches` is (lamps, tiles). Without it, a lamp lights every tile that its range covers."""
+        if not lamps.sources and self._held == b"":
+            return
+        lists = _tile_lists(lamps, view, tiles_in_range(lamps, view) if reaches is None else reaches)
+        if (wanted := lists.tobytes() if lamps.sources else b"") != self._held:
+            self._texture.write(lists)
             self._held = wanted
-        self._texture.bind()
 
     def bind(self) -> None:
         self._texture.bind()
@@ -46,22 +48,22 @@ def _tile_cones(zoom_x: float, zoom_y: float) -> tuple[Floats, float]:
     return frozen(directions.T.copy()), 2 * np.arctan(np.hypot(*spread / GRID) / 2)  # those in the middle look largest
 
 
-def _reaches(positions: Floats, ranges: Floats, view: View) -> Bools:
+def tiles_in_range(lamps: Lamps, view: View) -> Bools:
     """(lamps, tiles): whether the cone from the eye round a lamp's sphere meets the cone round a tile."""
     through_tiles, tile_angle = _tile_cones(view.projection[0, 0], view.projection[1, 1])
-    in_view = (positions - view.eye) @ view.view[:3, :3]
-    shares = ranges / np.maximum(np.linalg.norm(in_view, axis=1), 1e-30)
+    in_view = (lamps.positions - view.eye) @ view.view[:3, :3]
+    shares = lamps.ranges / np.maximum(np.linalg.norm(in_view, axis=1), 1e-30)
     angles = np.where(shares < 1, np.arcsin(np.minimum(shares, 1)) + tile_angle, np.pi)
     cosines = np.einsum("li,it->lt", normalized(in_view), through_tiles)
     reaches: Bools = cosines >= np.where(angles < np.pi, np.cos(angles), -2)[:, None]
     return reaches
 
 
-def _tile_lists(lamps: Lamps, view: View) -> Floats:
+def _tile_lists(lamps: Lamps, view: View, reaches: Bools) -> Floats:
     """(texels a lamp x the longest list, tiles, 4), as the shader reads it."""
     # Nearest first, so that a tile with too many drops the farthest.
     order = np.argsort(np.linalg.norm(lamps.positions - view.eye, axis=1), kind="stable")
-    reaches = _reaches(lamps.positions, lamps.ranges, view)[order]
+    reaches = reaches[order]
     places = np.cumsum(reaches, axis=0)
     rank, tile = np.nonzero(reaches & (places <= MOST_LIGHTS_A_TILE))
     counts, place = np.bincount(tile, minlength=_TILES), places[rank, tile] - 1

@@ -8,6 +8,7 @@ import moderngl
 from engine.gpu.context import Device
 from engine.gpu.program import PASS_UNITS
 from engine.gpu.targets import Rect, Size, Target
+from engine.render.submit import Submitter
 
 DrawCasters = Callable[[moderngl.Framebuffer], None]
 _ONE_PIXEL = (0, 0, 1, 1)
@@ -32,28 +33,38 @@ class ShadowAtlas:
     def bind(self) -> None:
         self._texture.use(self._unit)
 
-    def clear(self) -> None:
-        self.target.framebuffer.use()
-        self.target.framebuffer.clear(depth=1.0)
+    def clear(self, submitter: Submitter, rect: Rect | None = None) -> None:
+        with submitter.in_driver():
+            self.target.framebuffer.use()
+            self.target.framebuffer.clear(depth=1.0, viewport=rect)
 
-    def redraw(self, tile: Tile, still: DrawCasters, moving: DrawCasters | None, *, is_clear: bool = False) -> None:
+    def redraw(
+        self,
+        submitter: Submitter,
+        tile: Tile,
+        still: DrawCasters,
+        moving: DrawCasters | None,
+        *,
+        is_clear: bool = False,
+    ) -> None:
         """For a tile whose still casters have changed. They may well change again, so nothing is saved."""
-        framebuffer = self._aimed_at(tile)
         if not is_clear:
-            framebuffer.clear(depth=1.0, viewport=tile.rect)
+            self.clear(submitter, tile.rect)
+        framebuffer = self._aimed_at(tile)
         still(framebuffer)
         if moving:
             moving(framebuffer)
         tile.is_saved = False
 
-    def redraw_moving(self, tiles: list[tuple[Tile, DrawCasters, DrawCasters]]) -> None:
+    def redraw_moving(self, submitter: Submitter, tiles: list[tuple[Tile, DrawCasters, DrawCasters]]) -> None:
         """Copies wait for the draws before them, so all the tiles take each step together."""
         unsaved = [(tile, still) for tile, still, _ in tiles if not tile.is_saved]
         for tile, still in unsaved:
-            self.redraw(tile, still, None)
+            self.redraw(submitter, tile, still, None)
         for tile, _, _ in tiles:
             source, copy = (self._saved, self.target) if tile.is_saved else (self.target, self._saved)
-            source.copy_depth_to(copy, tile.rect)
+            with submitter.in_driver():
+                source.copy_depth_to(copy, tile.rect)
             tile.is_saved = True
         for tile, _, moving in tiles:
             moving(self._aimed_at(tile))

@@ -117,14 +117,14 @@ class SunShadows:
             is_stale, has_moved = cascade_map.catch_up(frame, sun_view, cameras, cascade, finer)
             still, moving = (partial(cascade_map.draw, frame, sun_view, moves) for moves in (False, True))
             if is_stale and self._were_all_stale and cascade_map is self._maps[-1]:
-                self.atlas.clear()
+                self.atlas.clear(frame.submitter)
                 is_clear = True
             if is_stale or is_clear:
-                self.atlas.redraw(cascade_map.tile, still, moving, is_clear=is_clear)
+                self.atlas.redraw(frame.submitter, cascade_map.tile, still, moving, is_clear=is_clear)
             elif has_moved:
                 restless.append((cascade_map.tile, still, moving))
             all_stale &= is_stale
-        self.atlas.redraw_moving(list(restless))
+        self.atlas.redraw_moving(frame.submitter, list(restless))
         self._were_all_stale = all_stale
         return shadow_values(rotation, cascades)
 

@@ -16,6 +16,7 @@ from engine.shading.variant import Variant
 # Texels of its own slope, away from the sun. Without it, two taps leave a saw-toothed line of shade in a sunlit inside
 # corner. It lets light in under a wall with no thickness, so a two-sided face, which may be one, goes without.
 _FAST_CASTER_OFFSET = -0.75
+_READS_DEPTH = Option.CONTACT_SHADE | Option.LAMP_SHADOWS
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,9 +71,9 @@ LAMP_SHADOW = MeshPass(
     lambda material, *_: DrawState(cull_back=not (material.two_sided or material.two_sided_shadows)),
     "depth",
 )
-# The depth of everything solid, for ambient occlusion.
+# The depth of everything solid, for ambient occlusion and for culling lamps.
 PREPASS = MeshPass(
-    lambda flags, context: not flags.blended and Option.CONTACT_SHADE in context.scene_options,
+    lambda flags, context: not flags.blended and bool(context.scene_options & _READS_DEPTH),
     variants.shadow_variant,
     lambda material, *_: DrawState(cull_back=not material.two_sided),
     "depth",

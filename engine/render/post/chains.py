@@ -14,6 +14,7 @@ AMBIENT_OCCLUSION = (
     PostEffect("ambient_occlusion.frag", _VIEW_SPACE, R8),
     PostEffect("occlusion_blur.frag", _VIEW_SPACE, R8),
 )
+LAMP_REACH = (PostEffect("lamp_reach.frag", (*_VIEW_SPACE, "lamps.frag"), R32F, defines=("SW_LAMP_SHADOWS",)),)
 METER = (PostEffect("meter.frag", (MULTISAMPLE, "color.glsl"), R32F),)
 COARSE_DEPTH = PostEffect("coarse_depth.frag", (MULTISAMPLE,), reduction=GLOW_REDUCTION)
 BLOOM = (

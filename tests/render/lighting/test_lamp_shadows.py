@@ -113,3 +113,16 @@ def test_only_what_moves_is_drawn_again(renderer, light):
     assert 0 < stats.shadow_draw_calls <= 3  # the door alone, in each face or cascade that holds it
     assert stats.late_compiles == 0
     assert_color(renderer.read()[..., :3], shoot(renderer, made(-0.7)[0], CAMERA), 3)
+
+
+def test_lamps_behind_walls_are_culled_and_those_through_a_gap_are_not(renderer):
+    lamps = [PointLight((x, 0, 3), intensity=1.5, range=100) for x in (-2, -1, 0, 1, 2)]
+    scene, camera = wall_scene(*lamps), Camera(eye=(0, 0, 1.4), target=(0, 0, 0), fov=110)
+    for x in ((-6, -0.15), (0.15, 6)):  # a slit, through which each lamp throws its own stripe
+        scene.add(quad(x, (-6, 6), 1.5), black())
+    stats, picture = renderer.render(scene, camera), renderer.read()[..., :3]
+    assert stats.late_compiles == 0
+    for lamp in lamps[1:4]:
+        stripe, gap = (-lamp.position[0], 0, 0), (0.5 - lamp.position[0], 0, 0)
+        assert_color(picture[pixel_of(stripe, camera)], light_at(stripe, lamp), 5)
+        assert_color(picture[pixel_of(gap, camera)], 0, 5)

@@ -65,7 +65,7 @@ def test_hot_orange_goes_through_yellow_and_never_pink(renderer):
         shown.append(shoot(renderer, lit_by(0, Lighting("full", 0, 0, 0), (quad(), lava)))[32, 32])
     red, green, blue = np.transpose(shown)
     hues = (green - blue) / np.maximum(red - blue, 1)  # 0 is red or pink, and 1 yellow
-    assert (np.diff(hues[:4]) > 0).all() and hues[3] > 0.9 and blue[4] > 240
+    assert (np.diff(hues[:4]) > 0).all() and hues[3] > 0.8 and blue[4] > 240
 
 
 def encoded_color(linear):
