@@ -157,7 +157,13 @@ class Renderer:
     @property
     def refining(self) -> tuple[str, float] | None:
         """What is being worked out in the background, and how much of it is done."""
-        return next(filter(None, (render_scene.lods.refining for render_scene in self._by_scene.values())), None)
+        lods = (render_scene.lods.refining for render_scene in self._by_scene.values())
+        return self._frames.light.refining or next(filter(None, lods), None)
+
+    @property
+    def warning(self) -> str | None:
+        """Why the last frame had direct light alone, when its scene asked for full light."""
+        return self._frames.light.warning
 
     def read(self) -> Pixels:
         """The last frame, as (height, width, 4) bytes with the top row first."""
@@ -257,7 +263,7 @@ class Renderer:
         options, culls = scene_options(scene, settings), self.occlusion_culling and settings.debug != "overdraw"
         frame = Frame(scene, render_scene, submitter, settings, options, time, render_scene.origin, culls, {})
         self._frames.fit(frame, state, size)
-        return self._frames.light.update(frame)
+        return self._frames.light.update(frame, self.background, self.on_progress)
 
     def _state_for(self, destination: moderngl.Framebuffer) -> ViewState:
         """Each destination keeps its own. A new one takes over that of a released one, or else of the oldest."""

@@ -47,7 +47,7 @@ def warm_up(
         and (may_cull or mesh_pass is not OCCLUDER_DEPTH)
     }
     state.uniforms.write(_VIEW, frame.values)
-    state.light_tiles.update(Lamps.of((), frame.origin), _VIEW)
+    frames.list_lamps(frame, _VIEW, _NO_ITEMS, Lamps.of((), frame.origin), state)
     if batches.sees_behind.any():
         frames.views.copy_behind(frame, state)
     for done, (material, mesh_pass, layer) in enumerate(cold.values(), 1):
