@@ -21,6 +21,7 @@ from engine.formats.text.decoding import decode_text, parse_decimal
 
 Element = etree._Element
 _DIFFUSE, _EMISSIVE, _HEIGHT, _NORMALS, _OPACITY = "1", "4", "5", "6", "8"  # Assimp's kinds of texture
+_NO_MATERIAL = "DefaultMaterial"  # Assimp's own name for it
 _WRAPS: dict[int, Wrap] = {1: "clamp", 2: "mirror"}
 _CONSTANT, _PHONG, _BLINN = 9, 3, 4  # Assimp's shading models
 
@@ -79,6 +80,13 @@ class _Document:
         etree.strip_elements(
             self._root, "{*}lines", "{*}linestrips", "{*}library_animations", "{*}library_animation_clips"
         )
+        for library in self._root.findall("{*}library_materials")[:1]:
+            # Assimp gives faces with no material the one whose id sorts first.
+            space = str(library.tag).removesuffix("library_materials")
+            blank = etree.SubElement(library, f"{space}material", id="!", name=_NO_MATERIAL)
+            etree.SubElement(blank, f"{space}instance_effect", url="#!")
+            effect = etree.SubElement(etree.SubElement(self._root, f"{space}library_effects"), f"{space}effect", id="!")
+            etree.SubElement(effect, f"{space}profile_COMMON")
         return etree.tostring(self._root, encoding="utf-8")
 
     def node(self, name: str) -> Element | None:
@@ -125,7 +133,9 @@ class _Document:
 
     def material(self, scene: ImportedScene, number: int) -> ModelMaterial:
         values: dict[str, Any] = scene.materials[number]
-        name, files = str(values.get("NAME", "")).replace("DefaultMaterial", ""), values.get("TEXTURES", {})
+        name, files = str(values.get("NAME", "")), values.get("TEXTURES", {})
+        if name in ("", _NO_MATERIAL):
+            return ModelMaterial(f"material_{len(scene.materials) - 1}")
         maps = {kind: ImageReference(str(names[0]), self._path) for kind, names in files.items() if names}
         if texture := maps.get(_DIFFUSE):
             wrap_u, wrap_v = (_WRAPS.get(values.get(f"MAPPINGMODE_{axis}_BASE", 0), "repeat") for axis in "UV")
@@ -133,8 +143,8 @@ class _Document:
         opacity_map, glow = maps.get(_OPACITY), self._color(values.get("COLOR_EMISSIVE"))
         opacity = unit(_finite(values.get("OPACITY"), 1)) or 1.0  # many exporters write 0 for opaque
         material = ModelMaterial(
-            name or f"material_{number}",
-            color=None if texture or not name else self._color(values.get("COLOR_DIFFUSE"), limit=1),
+            name,
+            color=None if texture else self._color(values.get("COLOR_DIFFUSE"), limit=1),
             opacity=opacity if opacity < 1 else None,
             emissive=(1.0, 1.0, 1.0) if _EMISSIVE in maps else glow if glow and max(glow) > 0 else None,
             texture=texture,

@@ -11,9 +11,9 @@ from engine.core.files import read_bytes
 
 MAX_TEXT_BYTES = 64 << 20
 
-# Latin-1 takes any bytes, so a comment in another code page does not refuse the file.
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
-_UNMARKED_UTF_16 = ["utf_16_le", "utf_16_be"]
+# By preference. Latin-1 takes any bytes, so a comment in another code page does not refuse the file.
+_NARROW = ["utf_8", "utf_16", "cp1252", "latin_1"]
+_WIDE = ["utf_16", "utf_32", "utf_16_le", "utf_16_be", "latin_1"]
 # Windows reads the five bytes that its code page leaves undefined as control characters, where Python's codec fails.
 _WINDOWS_1252 = "".join(bytes([byte]).decode("cp1252", "ignore") or chr(byte) for byte in range(256))
 _BOOLEANS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0"), False)
@@ -93,5 +93,7 @@ def parse_numbers(text: str, count: int | None = None) -> tuple[float, ...] | No
 
 
 def _best_match(data: bytes) -> CharsetMatch:
-    candidates = _ENCODINGS + _UNMARKED_UTF_16 * is_wide(data)
-    return from_bytes(data, cp_isolation=candidates, threshold=math.inf, preemptive_behaviour=False)[0]
+    wide = is_wide(data)
+    matches = from_bytes(data, cp_isolation=_WIDE if wide else _NARROW, threshold=math.inf, preemptive_behaviour=False)
+    # Left to choose by how the text looks, the library takes UTF-8 with rare characters for Windows-1252.
+    return matches[0] if wide else min(matches, key=lambda match: _NARROW.index(match.encoding))

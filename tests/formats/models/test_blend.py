@@ -74,13 +74,17 @@ def castle(tmp_path_factory):
 def test_what_blender_would_render_is_read_with_its_scripts_off(castle):
     model = read_model(castle, Report())
     objects = {item.name: item for item in model.objects}
-    assert set(objects) == {"Floor", "Roof", "UCX_Floor", *(f"Tuft.00{number}" for number in range(1, 5))}
+    assert set(objects) == {"Floor", "Roof", "UCX_Floor", "Tuft.001"}
+    tufts = model.nodes[objects["Tuft.001"].node]
+    assert sorted(tufts.instances[:, 3, :3].tolist()) == [[0, 0, -1], [0, 0, 0], [1, 0, -1], [1, 0, 0]]
+    assert all(material.two_sided for material in model.materials)
     floor = model.nodes[objects["Floor"].node]
     assert (len(objects["Floor"].primitives[0].triangles), floor.extras) == (8, {"team": 2})
     assert (floor.collections, np.round(floor.translation, 6).tolist()) == (("Castle", "Hall"), [0, 2, 0])
     assert [node.name for node in model.nodes if node.camera] == ["Main", "Aside"]
     (lamp,) = [node.lamp for node in model.nodes if node.lamp]
-    assert (lamp.intensity, *lamp.cone) == pytest.approx((7.77 / math.pi**2, 0, 90), abs=1e-3)
+    assert lamp.cone == pytest.approx((0, 90), abs=1e-3)
+    assert round(7.77 / math.pi / lamp.intensity, 3) in (3.142, 4)  # from Blender 4 on, and before
     assert not (castle.parent / "ran").exists()
 
 

@@ -22,6 +22,14 @@ def test_blenders_colours_are_linear_and_animation_is_one_warning(tmp_path):
     assert "left out of Collada files: animation" in warnings[0]
 
 
+def test_faces_with_no_material_borrow_none(tmp_path):
+    model, _ = load(tmp_path / "a.dae", COLLADA.replace('<instance_material symbol="s" target="#m"/>', "", 1))
+    assert [(material.name, material.color) for material in model.materials] == [
+        ("material_1", None),
+        ("Paint", (0.5, 0, 1)),
+    ]
+
+
 @pytest.mark.parametrize(
     "content",
     [COLLADA.encode("utf-16"), "\n  " + COLLADA, COLLADA.encode("utf-8-sig")],

@@ -76,6 +76,19 @@ def test_an_instance_that_blender_wrote_has_the_name_of_its_object(tmp_path):
     assert model.objects[1].name == "UCX_Post"
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        *(FBX.replace("Door", "Türe").replace("Oak", "Öak").encode(encoding) for encoding in ("cp1252", "utf-16")),
+        binary_fbx(FBX).replace(b"Door", b"T\xfcre").replace(b"Oak", b"\xd6ak").replace(b"oak.png", b"\xf6ak.png"),
+    ],
+    ids=["cp1252", "utf-16", "binary"],
+)
+def test_names_as_windows_writes_them(tmp_path, content):
+    model, _ = load(tmp_path / "a.fbx", content)
+    assert (model.objects[0].name, model.materials[0].name) == ("Türe", "Öak")
+
+
 def test_a_small_polygon_keeps_all_its_triangles(tmp_path):
     turns = np.arange(8) * np.pi / 4
     ring = ",".join(f"{0.2 * np.cos(turn):.6f},0,{0.2 * np.sin(turn):.6f}" for turn in turns)

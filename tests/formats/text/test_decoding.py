@@ -1,7 +1,7 @@
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from engine.formats.text.decoding import decode_text, parse_bool, parse_number, parse_numbers
@@ -18,6 +18,13 @@ def test_encodings_and_line_ends_give_one_text(encoding, line_end):
 @pytest.mark.parametrize(("words", "encoding"), [("壁、", "shift_jis"), ("墙壁材质", "gbk"), ("Ќѓ привет", "cp1251")])
 def test_a_comment_in_another_code_page_does_not_refuse_the_file(words, encoding, end):
     assert decode_text(f"# {words}\nv 1{end}".encode(encoding), Path("a")).endswith(f"\nv 1{end}")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])
+@given(st.text(st.characters(codec="utf-8", exclude_categories=["Cc", "Cf"])))
+@example("Tür 涪涤灸坟")
+def test_any_name_comes_back(encoding, name):
+    assert decode_text(f"o {name}\nv 1 2 3".encode(encoding), Path("a")) == f"o {name}\nv 1 2 3"
 
 
 def test_the_bytes_decide_and_not_a_declaration():

@@ -3,6 +3,7 @@
 It is never imported, and it changes the scene only in memory. It works with Blender 3.4 and later.
 """
 
+import base64
 import json
 import math
 import re
@@ -20,6 +21,7 @@ import numpy as np
 # Artists hide these from the render, and still mean them to collide.
 COLLISION_NAME = re.compile(r"^U(CX|BX|SP|CP)_|-(conv)?colonly(\.\d+)?$", re.IGNORECASE)
 LUMENS_PER_WATT = 683
+TO_Y_UP = np.array([[1, 0, 0, 0], [0, 0, 1, 0], [0, -1, 0, 0], [0, 0, 0, 1]])
 # The names differ between versions, so each is passed only if the exporter knows it.
 OPTIONS = {
     **dict.fromkeys(("use_visible", "use_renderable", "use_active_scene", "export_apply", "export_extras"), True),
@@ -69,41 +71,48 @@ def show_as_rendered() -> None:
             item["shadewright_collections"] = "\n".join(names_above)
 
 
-def realize_instances() -> None:
-    """Particles, geometry nodes and instancing on vertices or faces become objects that share their meshes."""
-    graph, meshes, found = bpy.context.evaluated_depsgraph_get(), dict[int, Any](), []
-    for instance in graph.object_instances:
+def gather_instances() -> dict[str, str]:
+    """What particles, geometry nodes, vertices and faces place. The exporter gets one object for each mesh among it.
+
+    Gives the matrices of each such object, by its name: float32 with Y up and the translation last, in base64.
+    """
+    meshes, found = dict[int, Any](), dict[tuple[Any, int], tuple[str, list[Any]]]()
+    for instance in bpy.context.evaluated_depsgraph_get().object_instances:
         source, owner = instance.object, instance.is_instance and instance.parent.original
-        # Blender lists a curve's own surface as an instance of it.
+        # Blender lists a curve's own surface as an instance of it, and the exporter knows of collections.
         if owner and owner.instance_type != "COLLECTION" and owner.type == "MESH" and source.type == "MESH":
             if (key := source.data.as_pointer()) not in meshes:
                 meshes[key] = source.data.copy()
                 for slot, material in enumerate(meshes[key].materials):
                     meshes[key].materials[slot] = material and material.original
-            found.append((owner, source.original.name, meshes[key], instance.matrix_world.copy()))
-    for number, (owner, name, mesh, matrix) in enumerate(found):
-        item = bpy.data.objects.new(f"{name[:50]}.{number + 1:03}", mesh)
+            found.setdefault((owner, key), (source.original.name, []))[1].append(np.array(instance.matrix_world))
+    placed = {}
+    for (owner, key), (name, matrices) in found.items():
+        item = bpy.data.objects.new(name, meshes[key])
         bpy.context.scene.collection.objects.link(item)
-        item.matrix_world = matrix
         item["shadewright_collections"] = "\n".join(filter(None, (owner.get("shadewright_collections"), owner.name)))
-    for owner in {owner for owner, *_ in found}:
+        turned = TO_Y_UP @ np.array(matrices) @ TO_Y_UP.T
+        placed[item.name] = base64.b64encode(turned.transpose(0, 2, 1).astype("<f4").tobytes()).decode()
+    for owner in {owner for owner, _ in found}:
         for child in owner.children if owner.instance_type != "NONE" else ():
             child.hide_render = child.hide_viewport = True
         owner.instance_type = "NONE"
         owner.hide_render = owner.hide_viewport = not owner.show_instancer_for_render
         for modifier in owner.modifiers:
             modifier.show_viewport &= modifier.type != "PARTICLE_SYSTEM"
+    return placed
 
 
 def replace_area_lights() -> None:
     """glTF has none. A spot over the whole half sphere is as bright along its axis at four times the power."""
+    gain = 4 if bpy.app.version >= (4, 0) else math.pi  # area lights were dimmer before
     for name in [light.name for light in bpy.data.lights if light.type == "AREA"]:
         bpy.data.lights[name].type = "SPOT"
         spot = bpy.data.lights[name]
-        spot.energy, spot.spot_size, spot.spot_blend = 4 * spot.energy, math.pi, 1
+        spot.energy, spot.spot_size, spot.spot_blend = gain * spot.energy, math.pi, 1
 
 
-def linked_files() -> dict[str, list[str]]:
+def linked_files() -> dict[str, Any]:
     images = [image for image in bpy.data.images if image.users and image.source == "FILE" and not image.packed_file]
     users = [(image.filepath, image.library) for image in images] + [
         (item.filepath, None) for item in bpy.data.libraries
@@ -157,7 +166,7 @@ def main(glb: Path) -> None:
         bpy.ops.object.mode_set(mode="OBJECT")
     notes = linked_files()
     show_as_rendered()
-    realize_instances()
+    notes["instances"] = gather_instances()
     replace_area_lights()
     known = bpy.ops.export_scene.gltf.get_rna_type().properties.keys()
     bpy.ops.export_scene.gltf(filepath=str(glb), **{name: value for name, value in OPTIONS.items() if name in known})

@@ -1,5 +1,6 @@
 """A .blend file as the GLB that Blender exports from it. The export is kept until a file that it came from changes."""
 
+import base64
 import contextlib
 import hashlib
 import json
@@ -11,12 +12,21 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from engine.core.diagnostics import InputError, Report
 from engine.core.files import file_stamp, read_bytes, replacing
 from engine.core.user_cache import cache_folder, trim
-from engine.formats.limits import BLENDER_SECONDS, BLENDER_SILENT_SECONDS, MAX_MODEL_BYTES
+from engine.formats.limits import (
+    BLENDER_SECONDS,
+    BLENDER_SILENT_SECONDS,
+    MAX_MODEL_BYTES,
+    MAX_PLACED_PRIMITIVES,
+    is_placeable,
+)
 from engine.formats.models.blend.program import find_blender
 from engine.formats.models.child import run_child
+from engine.formats.models.colors import srgb_of
 from engine.formats.models.gltf.reader import decode_gltf
 from engine.formats.models.model import Model, Node
 from engine.formats.text.decoding import parse_number
@@ -26,7 +36,7 @@ _SIGNATURES = (b"BLENDER", b"\x1f\x8b", b"\x28\xb5\x2f\xfd")  # plain, gzip and 
 _SUFFIX = ".exported"
 _MAX_CACHE_BYTES = 4 << 30
 
-# What the script says of an export: the other `files` that it read, and its `warnings`.
+# What the script says of an export: the other `files` that it read, its `warnings`, and `instances` of objects.
 Notes = dict[str, Any]
 
 
@@ -43,7 +53,13 @@ def read_blend(path: Path, report: Report, blender: Path | None = None) -> Model
     for warning in notes["warnings"]:
         report.warn(path, None, warning)
     model = decode_gltf(glb, path, report)
-    return replace(model, nodes=tuple(map(_with_collections, model.nodes)), files=tuple(map(Path, notes["files"])))
+    nodes = tuple(_with_instances(_with_collections(node), notes["instances"], path) for node in model.nodes)
+    # Only faces with no material have no alpha mode. Blender shows both their sides, in its default grey.
+    materials = tuple(
+        material if material.alpha else replace(material, color=srgb_of((0.8, 0.8, 0.8)), two_sided=True)
+        for material in model.materials
+    )
+    return replace(model, nodes=nodes, materials=materials, files=tuple(map(Path, notes["files"])))
 
 
 def _check_signature(path: Path) -> None:
@@ -65,6 +81,16 @@ def _with_collections(node: Node) -> Node:
     extras = dict(node.extras)
     names = extras.pop("shadewright_collections", None)
     return replace(node, extras=extras, collections=tuple(names.split("\n"))) if isinstance(names, str) else node
+
+
+def _with_instances(node: Node, placed: dict[str, str], path: Path) -> Node:
+    if node.name not in placed:
+        return node
+    matrices = np.frombuffer(base64.b64decode(placed[node.name]), "<f4").reshape(-1, 4, 4).astype(np.float64)
+    if len(matrices) > MAX_PLACED_PRIMITIVES or not is_placeable(matrices):
+        cause = f"has an instance at NaN, or more than the limit of {MAX_PLACED_PRIMITIVES:,}"
+        raise InputError(path, None, f"'{node.name}' {cause}")
+    return replace(node, instances=matrices)
 
 
 def _export(path: Path, program: Path) -> tuple[Notes, bytes]:
@@ -113,7 +139,7 @@ def _load(entry: Path, path: Path, program: Path) -> tuple[Notes, bytes] | None:
     """An entry is a checksum, a line of JSON and the GLB."""
     try:
         with entry.open("rb") as file:
-            checksum, line = file.read(4), file.readline(1 << 24)
+            checksum, line = file.read(4), file.readline()
             notes = json.loads(line)
             if notes["stamps"] != _stamps(path, program, notes):
                 return None

@@ -111,8 +111,10 @@ class Materials:
             self._contents.get(video) or self._by_file.get(_file_name(video)) or self._by_file.get(_file_name(texture))
         )
         name = _file_name(texture)
-        if data:  # an image that was packed in Blender has no file name
-            name = base_name(name).strip(".") or video.name
+        if not base_name(name).strip("."):  # an image that was packed in Blender has no file name
+            name = video.name or name
+        elif data:
+            name = base_name(name)
         (scale_u, scale_v, _), (shift_u, shift_v, _) = texture.vector("Scaling", 1), texture.vector("Translation")
         clamps = [texture.number(f"WrapMode{axis}", 0) == 1 for axis in "UV"]
         return ImageReference(

@@ -23,10 +23,11 @@ from engine.formats.models.fbx.placement import (
     read_camera,
     read_lamp,
 )
-from engine.formats.models.fbx.records import parse_records
+from engine.formats.models.fbx.records import BINARY_SIGNATURE, Root, parse_records
 from engine.formats.models.fbx.skins import skinned
 from engine.formats.models.geometry.transforms import decompose
 from engine.formats.models.model import Model, ModelMaterial, Node, Skin
+from engine.formats.text.decoding import decode_text
 
 _HELPER_MARK = "_$AssimpFbx$_"  # in the name of a node that Assimp adds for a pivot or an offset
 # Assimp's binding refuses a file with a line in it, and passes over geometry of a kind that it does not know.
@@ -37,10 +38,12 @@ _IDENTITY = np.eye(4)
 
 def read_fbx(path: Path, report: Report) -> Model:
     data = read_bytes(path, MAX_MODEL_BYTES)
-    document = Document(parse_records(data, path))
+    if not data.startswith(BINARY_SIGNATURE):
+        data = decode_text(data, path).encode()  # Assimp reads only UTF-8
+    document = Document(root := parse_records(data, path))
     if not document.each("Geometry"):
         return Model(path)
-    scene = import_scene(path, _LINE_KIND.sub(b"Skip", data), "FBX")
+    scene = import_scene(path, _for_assimp(data, root), "FBX")
     parts = {
         "blend shapes": ("Deformer", "BlendShape"),
         "NURBS surfaces": ("Geometry", "NurbsSurface"),
@@ -57,6 +60,23 @@ def read_fbx(path: Path, report: Report) -> Model:
         raise InputError(path, None, f"the FBX file cannot be read: {error}; export it again") from None
 
 
+def _for_assimp(data: bytes, root: Root) -> bytes:
+    """Its binding also refuses a name that is not UTF-8. Every change keeps its length, and so the file's offsets."""
+    copy = bytearray(data)
+    for offset, text in root.legacy_strings.items():
+        copy[offset : offset + len(text)] = _in_ascii(text).encode()
+    return _LINE_KIND.sub(b"Skip", copy)
+
+
+def _in_ascii(name: str) -> str:
+    return "".join(letter if letter.isascii() else chr(ord("a") + ord(letter) % 26) for letter in name)
+
+
+def _by_name(items: list[FbxObject]) -> dict[str, FbxObject]:
+    """Under each name that Assimp may have seen. The first of a name wins."""
+    return {_in_ascii(item.name): item for item in reversed(items)} | {item.name: item for item in reversed(items)}
+
+
 def _model(path: Path, document: Document, scene: ImportedScene) -> Model:
     imported = _without_helpers(scene.nodes)
     to_metres = imported[0].transform.copy()
@@ -64,7 +84,7 @@ def _model(path: Path, document: Document, scene: ImportedScene) -> Model:
     imported[0] = replace(imported[0], transform=to_metres)
     sources = _sources(imported, document)
     nodes, mountings = _nodes(imported, sources, document)
-    materials, by_name = Materials(document, path), {item.name: item for item in reversed(document.each("Material"))}
+    materials, by_name = Materials(document, path), _by_name(document.each("Material"))
 
     def read_material(source: FbxObject | None) -> ModelMaterial:
         unnamed = f"material_{len(table.materials)}"
@@ -80,7 +100,7 @@ def _model(path: Path, document: Document, scene: ImportedScene) -> Model:
             primitives, skin = found[0], len(skins)
             skins.append(found[1])
         # Two materials may have one name, so the node's own come first.
-        own = {material.name: material for material in reversed(source.connected("Material"))} if source else {}
+        own = _by_name(source.connected("Material")) if source else {}
         names = [str(scene.materials[primitive.material].get("NAME", "")) for primitive in primitives]
         if (mesh := table.add(primitives, [own.get(name) or by_name.get(name) for name in names])) is not None:
             nodes[place] = replace(nodes[place], name=nodes[place].name or f"object_{place}", mesh=mesh, skin=skin)
@@ -117,7 +137,7 @@ def _sources(nodes: list[ImportedNode], document: Document) -> list[FbxObject | 
     sources: list[FbxObject | None] = [document.root, *[None] * (len(nodes) - 1)]
     for place, source in enumerate(sources):
         listed = [item for slot, item in source.inputs if item.kind == "Model" and not slot] if source else []
-        by_name = {item.name: item for item in listed}
+        by_name = _by_name(listed)
         for order, child in enumerate(children[place]):
             sources[child] = listed[order] if len(listed) == len(children[place]) else by_name.get(nodes[child].name)
     return sources

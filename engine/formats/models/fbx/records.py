@@ -16,7 +16,7 @@ from engine.core.diagnostics import InputError
 from engine.formats.limits import DECODED_BYTES_ALLOWANCE, DECODED_BYTES_PER_FILE_BYTE
 from engine.formats.text.decoding import decode_text, decode_word
 
-_SIGNATURE = b"Kaydara FBX Binary"
+BINARY_SIGNATURE = b"Kaydara FBX Binary"
 _FIRST_RECORD, _FIRST_WIDE_VERSION, _DEEPEST = 27, 7500, 64
 _SCALARS = {ord(code): struct.Struct("<" + kind) for code, kind in zip("BCYIFDL", "BBhifdq", strict=True)}
 _ARRAYS = {
@@ -80,9 +80,15 @@ class Record:
             return b""
 
 
-def parse_records(data: bytes, path: Path) -> Record:
-    """The root, whose children are the file's sections."""
-    if not data.startswith(_SIGNATURE):
+@dataclass(eq=False)
+class Root(Record):
+    """Its children are the file's sections."""
+
+    legacy_strings: dict[int, str] = field(default_factory=dict)  # those of a binary file that are not UTF-8, by offset
+
+
+def parse_records(data: bytes, path: Path) -> Root:
+    if not data.startswith(BINARY_SIGNATURE):
         root = _parse_text(decode_text(data, path), path)
         version = next(iter(root.child("FBXHeaderExtension").child("FBXVersion").values), None)
     else:
@@ -99,11 +105,12 @@ class _BinaryParser:
     def __init__(self, data: bytes, version: int, path: Path) -> None:
         self._data, self._path, self._at = memoryview(data), path, _FIRST_RECORD
         self._header = struct.Struct("<QQQB" if version >= _FIRST_WIDE_VERSION else "<IIIB")
+        self._legacy_strings: dict[int, str] = {}
         self._budget = DECODED_BYTES_ALLOWANCE + DECODED_BYTES_PER_FILE_BYTE * len(data)
 
-    def root(self) -> Record:
+    def root(self) -> Root:
         try:
-            return Record("", [], self._records(len(self._data), 0))
+            return Root("", [], self._records(len(self._data), 0), self._legacy_strings)
         except (struct.error, ValueError, KeyError):
             cause = f"the FBX file is cut short or corrupt at byte {self._at:,}; export it again"
             raise InputError(self._path, None, cause) from None
@@ -135,7 +142,7 @@ class _BinaryParser:
             return scalar.unpack(self._take(scalar.size))[0]
         if code in b"SR":
             content = self._take(int.from_bytes(self._take(4), "little"))
-            return decode_word(bytes(content)) if code == ord("S") else content
+            return self._string(bytes(content)) if code == ord("S") else content
         kind, (count, encoding, size) = _ARRAYS[code], struct.unpack("<III", self._take(12))
         self._budget -= count * kind.itemsize
         if self._budget < 0:
@@ -143,9 +150,16 @@ class _BinaryParser:
             raise InputError(self._path, None, cause)
         return _Array(self._take(size), kind, count, encoding == 1)
 
+    def _string(self, content: bytes) -> str:
+        text = decode_word(content)
+        if len(text) == len(content) and not text.isascii():
+            self._legacy_strings[self._at - len(content)] = text
+        return text
 
-def _parse_text(text: str, path: Path) -> Record:
-    stack, last = [Record("")], Record("")
+
+def _parse_text(text: str, path: Path) -> Root:
+    root, last = Root(""), Record("")
+    stack: list[Record] = [root]
     for token in _TOKEN.finditer(text):
         if token["colon"]:
             stack[-1].children.append(last := Record(token["word"]))
@@ -164,7 +178,7 @@ def _parse_text(text: str, path: Path) -> Record:
             last.values.append(_Array(token["array"]))
     if len(stack) > 1:
         raise InputError(path, text.count("\n") + 1, "the FBX file is cut short: a '{' is never closed")
-    return stack[0]
+    return root
 
 
 def _word(word: str) -> int | float | str:
