@@ -1,4 +1,4 @@
-"""Follows docs/tutorial.md in the real window, and makes its model and its screenshots.
+"""Follows the two tutorials in the real window, and makes their models and their screenshots.
 
     python -m tools.make_tutorial
 
@@ -17,15 +17,23 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from tools.desktop import EDITED, SLIDER_GRAB, Viewer, x_server
+from tools.desktop import AXIS_X, EDITED, OUTLINE, SLIDER_GRAB, Viewer, x_server
+from tools.room import write_room
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
 SIZE = (1100, 620)
 CAMERA = ("--eye", "9.5,10,17", "--target", "3,-1,-1", "--fov", "50")  # a little closer, and clear of the inspector
-POND, PANEL = (500, 330), (765, 0, *SIZE)
+POND, PANEL = (500, 330), (765, 45, *SIZE)
 
 RADII = ((0.01, -1.2), (3, -0.9), (5.4, -0.05), (6.3, 0.25), (7.8, 0.7), (9.5, 0.8), (11, 0.4), (11.4, -1.2))
 SIDES = 20
+FURNITURE = (
+    ("Table", "wood", (1.5, 0.85, -1), (2.4, 0.1, 1.2)),
+    *((f"Leg{n}", "wood", (0.45 + 2.1 * (n % 2), 0.4, -1.45 + 0.9 * (n // 2)), (0.1, 0.8, 0.1)) for n in range(4)),
+    ("Bench", "wood", (1.5, 0.225, 0.1), (2.2, 0.45, 0.35)),
+    ("Cupboard", "wood", (3.65, 1, -2.8), (0.7, 2, 1.6)),
+    ("Rug", "roof", (-1.5, 0.01, 1.5), (2.6, 0.02, 1.8)),
+)
 
 
 def pond_model():
@@ -78,14 +86,9 @@ def follow(display, folder, shoot=lambda name, viewer: None):
         def drag_slider(number, to_x):
             """Sliders are counted from the top of the inspector."""
 
-            def grabs():
-                places = viewer.find(SLIDER_GRAB, (890, 0, *SIZE))
-                return places[np.flatnonzero(np.diff(places[:, 1], prepend=0) > 3)].tolist()
-
-            viewer.until(lambda: len(grabs()) > number, "the slider")
-            x, y = grabs()[number]
-            viewer.drag((x + 1, y + 5), (to_x, y + 5))
-            viewer.until(lambda: len(viewer.find(EDITED, (400, 8, 600, 40), 30)), "the Save button")
+            x, y = viewer.slider(number)
+            viewer.drag((x, y), (to_x, y))
+            viewer.until(lambda: len(viewer.find(EDITED, (600, 8, 900, 40), 30)), "the Save button")
             viewer.send("mousemove", 600, 2)
 
         def save(expected):
@@ -127,15 +130,63 @@ def follow(display, folder, shoot=lambda name, viewer: None):
         subprocess.run([sys.executable, "-m", "engine", *command], cwd=folder, check=True)
 
 
+def light_the_room(display, folder, shoot):
+    """The steps of docs/tutorial-lighting.md."""
+    shutil.copy(DOCS / "tutorial" / "room.gltf", folder)
+    with Viewer(display, folder, "room.gltf", size=SIZE) as viewer:
+
+        def is_roofed():
+            red, _, blue = viewer.pixels()[300, 550].astype(int)
+            return blue > red + 40
+
+        def settle():
+            """Until the light is baked and the last notice has gone."""
+            pictures = [viewer.pixels()]
+
+            def is_still():
+                pictures.append(viewer.pixels())
+                return len(pictures) > 5 and np.array_equal(pictures[-6], pictures[-1])
+
+            viewer.until(is_still, "a still picture", pause=1)
+
+        viewer.until(is_roofed, "the ceiling")
+        viewer.click(550, 300)
+        viewer.key("Tab")
+        viewer.until(lambda: len(viewer.find(OUTLINE)) > 300, "the outline")
+        settle()
+        shoot("select", viewer)
+        viewer.key("Delete")
+        viewer.until(lambda: not is_roofed(), "the floor")
+        viewer.send("mousemove", 600, 250)
+        viewer.key("l")
+        x, y = viewer.until(lambda: viewer.find(AXIS_X, (300, 100, 760, 500)).tolist(), "the gizmo")[0]
+        viewer.drag((x, y + 1), (x + 10, y), (x + 25, y))
+        settle()
+        shoot("lamp", viewer)
+        viewer.key("Escape")
+        viewer.click(*viewer.button("Light"))
+        x, y = viewer.slider(1)
+        viewer.drag((x, y), (x - 5, y), (x - 15, y))
+        settle()
+        shoot("sun", viewer)
+        viewer.key("b", "ctrl+s")
+        viewer.until((folder / "room.xml").exists, "the level file")
+        assert viewer.quit() == 0
+    print((folder / "room.xml").read_text("utf-8"))
+
+
 def main():
     def shoot(name, viewer):
         picture = Image.fromarray(viewer.pixels())
         picture.save(DOCS / "images" / f"tutorial-{name}.jpg", quality=82, subsampling=0, optimize=True)
 
     (DOCS / "tutorial" / "pond.obj").write_text(pond_model(), "utf-8", newline="\n")
+    write_room(DOCS / "tutorial" / "room.gltf", FURNITURE)
     with tempfile.TemporaryDirectory() as scratch, x_server() as display:
         (folder := Path(scratch, "pond")).mkdir()
         follow(display, folder, shoot)
+        (folder := Path(scratch, "room")).mkdir()
+        light_the_room(display, folder, shoot)
 
 
 if __name__ == "__main__":

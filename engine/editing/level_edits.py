@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from engine.core.arrays import Vec3
 from engine.core.diagnostics import InputError, Report
 from engine.editing.document import relative_name, unused_name
 from engine.editing.history import Swap
@@ -140,11 +141,12 @@ class LevelEdits:
                     self._document.remove(own)
             self._document.add(root, "object", {"name": pattern, attribute: value})
 
-    def keep_viewpoint(self, camera: Camera, taken: Collection[str] = ()) -> Node:
+    def keep_viewpoint(self, camera: Camera, taken: Collection[str] = (), sun: Vec3 | None = None) -> Node:
         """`taken` holds the names of the models' cameras."""
         name = self._unused("viewpoint", "View 1", taken)
+        values = {"name": name, **camera_values(camera)}
         with self._step(f"keeping {name}"):
-            return self._document.add(self._document.root, "viewpoint", {"name": name, **camera_values(camera)})
+            return self._document.add(self._document.root, "viewpoint", values | ({"sun": rounded(sun)} if sun else {}))
 
     def reorder(self, node: Node, step: int) -> None:
         """Move an element one place earlier (-1) or later (1) among those of its kind."""

@@ -78,7 +78,9 @@ class Preview:
 
     def _viewpoints(self, node: Node) -> bool:
         entries = [(each, read_element(each).viewpoints[0]) for each in (node.parent or node).all("viewpoint")]
-        own = {each: Viewpoint(entry.name, entry.caption, Camera(**entry.camera)) for each, entry in entries}
+        own = {
+            each: Viewpoint(entry.name, entry.caption, Camera(**entry.camera), sun=entry.sun) for each, entry in entries
+        }
         self._contents.replace_viewpoints(own)
         return True
 

@@ -48,10 +48,13 @@ class App:
 
     def run(self) -> None:
         """Raises KeyboardInterrupt after Ctrl+C. The copy of unsaved edits is deleted only on a request to quit."""
-        with self._resources, self._counting_interrupts():
+        with contextlib.closing(self), self._counting_interrupts():
             while not self.session.take_request("close"):
                 self.step()
             self.session.recovery.clear()
+
+    def close(self) -> None:
+        self._resources.close()
 
     def step(self) -> None:
         """One turn of the loop."""

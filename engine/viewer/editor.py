@@ -151,12 +151,14 @@ class Editor:
         if self._live.loaded:
             with self.attempt():
                 taken = [viewpoint.name for viewpoint in self._live.viewpoints]
-                node = self.edits.keep_viewpoint(self._controls.camera, taken)
+                node = self.edits.keep_viewpoint(self._controls.camera, taken, self._live.view_sun.direction)
                 self._selection.choose(Item("viewpoint", node=node))
                 self._messages.say(f"Kept this view as '{node.get('name')}'. Rename it on the Views page.")
 
     def set_surroundings(self, tag: str, **values: Any) -> None:
         """A <sun> replaces a model's sun as a whole, so a new one starts as a copy of the sun that is shown."""
+        if tag == "sun":
+            self._live.view_sun.show(self._live.scene, None)
         initial, sun = {}, self._live.scene.sun
         if tag == "sun" and sun and sun != Sun():
             initial = {

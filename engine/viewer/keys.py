@@ -12,6 +12,7 @@ KEYS = (
     ("Space", "Jump"),
     ("Home", "Back to the first view"),
     ("1 to 9, 0", "Fly to the level's viewpoints"),
+    ("PgUp PgDn", "Fly to the previous or the next viewpoint"),
     ("B", "Keep this view as a viewpoint"),
     ("Tab", "Show or hide the outliner"),
     ("L", "Add a lamp on the surface under the pointer"),

@@ -18,13 +18,13 @@ class NoDisplayError(InputError):
 class Staging(Protocol):
     """What overrides the level's own surroundings and camera."""
 
-    def apply_surroundings(self, scene: Scene) -> None: ...
+    def apply_surroundings(self, scene: Scene, viewpoints: Sequence[Viewpoint] = ()) -> None: ...
 
     def camera(self, scene: Scene, aspect: float, viewpoints: Sequence[Viewpoint] = ()) -> Camera: ...
 
 
 class AsLoaded:
-    def apply_surroundings(self, scene: Scene) -> None:
+    def apply_surroundings(self, scene: Scene, viewpoints: Sequence[Viewpoint] = ()) -> None:
         pass
 
     def camera(self, scene: Scene, aspect: float, viewpoints: Sequence[Viewpoint] = ()) -> Camera:

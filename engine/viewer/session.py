@@ -6,7 +6,7 @@ from typing import Any, Literal, get_args
 
 import numpy as np
 
-from engine.core.arrays import Floats
+from engine.core.arrays import Floats, Vec3
 from engine.core.diagnostics import InputError
 from engine.core.user_cache import cache_folder
 from engine.editing.contents import Item
@@ -18,6 +18,7 @@ from engine.render.settings import DebugView
 from engine.scene.camera import Camera
 from engine.scene.collision.collider import Pick
 from engine.scene.material import Material
+from engine.scene.scene import Scene
 from engine.viewer.controls import Controls, Mode
 from engine.viewer.editor import Editor
 from engine.viewer.live.floor import LiveFloor
@@ -46,6 +47,8 @@ class Session:
         self.recovery = Recovery(self.live.workspace, cache_folder("unsaved"))
         self._requests: set[Request] = set()
         self._staging = options.staging
+        self._visited: int | None = None
+        self._home_sun: Vec3 | None = None
 
     @property
     def progress(self) -> tuple[str, float] | None:
@@ -96,6 +99,11 @@ class Session:
             self.panels.open("Navmesh")
         scene.camera = scene.camera or (live.level.start if live.level else None)
         self.controls.start_at(self._staging.camera(scene, self.controls.aspect, live.viewpoints))
+        staged = Scene()  # shows which sun the flags ask for, and leaves the level's own alone
+        staged.sun = None
+        self._staging.apply_surroundings(staged, live.viewpoints)
+        self._home_sun = staged.sun.direction if staged.sun else None
+        self._show_sun(self._home_sun)
 
     def click(self, x: float, y: float) -> None:
         """At a point of the picture, from (0, 0) to (1, 1)."""
@@ -147,7 +155,22 @@ class Session:
 
     def visit(self, number: int) -> None:
         if number < len(self.live.viewpoints):
-            self.controls.visit(self.live.viewpoints[number])
+            self.controls.visit(viewpoint := self.live.viewpoints[number])
+            self._visited = number
+            self._show_sun(viewpoint.sun)
+
+    def visit_next(self, step: int) -> None:
+        if count := len(self.live.viewpoints):
+            self.visit((((-1 if step > 0 else 0) if self._visited is None else self._visited) + step) % count)
+
+    def go_home(self) -> None:
+        self.controls.go_home()
+        self._show_sun(self._home_sun)
+
+    def _show_sun(self, direction: Vec3 | None) -> None:
+        if direction != self.live.view_sun.direction:
+            self.live.view_sun.show(self.live.scene, direction)
+            self.live.touch()
 
     def visit_problem(self, problem: Problem) -> None:
         self.live.navmesh.choose(problem)

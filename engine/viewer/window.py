@@ -123,12 +123,12 @@ class Window:
                 return
             for modifier, keys in _MODIFIERS.items():
                 if key in keys:
-                    self._add("key", modifier, any(glfw.get_key(self._handle, side) for side in keys))
+                    self.add_event("key", modifier, any(glfw.get_key(self._handle, side) for side in keys))
             if action == glfw.PRESS:
                 is_chord = bool(mods & (glfw.MOD_CONTROL | glfw.MOD_SUPER))
                 self._pressed_as[scancode] = _meaning(key, glfw.get_key_name(key, scancode), is_chord)
             if meaning := self._pressed_as.get(scancode):
-                self._add("key", meaning, action == glfw.PRESS)
+                self.add_event("key", meaning, action == glfw.PRESS)
 
         def on_drop(_: Any, paths: list[str]) -> None:
             self._dropped += [(Path(path), glfw.get_cursor_pos(self._handle)) for path in paths]
@@ -136,16 +136,16 @@ class Window:
 
         def on_button(_: Any, button: int, action: int, _mods: int) -> None:
             if button <= glfw.MOUSE_BUTTON_MIDDLE:
-                self._add("button", button, action == glfw.PRESS)
+                self.add_event("button", button, action == glfw.PRESS)
 
-        self._add("move", *glfw.get_cursor_pos(self._handle))
+        self.add_event("move", *glfw.get_cursor_pos(self._handle))
         glfw.set_key_callback(self._handle, on_key)
         glfw.set_drop_callback(self._handle, on_drop)  # type: ignore[arg-type]
         glfw.set_mouse_button_callback(self._handle, on_button)
-        glfw.set_char_callback(self._handle, lambda _, character: self._add("text", character))
-        glfw.set_scroll_callback(self._handle, lambda _, x, y: self._add("wheel", x, y))
-        glfw.set_cursor_pos_callback(self._handle, lambda _, x, y: self._add("move", x, y))
-        glfw.set_window_focus_callback(self._handle, lambda _, focused: self._add("focus", bool(focused)))
+        glfw.set_char_callback(self._handle, lambda _, character: self.add_event("text", character))
+        glfw.set_scroll_callback(self._handle, lambda _, x, y: self.add_event("wheel", x, y))
+        glfw.set_cursor_pos_callback(self._handle, lambda _, x, y: self.add_event("move", x, y))
+        glfw.set_window_focus_callback(self._handle, lambda _, focused: self.add_event("focus", bool(focused)))
         for on_change in (
             glfw.set_framebuffer_size_callback,
             glfw.set_window_refresh_callback,
@@ -155,7 +155,7 @@ class Window:
         ):
             on_change(self._handle, lambda *_: self.redraw())
 
-    def _add(self, kind: str, *values: Any) -> None:
+    def add_event(self, kind: str, *values: Any) -> None:
         self._events.append((kind, values))
         self.redraw()
 

@@ -10,8 +10,8 @@ from engine.core.diagnostics import InputError
 from engine.editing.level_edits import is_placement
 from engine.scene.camera import Camera
 from engine.scene.environment import PointLight
-from tests.support.editing import write_room
 from tests.support.levels import floor, wall
+from tools.room import write_room
 
 LEVEL = """<?xml version="1.0"?>
 <!-- Le café -->

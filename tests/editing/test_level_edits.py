@@ -6,8 +6,8 @@ from engine.editing.outliner import Outliner
 from engine.editing.recovery import Recovery
 from engine.scene.camera import Camera
 from engine.scene.environment import PointLight
-from tests.support.editing import write_room
 from tests.support.levels import floor, wall
+from tools.room import write_room
 
 
 def drawn(scene):

@@ -5,10 +5,10 @@ import subprocess
 
 import numpy as np
 
-from tests.support.editing import write_room
 from tests.support.levels import GREEN, RED, floor, picture, wall
 from tests.support.tools import require_tool
 from tools.desktop import AXIS_X, OUTLINE, PATIENCE
+from tools.room import write_room
 
 PLAIN = ("--unlit", "--background", "0.2,0.2,0.2")
 FACING = (*PLAIN, "--eye", "0,0,3", "--target", "0,0,0", "--fov", "90")

@@ -12,10 +12,10 @@ from engine.scene.camera import Camera
 from engine.viewer.controls import Motion
 from engine.viewer.options import ViewerOptions
 from engine.viewer.session import Session
-from tests.support.editing import write_room
 from tests.support.gl import FRONT, assert_color, live_gl_objects, shoot
 from tests.support.levels import BLUE, GREEN, RED, floor, wall
 from tests.support.navmeshes import plan
+from tools.room import write_room
 
 HOOK = "void surface(inout Surface s) {{ s.color *= {}; }}"
 
@@ -256,3 +256,14 @@ def test_the_walker_starts_on_a_floor_that_is_drawn(opened, folder):
     session.controls.start_at(Camera((0, 4, 0), (0, 4, -1)))
     session.set_mode("walk")
     assert session.controls.walker.position[1] == pytest.approx(0)
+
+
+def test_a_viewpoints_sun_shines_while_it_is_visited_and_is_no_edit(opened, folder):
+    folder.model()
+    views = '<viewpoint name="dusk" eye="0 0 3" target="0 0 0" sun="1 0 0"/><viewpoint name="day" eye="0 0 4" target="0 0 0"/>'
+    session = opened(folder.level(f'<model file="wall.obj"/><sun direction="0 1 0"/>{views}').name)
+    for direction in ((1, 0, 0), (0, 1, 0), (1, 0, 0)):
+        session.visit_next(1)
+        reload(session)
+        assert session.live.scene.sun.direction == direction
+    assert not session.live.workspace.edited

@@ -24,6 +24,7 @@ from engine.scene.scene import Scene
 from engine.shading.features import TEXTURED
 from engine.viewer.live.loading import BackgroundLoader, Loaded, as_diagnostics, counterpart
 from engine.viewer.live.navmesh import LiveNavmesh
+from engine.viewer.live.view_sun import ViewSun
 from engine.viewer.live.watcher import Watcher
 from engine.viewer.live.worker import Task, Worker
 from engine.viewer.options import ViewerOptions
@@ -43,6 +44,7 @@ class LiveLevel:
         self.scene = Scene(_EMPTY_BACKGROUND)
         self.loaded: Loaded | None = None
         self.navmesh = LiveNavmesh(options.level.up)
+        self.view_sun = ViewSun()
         self.workspace = Workspace(path, options.level.up, self._on_change)
         self.materials = MaterialEdits(self.workspace)
         self.errors: tuple[Diagnostic, ...] = ()
@@ -139,6 +141,8 @@ class LiveLevel:
 
     def _on_change(self, command: Command) -> None:
         self._unshown.append(command)
+        if command.node.tag == "sun":
+            self.view_sun.show(self.scene, None)
         if self._worker.is_busy:
             self._since_load.append(command)
         if isinstance(command, SetAttribute) and command.node.tag in SURROUNDINGS:
@@ -198,6 +202,7 @@ class LiveLevel:
                 _look_like(material, good)
         self.loaded, self.scene, self._preview = loaded, level.scene, Preview(loaded.contents)
         self._preview.show(command for command in self._over_flags.values() if _is_written(command))
+        self.view_sun.show(self.scene, self.view_sun.direction)
         self._unshown += self._since_load
 
 

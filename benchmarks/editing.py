@@ -1,0 +1,136 @@
+"""Editing in the real window at 1280x720: the cost of a drag, the longest wait during a load, and a large outliner.
+
+    python -m benchmarks.editing [drag] [load] [outliner] [--frames N] [--triangles N] [--objects N]
+
+It needs Xvfb. Dragged and usual frames alternate in short runs, and each figure is a median.
+"""
+
+import argparse
+import contextlib
+import os
+import statistics
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import trimesh
+
+from benchmarks.raycast import hills
+from engine.demo import LEVEL
+from engine.editing.contents import Item
+from engine.editing.gizmo import Projection
+from engine.viewer.app import App
+from engine.viewer.options import ViewerOptions
+from engine.viewer.window import Window
+from tools.desktop import x_server
+
+SIZE = (1280, 720)
+TRIANGLE = "o part{0}\nv {1} 0 {2}\nv {1} 1 {2}\nv {1}.5 0 {2}\nf -3 -2 -1\n"
+
+
+@contextlib.contextmanager
+def opened(path):
+    window = Window("Shadewright", SIZE)
+    with contextlib.closing(window), contextlib.closing(App(window, path, ViewerOptions())) as app:
+        settle(app)
+        yield app, window
+
+
+def settle(app):
+    """Until the level is loaded and its light is baked."""
+    for _ in range(3):
+        app.step()
+        while app.session.progress:
+            app.step()
+
+
+def timed_step(app, window):
+    window.redraw()
+    start = time.perf_counter()
+    app.step()
+    return (time.perf_counter() - start) * 1000
+
+
+def drag(arguments, _folder):
+    with opened(LEVEL) as (app, window):
+        session = app.session
+        projection = Projection(session.controls.camera, SIZE)
+        instances = [node for nodes in session.live.contents.elements.models.values() for node in nodes]
+        for kind, nodes in (("lamp", session.live.workspace.level.root.all("light")), ("instance", instances)):
+            places = projection.to_screen([session.editor.position_of(node) for node in nodes])
+            nearest = int(np.nanargmin(np.linalg.norm(places - np.divide(SIZE, 2), axis=1)))
+            usual, dragged = [], []
+            for _ in range(3):
+                session.dismiss()
+                settle(app)
+                usual += [timed_step(app, window) for _ in range(arguments.frames)]
+                session.select(Item(kind, node=nodes[nearest]))
+                start = session.editor.position_of(nodes[nearest])
+                x, y = projection.to_screen(start) - (0, 60)  # on the upward arrow
+                for event in (("move", x, y), ("button", 0, True), ("move", x, y - 1)):
+                    window.add_event(*event)
+                    app.step()
+                for number in range(arguments.frames):
+                    window.add_event("move", x, y - 2 - number)
+                    dragged.append(timed_step(app, window))
+                window.add_event("button", 0, False)
+                app.step()
+                assert session.editor.position_of(nodes[nearest])[1] > start[1], "the drag missed the gizmo"
+                session.editor.undo()
+            usual, dragged = statistics.median(usual), statistics.median(dragged)
+            print(f"dragging one {kind}: {dragged:.0f} ms a frame, {dragged / usual:.2f}x the usual {usual:.0f} ms")
+
+
+def load(arguments, folder):
+    mesh = hills(round((arguments.triangles / 2) ** 0.5), 100)
+    for suffix in ("glb", "obj"):
+        path = folder / f"land.{suffix}"
+        trimesh.creation.box().export(path)
+        data = trimesh.Trimesh(mesh.positions, mesh.triangles, process=False).export(file_type=suffix)
+        with opened(path) as (app, window):
+            before, waits = app.session.live.level, []
+            path.write_bytes(data.encode() if isinstance(data, str) else data)
+            while app.session.live.level is before:
+                waits.append(timed_step(app, window))
+            *during, last = waits
+            print(
+                f"loading {len(mesh.triangles):,} triangles of {suffix}: {sum(during) / 1000:.1f} s, "
+                f"longest wait {max(during):.0f} ms; then {last:.0f} ms to upload and draw it"
+            )
+
+
+def outliner(arguments, folder):
+    path = folder / "parts.obj"
+    path.write_text("".join(TRIANGLE.format(n, n % 300, n // 300) for n in range(arguments.objects)), "utf-8")
+    level = folder / "parts.xml"
+    level.write_text('<level><model file="parts.obj"/></level>', "utf-8")
+    with opened(level) as (app, window):
+        closed = statistics.median(timed_step(app, window) for _ in range(20))
+        app.session.panels.show("outliner")
+        first, *shown = (timed_step(app, window) for _ in range(20))
+        start = time.perf_counter()
+        app.session.live.loaded.outliner.rows(app.session.live.workspace.level.root, "part12", ())
+        print(
+            f"outliner of {arguments.objects:,} objects: {first:.0f} ms to open, then {statistics.median(shown):.0f} ms "
+            f"a frame against {closed:.0f} ms without it; a search takes {(time.perf_counter() - start) * 1000:.0f} ms"
+        )
+
+
+def main():
+    parts = {part.__name__: part for part in (drag, load, outliner)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", default=list(parts))
+    parser.add_argument("--frames", type=int, default=8)
+    parser.add_argument("--triangles", type=int, default=1_000_000)
+    parser.add_argument("--objects", type=int, default=100_000)
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch, x_server(SIZE) as display:
+        os.environ.update(DISPLAY=display, SHADEWRIGHT_CACHE=str(Path(scratch, "cache")))
+        (folder := Path(scratch, "level")).mkdir()
+        for name in arguments.parts:
+            parts[name](arguments, folder)
+
+
+if __name__ == "__main__":
+    main()
