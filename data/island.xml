@@ -1,6 +1,6 @@
 <?xml version="1.0"?>
 <!-- The showcase. tools/make_assets.py writes this file; material.xml, beside it, gives the look. -->
-<level version="1">
+<level version="2">
   <!-- An afternoon sun, and haze that starts beyond the village. -->
   <sun direction="-0.78 0.45 0.44" color="#ffe7c2" intensity="1.4"/>
   <sky clouds="0.4" intensity="1.25"/>
@@ -11,7 +11,7 @@
   <viewpoint name="harbour" eye="8 14 76" target="3.5 13.5 0" fov="48"
     caption="The island village. Each thing in it is a few lines of data/material.xml"/>
   <viewpoint name="jetty" eye="-7.5 3.4 44" target="7 5 22" fov="48"
-    caption="Waves, foam and floating boats: ocean.vs and ocean.fs"/>
+    caption="Reflection, refraction and foam from the water shader, and floating boats"/>
   <viewpoint name="square" eye="-5.4 3.8 9.6" target="-8 5.6 -6" fov="56"
     caption="Lanterns, and houses with three levels of detail"/>
   <viewpoint name="campfire" eye="-15.4 2.5 24" target="-25 4.9 11" fov="52"
@@ -26,6 +26,12 @@
     caption="LIT, TEXTURED, SHADOWED and CASTS_SHADOW are independent"/>
   <viewpoint name="forest" eye="70 46 128" target="0 18 -24" fov="38"
     caption="Thousands of trees, scattered from seeds"/>
+  <viewpoint name="tavern" eye="7.25 3.85 12.4" target="4.68 3.55 6.4" fov="58"
+    caption="Lamps with shadows, bounce light, stained glass, a mirror, a sprite sheet and a clip"/>
+  <viewpoint name="materials" eye="-62.76 6.83 18" target="-56.05 6.23 21.57" fov="46"
+    caption="Glass, varnish, cloth, and the bundled shaders toon, triplanar, splat and dissolve"/>
+  <viewpoint name="dusk" eye="13 2.6 45" target="-6 6.5 10" fov="50" sun="-0.95 0.035 -0.2"
+    caption="The same level under a low sun"/>
 
   <!-- The terrain is four models, so that each kind of plant can be scattered on its own. -->
   <model file="assets/models/ground.obj"/>
@@ -72,12 +78,11 @@
     <instance position="27.5 4.45 -16" rotation="-18"/>
     <instance position="43.5 3.6 5" rotation="-42"/>
   </model>
-  <model file="assets/models/boathouse.obj" radii="radii.dat">
-    <instance position="6.5 1.9 8.5" rotation="-14"/>
-    <instance position="-30 3.14 1" rotation="16"/>
-  </model>
   <model file="assets/models/chapel.obj" radii="radii.dat">
     <instance position="-17 5.85 -25"/>
+  </model>
+  <model file="assets/models/boathouse.obj" radii="radii.dat">
+    <instance position="-30 3.14 1" rotation="16"/>
   </model>
   <model file="assets/models/smoke.obj">
     <instance position="-5.43 12.34 -11.05"/>
@@ -86,6 +91,7 @@
     <instance position="29.42 10.97 -16.08"/>
     <instance position="40.17 12.79 -9.7"/>
     <instance position="45.29 10.12 5.71"/>
+    <instance position="6.59 10.5 5.33"/>
   </model>
   <model file="assets/models/glasshouse.obj" position="28.5 2.28 -3.5" rotation="-12" radii="radii.dat"/>
   <model file="assets/models/lighthouse.obj" position="38.5 7.13 24" rotation="-50"/>
@@ -96,33 +102,39 @@
   <model file="assets/models/jetty.obj"/>
   <model file="assets/models/dressing.obj"/>
 
+  <!-- The tavern. The clock's file brings its clip. -->
+  <model file="assets/models/tavern.obj" position="5.6 2.2 8.9" rotation="-14"/>
+  <model file="assets/models/clock.glb" position="4.42 2.2 5.15" rotation="-14"/>
+  <light position="6.36 2.95 6.26" color="#ff8c3a" intensity="2.2" range="6"/>
+  <light position="6.01 4.7 9.31" color="#ffc585" intensity="2.6" range="7"/>
+
   <!-- Lanterns and the fire. -->
   <model file="assets/models/lantern.obj">
-    <instance position="-1 1.72 11.4"/>
+    <instance position="-1 1.8 11.4"/>
     <instance position="-12.6 1.92 5.4"/>
     <instance position="-0.6 1.9 4.6"/>
     <instance position="-13.4 2.22 -4.6"/>
     <instance position="-2.6 2.45 -5.6"/>
-    <instance position="9.6 1.9 5"/>
+    <instance position="10.9 1.9 5"/>
     <instance position="20.4 1.99 1"/>
     <instance position="-27 2.32 9.4"/>
     <instance position="36.4 5.03 17"/>
     <instance position="-3.85 1.45 23.5"/>
     <instance position="-3.85 1.45 33.3"/>
   </model>
-  <light position="-1 4.27 11.4" color="#ffb860" intensity="6" range="3.2"/>
-  <light position="-12.6 4.47 5.4" color="#ffb860" intensity="6" range="3.2"/>
-  <light position="-0.6 4.45 4.6" color="#ffb860" intensity="6" range="3.2"/>
-  <light position="-13.4 4.77 -4.6" color="#ffb860" intensity="6" range="3.2"/>
-  <light position="-2.6 5 -5.6" color="#ffb860" intensity="6" range="3.2"/>
-  <light position="9.6 4.45 5" color="#ffb860" intensity="6" range="3.2"/>
-  <light position="20.4 4.54 1" color="#ffb860" intensity="6" range="3.2"/>
-  <light position="-27 4.87 9.4" color="#ffb860" intensity="6" range="3.2"/>
-  <light position="36.4 7.58 17" color="#ffb860" intensity="6" range="3.2"/>
-  <light position="-3.85 4 23.5" color="#ffb860" intensity="6" range="3.2"/>
-  <light position="-3.85 4 33.3" color="#ffb860" intensity="6" range="3.2"/>
+  <light position="-1 4.35 11.4" color="#ffb860" intensity="2.4" range="6" shadows="false"/>
+  <light position="-12.6 4.47 5.4" color="#ffb860" intensity="2.4" range="6" shadows="false"/>
+  <light position="-0.6 4.45 4.6" color="#ffb860" intensity="2.4" range="6" shadows="false"/>
+  <light position="-13.4 4.77 -4.6" color="#ffb860" intensity="2.4" range="6" shadows="false"/>
+  <light position="-2.6 5 -5.6" color="#ffb860" intensity="2.4" range="6" shadows="false"/>
+  <light position="10.9 4.45 5" color="#ffb860" intensity="2.4" range="6" shadows="false"/>
+  <light position="20.4 4.54 1" color="#ffb860" intensity="2.4" range="6" shadows="false"/>
+  <light position="-27 4.87 9.4" color="#ffb860" intensity="2.4" range="6" shadows="false"/>
+  <light position="36.4 7.58 17" color="#ffb860" intensity="2.4" range="6" shadows="false"/>
+  <light position="-3.85 4 23.5" color="#ffb860" intensity="2.4" range="6" shadows="false"/>
+  <light position="-3.85 4 33.3" color="#ffb860" intensity="2.4" range="6" shadows="false"/>
   <model file="assets/models/campfire.obj" position="-19 0.88 18.6"/>
-  <light position="-19 1.98 18.6" color="#ff8a30" intensity="3" range="5"/>
+  <light position="-19 1.98 18.6" color="#ff8a30" intensity="2" range="6" shadows="false"/>
 
   <!-- The yard and the gallery. -->
   <model file="assets/models/yard.obj" position="28.5 2.12 9" rotation="0"/>

@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <!-- Run `shadewright view level.xml`, then edit this file or any other here and save: the window follows.
      data/material.xml gives the surfaces their look. -->
-<level version="1">
+<level version="2">
   <sun direction="-0.7 0.55 0.5" color="#ffeccf" intensity="1.25"/>
   <sky clouds="0.4" intensity="1.25"/>
   <fog start="60" end="400"/>

@@ -12,9 +12,9 @@ from engine import compile_ini
 
 from . import (
     cliffs,
+    furniture,
     gallery,
     houses,
-    landform,
     landmarks,
     level,
     navmesh,
@@ -23,6 +23,7 @@ from . import (
     scenery,
     site,
     starter,
+    tavern,
     terrain,
     textures,
     water,
@@ -45,10 +46,9 @@ def _images() -> dict[str, Maker]:
         textures.tiles, textures.planks, textures.masonry, textures.crate, textures.crown, textures.lawn, textures.leaf,
         textures.ground_detail, textures.waterfall, terrain.ground_map, gallery.labels, gallery.toon_ramp,
         gallery.marble, gallery.band_depths, gallery.globe_heights, gallery.checks, gallery.compass,
-        gallery.surroundings,
+        gallery.surroundings, textures.hearth, textures.moss,
     )  # fmt: skip
     images: dict[str, Callable[[], Array]] = {make.__name__: make for make in plain}
-    images["shore"] = partial(water.island_shore, scenery.SEA_ROCKS)
     images |= {f"fire{n}": partial(textures.fire, n) for n in range(textures.FIRE_FRAMES)}
     images |= {f"ripples{n}": partial(textures.ripples, n) for n in range(textures.RIPPLE_FRAMES)}
     files: dict[str, Maker] = {
@@ -75,13 +75,13 @@ def _models() -> dict[str, Maker]:
     plain = (
         landmarks.lighthouse, landmarks.windmill, landmarks.sails, landmarks.fountain,
         landmarks.bridge, landmarks.jetty, props.sailboat, props.rowboat, props.lantern, props.campfire, props.smoke,
-        props.gull, props.crate, plants.tuft, plants.flowers, plants.boulder,
+        props.gull, props.crate, plants.tuft, plants.flowers, plants.boulder, tavern.tavern,
     )  # fmt: skip
     models: dict[str, Callable[[], Shape]] = {make.__name__: make for make in plain}
     ground = cache(terrain.ground_models)
     models |= {name: partial(lambda zone: ground()[zone], name) for name in terrain.ZONES}
     models |= {
-        "sea": partial(water.sea, 1000, 45, landform.height),
+        "sea": partial(water.sea, "sea", 1000, 0),
         "stream": water.fresh_water,
         "isles": terrain.far_isles,
         "cliffs": cliffs.cliffs,
@@ -106,8 +106,9 @@ def catalog() -> dict[str, Maker]:
         **_images(),
         **_models(),
         **_model("islet", starter.islet, "assets/starter/models"),
-        **_model("sea", partial(water.sea, 400, 20), "assets/starter/models"),
+        **_model("sea", partial(water.sea, "ocean", 400, 20), "assets/starter/models"),
         "assets/starter/images/shore.png": partial(_image_bytes, starter.shore, "PNG"),
+        "assets/models/clock.glb": furniture.clock,
         "assets/navmesh/Infantry.obj": lambda: navmesh.navmesh_text().encode(),
         "data/island.xml": lambda: level.level_text().encode(),
         **{f"data/{name}.dat": partial(compile_ini, ROOT / f"data/{name}.ini") for name in ("radii", "animations")},

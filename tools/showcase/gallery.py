@@ -1,4 +1,4 @@
-"""The gallery: one exhibit for each kind of sampler, and a stand with every combination of the four flags."""
+"""The gallery: a row of samplers, a row of materials, and a stand with every combination of the four flags."""
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
@@ -6,10 +6,10 @@ from PIL import Image, ImageDraw, ImageFont
 from . import site
 from .noise import Array, Point, blend, curve, noise, smooth
 from .palette import CREAM, GOLD, IRON, LUSH_GRASS, NAVY, STONE, TEAL, WHITE, rgb
-from .shape import Shape, rotation, unit
-from .solids import UNIT_SQUARE, ball, box, lathe, panel, sheet
+from .shape import Face, Shape, rotation, unit
+from .solids import UNIT_SQUARE, ball, box, lathe, lump, panel, sheet
 
-SAMPLERS_AT, FLAGS_AT = (-6.4, 0, -3), (6.6, 0, -0.5)
+SAMPLERS_AT, FLAGS_AT, MATERIALS_AT = (-6.4, 0, -3), (6.6, 0, -0.5), (-5.6, 0, 5.3)
 _SAMPLERS = (
     ("sampler1D", "toon ramp"),
     ("sampler2D", "picture"),
@@ -18,8 +18,19 @@ _SAMPLERS = (
     ("sampler1DShadow", "rising bands"),
     ("sampler2DShadow", "rising sea"),
 )
+_MATERIALS = (
+    ("transmission", "glass"),
+    ("roughness", "frosted glass"),
+    ("clearcoat", "car paint"),
+    ("sheen", "velvet"),
+    ("toon", "bands and ink"),
+    ("triplanar", "no UVs"),
+    ("splat", "painted layers"),
+    ("dissolve", "burns away"),
+)
+_TITLES = (*_SAMPLERS, *_MATERIALS)
 _FLAGS = ("LIT", "TEXTURED", "SHADOWED", "CASTS_SHADOW")
-_LABEL, _COLUMNS, _ROWS = (320, 96), 3, 8
+_LABEL, _COLUMNS, _ROWS = (320, 96), 3, 10
 _PLAIN = np.ones(3)
 
 
@@ -28,14 +39,14 @@ def labels() -> Array:
     image = Image.new("RGB", (width * _COLUMNS, height * _ROWS), "#22344d")
     draw = ImageDraw.Draw(image)
     large, small = ImageFont.load_default(35), ImageFont.load_default(25)
-    for number in range(len(_SAMPLERS) + 16):
+    for number in range(len(_TITLES) + 16):
         x, y = number % _COLUMNS * width, number // _COLUMNS * height
-        if number < len(_SAMPLERS):
-            draw.text((x + width / 2, y + 33), _SAMPLERS[number][0], "#ffffff", large, "mm")
-            draw.text((x + width / 2, y + 71), _SAMPLERS[number][1], "#f2c566", small, "mm")
+        if number < len(_TITLES):
+            draw.text((x + width / 2, y + 33), _TITLES[number][0], "#ffffff", large, "mm")
+            draw.text((x + width / 2, y + 71), _TITLES[number][1], "#f2c566", small, "mm")
             continue
         for bit, (word, left, top) in enumerate(zip(_FLAGS, (78, 226, 78, 226), (30, 30, 68, 68), strict=True)):
-            on = (number - len(_SAMPLERS)) >> bit & 1
+            on = (number - len(_TITLES)) >> bit & 1
             draw.text(
                 (x + left, y + top),
                 word.partition("_")[0],
@@ -52,14 +63,14 @@ def _label(number: int, width: float, at: Point) -> Shape:
     return panel("labels", _PLAIN, (width, width * _LABEL[1] / _LABEL[0]), at, (cell + UNIT_SQUARE) / (_COLUMNS, _ROWS))
 
 
-def _knot(sides: int) -> Shape:
+def _knot(material: str, sides: int) -> Shape:
     t = np.linspace(0, 2 * np.pi, 6 * sides + 1)
     line = np.column_stack([np.sin(t) + 2 * np.sin(2 * t), np.cos(t) - 2 * np.cos(2 * t), -1.2 * np.sin(3 * t)])
     along = unit(np.column_stack([np.cos(t) + 4 * np.cos(2 * t), 4 * np.sin(2 * t) - np.sin(t), -3.6 * np.cos(3 * t)]))
     side = unit(np.cross(along, (0, 0, 1)))
     turn = np.linspace(0, 2 * np.pi, sides + 1)[:, None]
     points = line[:, None] + 0.72 * (side[:, None] * np.cos(turn) + np.cross(along, side)[:, None] * np.sin(turn))
-    return sheet("toon", _PLAIN, points * 0.175 + (0, 0.6, 0))
+    return sheet(material, _PLAIN, points * 0.175 + (0, 0.6, 0))
 
 
 def _samplers(sides: int) -> Shape:
@@ -67,18 +78,72 @@ def _samplers(sides: int) -> Shape:
     egg = curve([(0, 0), (0.5, 0.03), (0.5, 0.7), (0.2, 1.2), (0, 1.22)], 2)
     cube = box("picture", _PLAIN, (0.8, 0.8, 0.8)).changed(lambda face: face._replace(uvs=np.array(UNIT_SQUARE)))
     exhibits = (
-        _knot(sides // 2),
+        _knot("toon", sides // 2),
         cube.moved(yaw=35),
         lathe("marble_vase", _PLAIN, [*vase, (0.25, 1.27), (0, 1.05)], sides, rounded=True),
         ball("mirror", _PLAIN, 0.58, sides).moved((0, 0.58, 0)),
         lathe("bands", _PLAIN, egg, sides, rounded=True, repeats=(1, 1)),
         ball("globe", _PLAIN, 0.56, sides, (1, 1)).moved((0, 0.56, 0), 180, 0, 15),
     )
+    return _row(exhibits, 0)
+
+
+def _materials(sides: int) -> Shape:
+    """Before a striped wall, which glass bends and blurs."""
+    sphere = ball("paint", _PLAIN, 0.56, sides).moved((0, 0.56, 0))
+    urn = curve([(0.3, 0), (0.2, 0.1), (0.52, 0.5), (0.46, 0.85), (0.2, 1.05), (0.3, 1.22)], 2)
+    drape = sphere.changed(
+        lambda face: face._replace(points=_draped(face.points), normals=_draped_normals(face.points))
+    )
+    rock = lump("mossy_stone", _PLAIN, 3, 0.12, fine=True).moved((0, 0.52, 0), scale=0.58)
+    exhibits = (
+        sphere.made_of("clear_glass"),
+        sphere.made_of("frosted_glass"),
+        lathe("car_paint", _PLAIN, [*urn, (0.24, 1.21), (0, 1.05)], sides, rounded=True),
+        drape.made_of("velvet"),
+        _knot("cartoon", sides // 2),
+        rock,
+        sphere.made_of("layers").painted(_layer_weights),
+        sphere.made_of("burning"),
+    )
+    wall = box("masonry", WHITE, (11.2, 1.5, 0.3), (0, -0.1, -0.75), foot=0.75)
+    wall += box("paint", STONE * 1.1, (11.4, 0.14, 0.42), (0, 2.5, -0.75), caps="both")
+    for number in range(40):
+        wall += box(
+            "paint", CREAM if number % 2 else NAVY * 1.25, (0.28, 1.1, 0.26), (0.28 * number - 5.46, 1.4, -0.75)
+        )
+    return wall + _row(exhibits, len(_SAMPLERS)).moved(scale=0.86)
+
+
+def _draped(points: Array) -> Array:
+    """A ball with folds, as of cloth thrown over it."""
+    x, y, z = points.T
+    folds = 1 + 0.1 * np.sin(5 * np.arctan2(x, z) + 3 * y) * smooth(1.12, 0.6, y)
+    return np.column_stack([x * folds, y, z * folds])
+
+
+def _draped_normals(points: Array) -> Array:
+    out = unit(points - (0, 0.56, 0))
+    across = unit(np.cross((0, 1, 0), out))
+    steps = (_draped(points + 1e-3 * along) - _draped(points) for along in (across, np.cross(out, across)))
+    return unit(np.cross(*steps))
+
+
+def _layer_weights(face: Face) -> Array:
+    """For splat.fs: grass on top, then rock, earth and sand."""
+    x, y, z = face.points.T
+    level = y + 0.12 * np.sin(6 * x) * np.cos(5 * z)
+    sand, earth, rock = (smooth(edge + 0.1, edge - 0.1, level) for edge in (0.3, 0.52, 0.78))
+    return np.column_stack([earth - sand, rock - earth, sand])
+
+
+def _row(exhibits: tuple[Shape, ...], first_label: int) -> Shape:
     shape = Shape()
     for number, exhibit in enumerate(exhibits):
-        plinth = box("masonry", WHITE, (1.3, 1.1, 1), (0, -0.1, 0), foot=0.75) + _label(number, 1.4, (0, 0.48, 0.56))
+        plinth = box("masonry", WHITE, (1.3, 1.1, 1), (0, -0.1, 0), foot=0.75)
+        plinth += _label(first_label + number, 1.4, (0, 0.48, 0.56))
         plinth += box("paint", STONE * 1.1, (1.46, 0.12, 1.2), (0, 1, 0), caps="both") + exhibit.moved((0, 1.12, 0))
-        shape += plinth.moved(((number - 2.5) * 1.62, 0, 0))
+        shape += plinth.moved(((number - (len(exhibits) - 1) / 2) * 1.62, 0, 0))
     return shape
 
 
@@ -95,13 +160,14 @@ def _flags(sides: int) -> Shape:
         at = np.array([x + 0.58, 0.1 + 0.72 * row, 0.15 - 1.2 * row])
         shape += ball(f"ball_{letters or 'none'}", _PLAIN, 0.28, sides, (1, 0.5)).moved(at + np.array([0, 0.28, 0]))
         shape += box("paint", IRON, (0.09, 0.72, 0.09), at + post)
-        shape += _label(len(_SAMPLERS) + bits, 1.36, (x - 0.48, at[1] + 0.22, at[2] - 0.73))
+        shape += _label(len(_TITLES) + bits, 1.36, (x - 0.48, at[1] + 0.22, at[2] - 0.73))
     return shape
 
 
 def gallery(*, near: bool) -> Shape:
     width, depth = 2 * np.array(site.GALLERY.half)
     floor = box("masonry", STONE * 1.1, (width, 0.5, depth), (0, -0.44, 0))
+    floor += _materials(30 if near else 6).moved(MATERIALS_AT)
     return floor + _samplers(20 if near else 6).moved(SAMPLERS_AT) + _flags(14 if near else 5).moved(FLAGS_AT)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from . import gallery, houses, landmarks, props, scenery, site
+from . import gallery, houses, landmarks, props, scenery, site, tavern
 from .landform import level_of, on_ground
 from .noise import Array, Point
 from .shape import rotation
@@ -50,6 +50,22 @@ def _placed(plot: site.Plot, model: str = "", local: Point = (0, 0, 0), more: st
     return _model(model or plot.model, (), f'position="{_text(*_on(plot, local))}" rotation="{_text(plot.yaw)}" {more}')
 
 
+def _in_tavern(local: Point) -> Array:
+    return _on(site.TAVERN, np.add(local, (0, tavern.FLOOR, 0)))
+
+
+def _tavern() -> list[str]:
+    clock = f'position="{_text(*_in_tavern(tavern.CLOCK_AT))}" rotation="{_text(site.TAVERN.yaw)}"'
+    return [
+        _placed(site.TAVERN, local=(0, tavern.FLOOR, 0)),
+        f'<model file="{_MODELS}/clock.glb" {clock}/>',
+        *(
+            f'<light position="{_text(*_in_tavern(at))}" color="{color}" intensity="{intensity}" range="{reach}"/>'
+            for at, color, intensity, reach in tavern.LAMPS
+        ),
+    ]
+
+
 def _viewpoints() -> list[str]:
     yard, court = site.YARD, site.GALLERY
 
@@ -64,7 +80,13 @@ def _viewpoints() -> list[str]:
             (3.5, 13.5, 0),
             48,
         ),
-        ("jetty", "Waves, foam and floating boats: ocean.vs and ocean.fs", (-7.5, 3.4, 44), (7, 5, 22), 48),
+        (
+            "jetty",
+            "Reflection, refraction and foam from the water shader, and floating boats",
+            (-7.5, 3.4, 44),
+            (7, 5, 22),
+            48,
+        ),
         ("square", "Lanterns, and houses with three levels of detail", (-5.4, 3.8, 9.6), (-8, 5.6, -6), 56),
         (
             "campfire",
@@ -94,11 +116,26 @@ def _viewpoints() -> list[str]:
             37,
         ),
         ("forest", "Thousands of trees, scattered from seeds", (70, 46, 128), (0, 18, -24), 38),
+        (
+            "tavern",
+            "Lamps with shadows, bounce light, stained glass, a mirror, a sprite sheet and a clip",
+            _in_tavern((2.45, 1.65, 3.0)),
+            _in_tavern((-1.5, 1.35, -2.2)),
+            58,
+        ),
+        (
+            "materials",
+            "Glass, varnish, cloth, and the bundled shaders toon, triplanar, splat and dissolve",
+            *facing(gallery.MATERIALS_AT, (0, 2.3, 7.6), (0, 1.7, 0)),
+            46,
+        ),
+        ("dusk", "The same level under a low sun", (13, 2.6, 45), (-6, 6.5, 10), 50),
     )
     cameras = [f'eye="{_text(*eye)}" target="{_text(*target)}" fov="{fov}"' for _, _, eye, target, fov in views]
+    suns = {"dusk": ' sun="{:g} {:g} {:g}"'.format(*site.DUSK_SUN)}
     named = (
-        f'<viewpoint name="{view[0]}" {camera}\n    caption="{view[1]}"/>'
-        for view, camera in zip(views, cameras, strict=True)
+        f'<viewpoint name="{name}" {camera}{suns.get(name, "")}\n    caption="{caption}"/>'
+        for (name, caption, *_), camera in zip(views, cameras, strict=True)
     )
     return [f"<camera {cameras[0]}/>", *named]
 
@@ -108,9 +145,9 @@ def _lanterns() -> list[str]:
     lamps = (_text(*np.add(foot, props.LANTERN_LAMP)) for foot in feet)
     return [
         _model("lantern", map(_instance, feet)),
-        *(f'<light position="{lamp}" color="#ffb860" intensity="6" range="3.2"/>' for lamp in lamps),
+        *(f'<light position="{lamp}" color="#ffb860" intensity="2.4" range="6" shadows="false"/>' for lamp in lamps),
         _model("campfire", (), f'position="{_text(*on_ground(*site.CAMPFIRE))}"'),
-        f'<light position="{_text(*on_ground(*site.CAMPFIRE, 1.1))}" color="#ff8a30" intensity="3" range="5"/>',
+        f'<light position="{_text(*on_ground(*site.CAMPFIRE, 1.1))}" color="#ff8a30" intensity="2" range="6" shadows="false"/>',
     ]
 
 
@@ -120,9 +157,10 @@ def _village() -> list[str]:
         plots = (plot for plot in site.HOUSES if plot.model == name)
         lines.append(_model(name, (_instance(_on(plot), plot.yaw) for plot in plots), _RADII))
     smoking = (plot for plot in site.HOUSES if plot.model in ("inn", "bakery") or plot.x > 20)
+    chimneys = (_on(plot, houses.DESIGNS[plot.model].chimney_top) for plot in smoking)
     return [
         *lines,
-        _model("smoke", (_instance(_on(plot, houses.DESIGNS[plot.model].chimney_top)) for plot in smoking)),
+        _model("smoke", map(_instance, [*chimneys, _in_tavern(tavern.CHIMNEY_TOP)])),
         _placed(site.GLASSHOUSE, more=_RADII),
         *map(_placed, (site.LIGHTHOUSE, site.FOUNTAIN, site.WINDMILL)),
         _placed(site.WINDMILL, "sails", landmarks.WINDMILL_HUB),
@@ -186,6 +224,7 @@ def level_text() -> str:
         ],
         "The water. A floating model rests on it.": _sea(),
         "The village. Each house finds its _lod1 and _lod2 files by itself.": _village(),
+        "The tavern. The clock's file brings its clip.": _tavern(),
         "Lanterns and the fire.": _lanterns(),
         "The yard and the gallery.": _yard(),
         "The village's own trees.": _plants(),
@@ -193,4 +232,4 @@ def level_text() -> str:
     }
     body = "\n\n".join("\n  ".join([f"  <!-- {title} -->", *lines]) for title, lines in sections.items())
     header = "<!-- The showcase. tools/make_assets.py writes this file; material.xml, beside it, gives the look. -->"
-    return f'<?xml version="1.0"?>\n{header}\n<level version="1">\n{body}\n</level>\n'
+    return f'<?xml version="1.0"?>\n{header}\n<level version="2">\n{body}\n</level>\n'

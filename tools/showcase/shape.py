@@ -8,7 +8,15 @@ import numpy as np
 from .noise import Array, Point
 
 # Materials whose texture is laid flat on each face, and the metres after which it repeats.
-_TILE_SIZES = {"tiles": 2.6, "planks": 2.0, "masonry": 2.6, "crown": 2.6, "swaying_crown": 2.6, "lawn": 4.0}
+_TILE_SIZES = {
+    "tiles": 2.6,
+    "planks": 2.0,
+    "floorboards": 2.0,
+    "masonry": 2.6,
+    "crown": 2.6,
+    "swaying_crown": 2.6,
+    "lawn": 4.0,
+}
 
 
 class Face(NamedTuple):

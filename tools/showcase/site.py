@@ -24,15 +24,14 @@ class Plot(NamedTuple):
         return np.hypot(np.maximum(across, 0), np.maximum(along, 0)) + np.minimum(np.maximum(across, along), 0)
 
 
-SUN = (-0.78, 0.45, 0.44)
-MAP_AREA = (-144, 96, 144, -192)  # what the ground and shore maps cover: x and z at bottom left, and at top right
+SUN, DUSK_SUN = (-0.78, 0.45, 0.44), (-0.95, 0.035, -0.2)
+MAP_AREA = (-144, 96, 144, -192)  # what the ground map covers: x and z at bottom left, and at top right
 
 HOUSES = (
     Plot("inn", -8, -10, 4, (4.6, 2.9)),
     Plot("townhouse", -18.5, -4, 22, (2.4, 2.8)),
     Plot("bakery", 3, -4.5, -28, (2.4, 2.8)),
     Plot("cottage", -19.5, 7.5, 12, (3.1, 2.2)),
-    Plot("boathouse", 6.5, 8.5, -14, (2.3, 2.7)),
     Plot("chapel", -17, -25, 0, (3, 5)),
     Plot("townhouse", 1, -19, -12, (2.4, 2.8)),
     Plot("bakery", -26.5, -16, 12, (2.4, 2.8)),
@@ -42,11 +41,12 @@ HOUSES = (
     Plot("townhouse", 40, -8, -30, (2.4, 2.8)),
     Plot("cottage", 43.5, 5, -42, (3.1, 2.2)),
 )
+TAVERN = Plot("tavern", 5.6, 8.9, -14, (3.4, 4))
 GLASSHOUSE = Plot("glasshouse", 28.5, -3.5, -12, (4.2, 2.6))
 LIGHTHOUSE = Plot("lighthouse", 38.5, 24, -50, (2.6, 2.6))
 WINDMILL = Plot("windmill", -46, -3, 10, (2.8, 2.8))
 FOUNTAIN = Plot("fountain", -7, 1.5, 0, (1.7, 1.7))
-BUILDINGS = (*HOUSES, GLASSHOUSE, LIGHTHOUSE, WINDMILL, FOUNTAIN)
+BUILDINGS = (*HOUSES, TAVERN, GLASSHOUSE, LIGHTHOUSE, WINDMILL, FOUNTAIN)
 YARD = Plot("yard", 28.5, 9, 0, (5.5, 4))
 GALLERY = Plot("gallery", -54, 29, -118, (11.5, 6))
 PLOTS = (*BUILDINGS, YARD, GALLERY)
@@ -92,7 +92,7 @@ LANTERNS = (
     (-0.6, 4.6),
     (-13.4, -4.6),
     (-2.6, -5.6),
-    (9.6, 5),
+    (10.9, 5),
     (20.4, 1),
     (-27, 9.4),
     (36.4, 17),

@@ -27,7 +27,7 @@ def woodland(x: Array, z: Array) -> Array:
 
 def ground_models() -> dict[str, Shape]:
     """`<scatter on>` names a model, so each kind of growth has its own."""
-    x, z = np.meshgrid(graded(-132, 132, (-20, 28), 1.7, 0.055), graded(-156, 56, (-38, 20), 1.7, 0.05))
+    x, z = np.meshgrid(graded(-132, 132, (-20, 28), 1.7, 0.055), graded(-156, 76, (-38, 20), 1.7, 0.05))
     columns, rows = np.meshgrid(*map(np.arange, x.shape[::-1]))
     x, z = (grid + 0.7 * (hashed(columns, rows, seed) - 0.5) for grid, seed in ((x, 2), (z, 3)))
     points = np.stack([x, landform.height(x, z), z], axis=-1).round(2).reshape(-1, 3)
@@ -36,12 +36,14 @@ def ground_models() -> dict[str, Shape]:
     colors = blend(LUSH_GRASS, GRASS, smooth(-0.6, 0.2, noise(x / 9, z / 9, 21, octaves=2)))
     colors = blend(colors, DRY_GRASS, smooth(0.05, 0.7, noise(x / 13, z / 13, 24, octaves=2)))
     colors = blend(colors, FOREST_FLOOR, 0.85 * smooth(-2, 5, woodland(x, z)))
+    weed = smooth(0.05, 0.4, noise(x / 5, z / 5, 50, octaves=2)) * smooth(-0.9, -1.8, points[:, 1])
+    bed_colors = blend(rgb("d8c494"), rgb("7fa080"), weed)
 
     a = (rows * rows.shape[1] + columns)[:-1, :-1].ravel()
     b, c, d = a + rows.shape[1], a + rows.shape[1] + 1, a + 1
     flatter = np.abs(points[a, 1] - points[c, 1]) <= np.abs(points[b, 1] - points[d, 1])  # cut along the contour
     triangles = np.where(flatter, [[a, b, c], [a, c, d]], [[a, b, d], [b, c, d]]).transpose(2, 0, 1).reshape(-1, 3)
-    triangles = triangles[points[triangles, 1].max(axis=1) > -0.35]  # the sea hides the rest
+    triangles = triangles[points[triangles, 1].max(axis=1) > -4.6]  # no deeper bottom shows
 
     x, y, z = points[triangles].mean(axis=1).T
     bare = (points[triangles, 1].min(axis=1) < 1.5) | (normals[triangles, 1].min(axis=1) < 0.66)
@@ -52,9 +54,10 @@ def ground_models() -> dict[str, Shape]:
     zones = np.select([bare, woodland(x, z) < 0, conifers], ["ground", "meadow", "pinewood"], "woods")
     models = {name: Shape() for name in ZONES}
     for zone, corners in zip(zones, triangles, strict=True):
-        models[zone].add(
-            "forest_floor" if "wood" in zone else "terrain", colors[corners], points[corners], normals[corners]
-        )
+        material, color = "forest_floor" if "wood" in zone else "terrain", colors[corners]
+        if points[corners, 1].max() < -0.35:
+            material, color = "sea_bed", bed_colors[corners]
+        models[zone].add(material, color, points[corners], normals[corners])
     return models
 
 

@@ -105,6 +105,11 @@ def crown() -> Array:
     return _warm(0.8 + 0.2 * dabs, dabs * 0.6)
 
 
+def moss() -> Array:
+    u, v = _places(64)
+    return blend(rgb("4f8f38"), rgb("a4d05c"), 0.5 + 0.6 * noise(u * 8, v * 8, 95, 8, 3))
+
+
 def lawn() -> Array:
     u, _ = _places(256)
     return _warm(0.78 + 0.13 * _dabs(256, 2500, (0.04, 0.012), 0.7, 15) + 0.08 * (u * 4 // 1 % 2), 0 * u)
@@ -143,6 +148,11 @@ def fire(frame: int) -> Array:
     color = blend(rgb("f2481c"), rgb("ff9626"), smooth(0.2, 0.26, heat))
     color = blend(blend(color, rgb("ffd648"), smooth(0.46, 0.52, heat)), rgb("fff8d0"), smooth(0.7, 0.78, heat))
     return np.dstack([color, smooth(-0.02, 0.04, heat)])
+
+
+def hearth() -> Array:
+    """The fire's frames as a sprite sheet of two rows."""
+    return np.vstack([np.hstack([fire(n) for n in row]) for row in np.arange(FIRE_FRAMES).reshape(2, -1)])
 
 
 def ripples(frame: int) -> Array:

@@ -1,10 +1,10 @@
-"""The sea with its shore map, the stream and the waterfall."""
+"""The sea, a shore map for it, the stream and the waterfall."""
 
 from random import Random
 
 import numpy as np
 
-from . import landform, site
+from . import site
 from .noise import Array, blend, blurred, curve, noise, smooth
 from .shape import Shape, unit
 from .solids import lump, sheet
@@ -14,19 +14,11 @@ _WHITE = np.ones(3)
 _FOAM_REACH = 5.0  # metres from the shore at which the map's green is full
 
 
-def sea(half_width: float, fine: float, ground: Array = None) -> Shape:
-    """Fine in the middle, for the swell. `ground(x, z)` leaves out what land hides."""
+def sea(material: str, half_width: float, fine: float) -> Shape:
+    """Its cells are small within `fine` of the middle, where a swell can show."""
     half = graded(0, half_width, (0, fine), 5, 0.7).round()
     x, z = np.meshgrid(*[np.concatenate([-half[:0:-1], half])] * 2)
-    points = np.stack([x, 0 * x, -z], axis=-1)
-    water = sheet("ocean", _WHITE, points)
-    if ground is None:
-        return water
-    u, v = (share.reshape(-1, 1) for share in np.meshgrid(*[np.linspace(0, 1, 6)] * 2))
-    samples = np.array([p[0] + u * (p[1] - p[0]) + v * (p[3] - p[0]) for p in (face.points for face in water.faces)])
-    wet = ground(samples[..., 0], samples[..., 2]).min(axis=1) < 0.5
-    water.faces = [face for face, kept in zip(water.faces, wet, strict=True) if kept]
-    return water
+    return sheet(material, _WHITE, np.stack([x, 0 * x, -z], axis=-1))
 
 
 def shore_map(x: Array, z: Array, ground: Array, to_obstacle: Array) -> Array:
@@ -44,14 +36,6 @@ def shore_map(x: Array, z: Array, ground: Array, to_obstacle: Array) -> Array:
     shore = np.stack([depth + 0.12 * reefs, away / _FOAM_REACH, 1 - 0.07 * reefs], axis=-1)
     rim = np.minimum(*(np.minimum(i, i[::-1, ::-1]) for i in np.indices(x.shape)))
     return blend(_WHITE, shore.clip(0, 1), smooth(1, 14, rim))  # the map is clamped, so it must end in open sea
-
-
-def island_shore(rocks: Array) -> Array:
-    """`rocks` has rows of x, z and radius."""
-    x, z = landform.map_places(512)
-    to_rock = np.min([np.hypot(x - rx, z - rz) - radius for rx, rz, radius in rocks], axis=0)
-    ground = np.maximum(landform.height(x, z), -0.9 - 0.5 * np.maximum(to_rock, 0))
-    return shore_map(x, z, ground, to_rock)
 
 
 def _ribbon(material: str, line: Array, half_widths: Array, repeat: float, bulge: float = 0) -> Shape:
