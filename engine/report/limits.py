@@ -7,7 +7,7 @@ from engine.core.diagnostics import Diagnostic
 from engine.loading.records import Level, Viewpoint
 from engine.render.settings import Stats
 from engine.report.budget import MEGABYTE, Costs
-from engine.scene.camera import Camera
+from engine.report.sun import sun_towards
 from engine.scene.scene import Scene
 
 if TYPE_CHECKING:
@@ -37,10 +37,11 @@ def views_of(level: Level, aspect: float) -> list[Viewpoint]:
     return views or [Viewpoint("overview", "The level has no viewpoints", scene.framed(aspect))]
 
 
-def first_frame(renderer: "Renderer", scene: Scene, camera: Camera, time: float = 0.0) -> Stats:
+def first_frame(renderer: "Renderer", scene: Scene, view: Viewpoint, time: float = 0.0) -> Stats:
     """Draws with no shadow map kept from another view, so that the count is the same in any order."""
     scene.change_log.restructure()
-    return renderer.render(scene, camera, time)
+    with sun_towards(scene, view.sun):
+        return renderer.render(scene, view.camera, time)
 
 
 def figures(level: Level, costs: Costs, frames: Sequence[tuple[str, Stats]]) -> list[Figure]:
@@ -76,4 +77,4 @@ def _frames(level: Level) -> list[tuple[str, Stats]]:
 
     with Renderer.headless(*FRAME_SIZE, quality="high") as renderer:
         views = views_of(level, FRAME_SIZE[0] / FRAME_SIZE[1])
-        return [(view.name, first_frame(renderer, level.scene, view.camera)) for view in views]
+        return [(view.name, first_frame(renderer, level.scene, view)) for view in views]

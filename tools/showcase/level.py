@@ -142,12 +142,13 @@ def _viewpoints() -> list[str]:
 
 def _lanterns() -> list[str]:
     feet = [on_ground(x, z) for x, z in site.LANTERNS] + [(x, site.JETTY_TOP, z) for x, z in site.JETTY_LANTERNS]
+    outdoors = 'range="6" shadows="false"'
     lamps = (_text(*np.add(foot, props.LANTERN_LAMP)) for foot in feet)
     return [
         _model("lantern", map(_instance, feet)),
-        *(f'<light position="{lamp}" color="#ffb860" intensity="2.4" range="6" shadows="false"/>' for lamp in lamps),
+        *(f'<light position="{lamp}" color="#ffb860" intensity="2.4" {outdoors}/>' for lamp in lamps),
         _model("campfire", (), f'position="{_text(*on_ground(*site.CAMPFIRE))}"'),
-        f'<light position="{_text(*on_ground(*site.CAMPFIRE, 1.1))}" color="#ff8a30" intensity="2" range="6" shadows="false"/>',
+        f'<light position="{_text(*on_ground(*site.CAMPFIRE, 1.1))}" color="#ff8a30" intensity="2" {outdoors}/>',
     ]
 
 

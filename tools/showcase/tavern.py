@@ -82,7 +82,7 @@ def _timbers() -> Shape:
         # Panelling, with a rail on top.
         inner = np.sort([side * _WIDTH, side * (_WIDTH - 0.04)])
         shape += _slab("planks", TEAL * 0.8, inner, (0, 0.8), (-_DEPTH, _DEPTH))
-        shape += _slab("paint", TIMBER, inner + (-0.02, 0.02), (0.8, 0.86), (-_DEPTH, _DEPTH))
+        shape += _slab("paint", TIMBER, np.add(inner, (-0.02, 0.02)), (0.8, 0.86), (-_DEPTH, _DEPTH))
         shape += Shape(beam(TIMBER, (side * _WIDTH, 2.55, at), (side * 2.3, 3.3, at), 0.15) for at in (-1.3, 2.3))
     shape += _slab("planks", TEAL * 0.8, (-_WIDTH, -1), (0, 0.8), (-_DEPTH, -_DEPTH + 0.04))
     shape += _slab("planks", TEAL * 0.8, (1.1, _WIDTH), (0, 0.8), (-_DEPTH, -_DEPTH + 0.04))

@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import typer
 
@@ -18,12 +18,13 @@ from engine.cli.options import DEFAULT_SIZE, Size, ViewOptions
 from engine.cli.output import json_text, print_diagnostics, progress_bar
 from engine.cli.pictures import FORMATS, write_picture, write_pictures
 from engine.cli.recording import MOVING, find_ffmpeg, write_recording
-from engine.core.arrays import Pixels
+from engine.core.arrays import Pixels, Vec3
 from engine.core.diagnostics import Diagnostic, printable
 from engine.core.files import write_bytes
 from engine.loading.level import LevelLoader, LevelOptions, Viewpoint
 from engine.navmesh.reader import is_navmesh
 from engine.render.settings import LEGENDS, Stats
+from engine.report.sun import sun_towards
 from engine.scene.camera import Camera
 from engine.scene.scene import Scene
 
@@ -50,6 +51,12 @@ class Timing:
     @property
     def frame_count(self) -> int:
         return max(1, round((self.duration or 0) * self.fps))
+
+
+class _Shot(NamedTuple):
+    camera: Camera
+    time: float
+    sun: Vec3 | None  # the direction, where it is not the level's
 
 
 class _StageBar:
@@ -179,14 +186,19 @@ def render_level(
         staged = _toured(level, scene, stops, timing.frame_count)
     elif moves:
         staged *= timing.frame_count
-    shots = [(camera, timing.start + number / timing.fps * moves) for number, camera in enumerate(staged)]
+    suns = [None if tour or view.sun else point.sun for point in chosen] or [None]
+    shots = [
+        _Shot(camera, timing.start + number / timing.fps * moves, suns[number % len(suns)])
+        for number, camera in enumerate(staged)
+    ]
 
     arguments = dict(renderer_arguments or {})
     arguments["quality"] = arguments.get("quality") or "high"
     lossless, last = bool(arguments.get("unlit")), list[Stats]()
     with Renderer.headless(*size, **arguments) as renderer, contextlib.closing(_StageBar()) as bar:
         renderer.on_progress = bar.show
-        renderer.prepare(scene, progress=lambda done, total: bar.show("Compiling shaders", done / total))
+        with sun_towards(scene, shots[0].sun):
+            renderer.prepare(scene, progress=lambda done, total: bar.show("Compiling shaders", done / total))
         frames = _frames(renderer, scene, shots, bar, last)
         if files != [output]:
             write_pictures(files, frames, lossless=lossless)
@@ -204,13 +216,14 @@ def render_level(
 def _frames(
     renderer: "Renderer",
     scene: Scene,
-    shots: Sequence[tuple[Camera, float]],
+    shots: Sequence[_Shot],
     bar: _StageBar,
     last: list[Stats],
 ) -> Iterator[Pixels]:
-    """Draws each camera at its time. `last` holds the statistics of the latest frame."""
-    for number, (camera, time) in enumerate(shots):
-        last[:] = [renderer.render(scene, camera, time)]
+    """Draws each shot. `last` holds the statistics of the latest frame."""
+    for number, shot in enumerate(shots):
+        with sun_towards(scene, shot.sun):
+            last[:] = [renderer.render(scene, shot.camera, shot.time)]
         pixels = renderer.read()
         if renderer.debug in LEGENDS:
             from engine.report.captions import with_legend

@@ -57,7 +57,7 @@ def take_shots(
         with Renderer.headless(*size, **options) as renderer:
             _mark_broken(renderer, drawn)
             for view in views:
-                frames.append((first_frame(renderer, drawn.scene, view.camera, time), renderer.read()))
+                frames.append((first_frame(renderer, drawn.scene, view, time), renderer.read()))
                 step()
         return frames
 
