@@ -124,6 +124,7 @@ class Submitter:
         A software driver shades vertices in this thread, and Python that runs between its draws finds the caches empty.
         """
         gl, current, bound, morphs = self._gl, None, None, False
+        self._active_unit = 0  # making a texture may have changed it
         steps: list[_Step] = []
         changes: list[Call] = []
         if self._indirect:

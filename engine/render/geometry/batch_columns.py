@@ -86,8 +86,10 @@ class BatchColumns:
 
     def fixed_records(self, instances: InstanceTable) -> Floats:
         """What follows instance 0 in every stream, and `stream_instances` counts into."""
-        records = np.tile(np.array(IDENTITY_INSTANCE, np.float32), (len(self._fixed), 1))
-        records[self._rows[:, 0]] = instances.records[self._rows[:, 1]]
+        records = np.empty((len(self._fixed), len(IDENTITY_INSTANCE)), np.float32)
+        records[:] = IDENTITY_INSTANCE
+        if len(self._rows):
+            records[self._rows[:, 0]] = instances.records[self._rows[:, 1]]
         records[self._anchors[:, 0].astype(np.intp), 3:12:4] = self._anchors[:, 1:] - instances.origin
         return records
 

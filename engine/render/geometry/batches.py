@@ -1,13 +1,14 @@
 """Deciding how each part of a scene is drawn: instanced, merged with others, or facet by facet."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
-from engine.core.arrays import Ints, Vec3
+from engine.core.arrays import Ints, Vec3, concatenated_ranges
 from engine.render.geometry.coplanar.layers import NO_LAYER, Layer
 from engine.render.geometry.merge import MergeCache, Merged
 from engine.render.geometry.render_groups import RenderGroup
@@ -77,10 +78,11 @@ class Batcher:
     ) -> Division:
         is_edit, self._is_edit = self._is_edit, True
         uses = [_uses_of(group) for group in groups]
-        copies: Counter[_Use] = Counter()
+        copies: dict[_Use, int] = {}
         for group, lods in zip(groups, uses, strict=True):
-            for use in (use for lod in lods for use in lod):
-                copies[use] += len(group.source.transforms)
+            count = len(group.source.transforms)
+            for use in chain.from_iterable(lods):
+                copies[use] = copies.get(use, 0) + count
 
         to_merge: dict[tuple[Material, int, bool | None, Layer], list[tuple[Mesh, RenderGroup]]] = defaultdict(list)
         ranged: list[Ranged] = []
@@ -129,13 +131,14 @@ class Batcher:
         self, members: Sequence[tuple[Mesh, RenderGroup]], rows: Mapping[RenderGroup, slice], blended: bool
     ) -> list[tuple[Vec3, Merged, Ints]]:
         """One mesh for each anchor, so that float32 vertices stay precise however far out the objects are."""
-        meshes = [mesh for mesh, group in members for _ in range(len(group.source.transforms))]
-        owners = np.array([row for _, group in members for row in range(rows[group].start, rows[group].stop)])
-        matrices = np.concatenate([group.source.transforms for _, group in members])
+        placed = [group.source.transforms for _, group in members]
+        counts, matrices = np.array([len(each) for each in placed]), np.concatenate(placed)
+        meshes = [members[index][0] for index in np.arange(len(members)).repeat(counts).tolist()]
+        owners = concatenated_ranges(np.array([rows[group].start for _, group in members]), counts)
         near = anchors(matrices[:, 3, :3])
         matrices[:, 3, :3] -= near
         found = []
-        for anchor in dict.fromkeys(map(tuple, near.tolist())):
+        for anchor in dict.fromkeys(map(tuple, (near if near.any() else near[:1]).tolist())):
             chosen = np.flatnonzero((near == anchor).all(axis=1))
             merged = self._merges.get(
                 [meshes[n] for n in chosen.tolist()], matrices[chosen].astype(np.float32), blended

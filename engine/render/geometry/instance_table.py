@@ -77,9 +77,9 @@ class InstanceTable:
         self._hidden.update(group for group in groups if not group.source.visible)
         self._scales_lods = np.append(self._scales_lods, np.array([bool(group.errors) for group in groups], bool))
 
-        starts: dict[object, int] = {}
-        back = [starts.setdefault(group.source, self.rows[group].start) - self.rows[group].start for group in groups]
-        if self.object_of is not None or any(back):
+        if self.object_of is not None or len(set(sources)) < len(sources):
+            starts: dict[object, int] = {}
+            back = [starts.setdefault(g.source, self.rows[g].start) - self.rows[g].start for g in groups]
             own = np.arange(first, self.count) + np.array(back, np.int64).repeat(counts)
             self.object_of = np.append(np.arange(first) if self.object_of is None else self.object_of, own)
         if self._lod_centres is not None or (extents[0] != extents[2]).any():

@@ -23,8 +23,9 @@ class LodTable:
         self.count = 1
         self.radii: Floats = np.zeros((1, 0))  # (count, groups), as are the errors
         self.errors: Floats = np.zeros((1, 0))
+        self.generated = np.zeros(0, bool)  # whether each group's LODs are
         self._fades = np.zeros(0, np.float32)  # NaN follows the scene
-        self.has_switches = self.has_own_fades = False
+        self.has_switches = self.has_authored_switches = self.has_own_fades = False
         self._squares: dict[float, tuple[Floats, list[Floats]]] = {}
 
     def extend(self, groups: Sequence[RenderGroup]) -> None:
@@ -40,6 +41,9 @@ class LodTable:
         fades = np.array([np.nan if group.fade is None else group.fade for group in groups], np.float32)
         self._fades = np.concatenate([self._fades, fades])
         self.has_switches |= bool(np.isfinite(radii).any())
+        generated = np.array([bool(group.errors) for group in groups], bool)
+        self.generated = np.append(self.generated, generated)
+        self.has_authored_switches |= bool(np.isfinite(radii[0, ~generated]).any())
         self.has_own_fades |= bool((fades > 0).any())
         self._squares.clear()
 
@@ -48,6 +52,11 @@ class LodTable:
         slots = lods_at(distances_squared, (row if row.ndim == 0 else row.take(groups) for row in switches))
         slots += groups * (self.count + 1)
         return slots
+
+    def slots_within(self, groups: Ints, errors: Floats) -> Ints:
+        """The coarsest generated LODs that err by no more than these, in the objects' own units."""
+        limits = np.where(np.isfinite(self.radii), self.errors, np.inf)
+        return self.slots_of(groups, lods_at(errors, (row.take(groups) for row in limits)))
 
     def slots_of(self, groups: Ints, lods: Ints) -> Ints:
         return groups * (self.count + 1) + lods

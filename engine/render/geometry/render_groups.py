@@ -22,7 +22,7 @@ class Chain(Protocol):
     def fade(self) -> float: ...
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@dataclass(eq=False, slots=True)  # not frozen, which would make thousands slower to build
 class RenderGroup:
     """Objects that are culled, and switch LOD, each as a whole: a scene's group, or one generated chain of it.
 

@@ -22,8 +22,8 @@ from engine.shading.features import CASTS_SHADOW
 # Edits leave hidden rows and small batches behind. Past these shares of a table, a new one is made.
 _MOST_EDITED_SHARE = 0.25
 _MOST_ADDED_BATCHES = 256
-_LIGHTEST_EDITED = 100  # rows; a lighter scene is laid out anew in about the time of an edit
-_TRIANGLES_A_ROW = 64  # that weigh the same
+_LIGHTEST_EDITED = 100  # groups; a lighter scene is laid out anew in about the time of an edit
+_ROWS_A_GROUP, _TRIANGLES_A_GROUP = 16, 64  # that weigh the same
 
 
 class MaterialUse(NamedTuple):
@@ -67,15 +67,16 @@ class SceneLayout:
         return self._is_stale or bool(self._removed or self._added)
 
     def collect(self, scene: Scene, changed_lods: Sequence[InstanceGroup] = ()) -> None:
-        log = scene.journal
+        log = scene.change_log
         if log.clock == self._clock and self._lod_fade == (scene.lod_fade > 0) and not changed_lods:
             return
-        edited = log.restructured_since(self._structure) if self._structure >= 0 else None
+        since, clock = self._suspend()
+        edited = log.restructured_since(since) if since >= 0 else None
         if edited is None or self._lod_fade != (scene.lod_fade > 0):
             self._start_afresh(scene)
         else:
             again = dict.fromkeys([*edited, *changed_lods])
-            touched = list(log.touched_since(self._clock))
+            touched = list(log.touched_since(clock))
             if self._coplanar:
                 again |= dict.fromkeys(each for group in (*edited, *touched) for each in self._coplanar.separate(group))
             again |= dict.fromkeys(self._follow(group for group in touched if group not in again))
@@ -91,6 +92,17 @@ class SceneLayout:
 
     def lay_out(self, scene: Scene, flags: Mapping[Material, MaterialFlags]) -> bool:
         """True when `table` is a new one."""
+        caught_up_to = self._suspend()
+        is_new = self._edit_or_replace(scene, flags)
+        self._structure, self._clock = caught_up_to
+        return is_new
+
+    def _suspend(self) -> tuple[int, int]:
+        """Until these are put back, an exception makes the next `collect` start afresh."""
+        caught_up_to, self._structure, self._clock = (self._structure, self._clock), -1, -1
+        return caught_up_to
+
+    def _edit_or_replace(self, scene: Scene, flags: Mapping[Material, MaterialFlags]) -> bool:
         facts = {m: (kind, CASTS_SHADOW in m.features, m.two_sided) for m, kind in flags.items()}
         is_current = not self._is_stale and all(self._flags.get(m, fact) == fact for m, fact in facts.items())
         if is_current and len(self.table.batches) <= self._most_batches:
@@ -191,4 +203,6 @@ def _materials_of(group: RenderGroup) -> set[Material]:
 
 
 def _weight(group: InstanceGroup) -> float:
-    return 1 + len(group.transforms) + sum(len(part.mesh.triangles) for part in group.lods[0]) / _TRIANGLES_A_ROW
+    """What it costs to lay a group out, or to leave its remains in a table."""
+    triangles = sum(len(part.mesh.triangles) for part in group.lods[0])
+    return 1 + len(group.transforms) / _ROWS_A_GROUP + triangles / _TRIANGLES_A_GROUP

@@ -47,9 +47,17 @@ class Selection:
 
 
 def cull(
-    table: BatchTable, planes: Floats, eye: Floats, lod_fade: float | None = None, per_error: float = FULL_DETAIL
+    table: BatchTable,
+    planes: Floats,
+    eye: Floats,
+    lod_fade: float | None = None,
+    per_error: float = FULL_DETAIL,
+    error: float | None = None,
 ) -> Selection:
-    """With a `lod_fade` of None nothing fades. With 0, generated LODs still may. `per_error` is as in LodTable."""
+    """With a `lod_fade` of None nothing fades. With 0, generated LODs still may. `per_error` is as in LodTable.
+
+    With an `error`, in world units, generated LODs are chosen by that alone, and so do not change as the eye moves.
+    """
     instances, planes = table.instances, _cutting(planes, table.bounds)
     weights, per_error = plane_weights(planes), min(per_error, FULL_DETAIL)
     if table.grid:
@@ -68,6 +76,11 @@ def cull(
         found[instances.unbounded] = True
         rows = (found if instances.all_visible else found & instances.visible).nonzero()[0]
         slots, distances = _slots(table, rows, eye, per_error)
+
+    if error is not None and instances.lod_scales is not None:
+        groups = instances.group_of.take(rows)
+        fixed = table.lods.slots_within(groups, error * np.sqrt(instances.lod_scales.take(rows)))
+        slots = np.where(table.lods.generated.take(groups), fixed, slots)
 
     items, distances = _instances(table, rows, slots, distances, lod_fade, per_error)
     if len(table.chunks):

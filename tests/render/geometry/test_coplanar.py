@@ -72,7 +72,9 @@ def test_back_to_back_faces_each_show_their_front(renderer, one_object):
 
 
 def test_a_face_gets_its_back_again_when_its_partner_goes(renderer):
-    scene = scene_of((quad(), flat(RED, two_sided=True), TILT), (cube(), flat(BLUE), placements([(99, 0, 0)] * 300)))
+    scene = scene_of((quad(), flat(RED, two_sided=True), TILT))
+    for n in range(120):  # so that the edit is made in place
+        scene.add(cube(), scene.materials[0], placements((99, 2 * n, 0)))
     back, behind = scene.add(reversed_quad(), flat(GREEN, two_sided=True), TILT), next(looks(-1))
     assert_color(shoot(renderer, scene, behind), 255 * GREEN)
     back.visible = False

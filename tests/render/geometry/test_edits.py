@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from engine import CASTS_SHADOW, LIT, SHADOWED, Camera, Feature, Material, Sun
+from engine.render.geometry.chunk_table import ChunkTable
 from engine.scene.transforms import placements
 from tests.support.gl import FRONT, cube, headless, live_gl_objects, pixel_of, quad, scene_of, shoot
 from tests.support.rigs import arm, slide
@@ -63,7 +64,7 @@ def test_random_edits_in_place_draw_what_a_fresh_renderer_draws(renderer):
 
 
 def test_endless_edits_leave_nothing_behind(renderer):
-    scene = crowd(60)
+    scene = crowd(120)
     material, counts = scene.materials[0], []
     first = weakref.ref(group := scene.add(tile(), material))
     for _ in range(120):
@@ -73,7 +74,7 @@ def test_endless_edits_leave_nothing_behind(renderer):
         counts.append(table_of(renderer, scene).instances.count)
     gc.collect()
     assert first() is None
-    assert max(counts) < 80
+    assert 121 < max(counts) < 160
     assert live_gl_objects(renderer)["Buffer"] < 80
 
 
@@ -86,6 +87,20 @@ def test_a_removed_objects_material_may_break(renderer, tmp_path):
     material.shader = tmp_path / "bad"
     renderer.prepare(scene)
     assert renderer.render(scene, FRONT).objects_drawn == 400
+
+
+def test_the_frame_after_an_interrupted_edit_is_right(renderer, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    scene = crowd()
+    renderer.render(scene, FRONT)
+    scene.remove(scene.objects[0])
+    scene.add(tile(), scene.materials[0], placements([(0.9, 0.9, 0), (0.9, 0.8, 0)]))
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):  # noqa: PT012
+        patch.setattr(ChunkTable, "extend", interrupt)
+        renderer.render(scene, FRONT)
+    assert shoot(renderer, scene).any(axis=2).sum() == 401
 
 
 def test_one_object_leaves_a_grid_without_ending_it(renderer):

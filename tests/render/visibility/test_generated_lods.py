@@ -44,6 +44,12 @@ def test_a_lod_is_chosen_by_its_error_on_screen(copies, scale, per_error, switch
     assert counts(table, (0, 0, 1e6)) == [copies, 0, 0]
 
 
+def test_a_fixed_error_chooses_the_same_lods_from_anywhere():
+    table = table_of(placements([(0, 0, 0)] * 6, scales=np.array([[0.1, 0.1, 0.1, 1, 1, 3]]).T))
+    assert counts(table, (0, 0, 1), error=0.2) == counts(table, (0, 0, 1e4), error=0.2, per_error=9) == [1, 2, 3]
+    assert not table.lods.has_authored_switches
+
+
 def test_an_object_in_pieces_counts_once_at_its_finest():
     assert counts(table_of(np.eye(4), centres=(0, 20, 90)), (20, 0, 20), per_error=100) == [0, 1, 0]
 

@@ -12,7 +12,7 @@ from engine.scene.instances import InstanceGroup, Part
 from engine.scene.material import Material
 from engine.scene.mesh import Mesh
 
-_MOST_MESHES = 2000
+_MOST_MESHES = 1500
 
 
 class CoplanarFaces:
@@ -73,12 +73,13 @@ class CoplanarFaces:
 
 def _lightest(groups: Sequence[RenderGroup], flags: Mapping[Material, MaterialFlags]) -> list[tuple[RenderGroup, Part]]:
     """In the scene's order. Where a shader moves vertices or depth, the mesh does not tell where its faces are."""
+    fixed = {material for material, kind in flags.items() if kind.stays_in_its_box and not kind.moves_vertices}
     found = [
         (group, part)
         for group in groups
         if group.source.visible and len(group.source.transforms) and not group.source.deforms
         for part in group.lods[0]
-        if flags[part.material].stays_in_its_box and not flags[part.material].moves_vertices
+        if part.material in fixed
     ]
     costs = [max(len(p.mesh.triangles), len(p.mesh.positions) // 3) * len(g.source.transforms) for g, p in found]
     chosen, room = [], MOST_TRIANGLES
