@@ -1,8 +1,10 @@
 // Turns a card to whoever is looking, the sun included, and picks the three baked views nearest to that direction.
-// engine/baking/lod/impostor.py describes the views and round space. A corner's UV is its place on the card.
+// engine/baking/lod/impostor.py describes the views and round space. The card is an octagon, and a corner's UV is
+// the direction in which one of its two edges faces.
 
 uniform vec3 centre;
 uniform vec3 radii;
+uniform vec4 spheres[16];
 uniform float footing;
 uniform float views;  // along a side of the atlas
 
@@ -44,6 +46,19 @@ vec4 sight_in(vec2 cell, vec3 point, vec3 to_eye) {
     return vec4(start.xy - slope * start.z, slope);
 }
 
+// Where two edges meet that each just clear the object. `nearness` is 1 over the distance to the eye.
+vec2 card_corner(vec2 facing, mat3 axes, float nearness) {
+    const float eighth = 0.70710678;
+    vec2 next = eighth * vec2(facing.x - facing.y, facing.x + facing.y), reach = vec2(-1.0);
+    for (int index = 0; index < spheres.length(); index++) {
+        vec3 middle = spheres[index].xyz * axes;
+        vec2 far_side = vec2(dot(middle.xy, facing), dot(middle.xy, next)) + spheres[index].w;
+        reach = max(reach, far_side / max(1.0 - middle.z * nearness, 0.5));
+    }
+    reach = min(reach, 1.0);
+    return reach.x * facing + (reach.y / eighth - reach.x) * vec2(-facing.y, facing.x);
+}
+
 void vertex(inout Vertex v) {
     mat3 turn = transpose(mat3(sw_model_x.xyz, sw_model_y.xyz, sw_model_z.xyz));
     mat3 cofactors = mat3(cross(turn[1], turn[2]), cross(turn[2], turn[0]), cross(turn[0], turn[1]));
@@ -51,7 +66,8 @@ void vertex(inout Vertex v) {
     bool is_parallel = sw_frame.projection[2][3] == 0.0;
     vec3 to_eye = is_parallel ? sw_frame.inverse_view[2].xyz : sw_frame.inverse_view[3].xyz - sw_world_position(centre);
     vec3 eye = to_eye * cofactors / (determinant * radii), towards = normalize(eye);
-    vec3 point = axes_towards(towards) * vec3(v.uv, 0.0);
+    mat3 axes = axes_towards(towards);
+    vec3 point = axes * vec3(card_corner(v.uv, axes, is_parallel ? 0.0 : 1.0 / length(eye)), 0.0);
     vec3 sight = is_parallel ? towards : normalize(eye - point);
     // Seen from above, the card stands in front of the object's foot, or the ground would cut it off.
     card_depth = footing * smoothstep(0.0, 0.02, towards.y);

@@ -19,6 +19,7 @@ from engine.core.arrays import Bools, Floats, Pixels, linear_to_srgb, normalized
 from engine.scene.mesh import Mesh
 
 VIEWS_A_SIDE = 13  # odd, so that views lie on the horizon and straight above
+SPHERES = 16
 _MOST_LAYERS = 24  # of holes that a ray passes through
 _THINNEST = 0.25  # of an axis, as a share of the longest
 
@@ -29,6 +30,8 @@ class Impostor(NamedTuple):
     centre: Floats
     radii: Floats  # a point of round space is at `centre + radii * point`
     footing: Floats  # the radius in round space of what stands on the ground
+    spheres: Floats  # (SPHERES, 4): centres and radii in round space, which between them hold the object
+    exposures: Floats  # of each triangle: how much of it the views saw
     colors: Pixels  # sRGB, and coverage
     shapes: Pixels  # the normal in the object's own space, and the depth in round space: each from -1 to 1
 
@@ -74,6 +77,7 @@ def _bake(meshes: Sequence[Mesh], paints: Sequence[Paint], side: int, advance: A
     places = (np.indices((side, side))[::-1].reshape(2, -1).T.astype(np.float32) + 0.5) * (2 / side) - 1
     inside = np.flatnonzero(dots(places, places) < 1)
     views = np.zeros((VIEWS_A_SIDE, side, VIEWS_A_SIDE, side, 8), np.uint8)
+    sightings = np.zeros(len(subject.areas))
     for row, column in np.ndindex(VIEWS_A_SIDE, VIEWS_A_SIDE):
         advance((row * VIEWS_A_SIDE + column) / VIEWS_A_SIDE**2)
         axes, view = view_axes(column, row), np.zeros((side * side, 8), np.float32)
@@ -81,6 +85,7 @@ def _bake(meshes: Sequence[Mesh], paints: Sequence[Paint], side: int, advance: A
         if not (seen := hits.triangles >= 0).any():
             continue
         hits = hits.where(seen)
+        sightings += np.bincount(hits.triangles, minlength=len(sightings))
         shape = np.column_stack([subject.normals(hits, is_back[seen]), 1 - hits.distances]) / 2 + 0.5
         view[inside[seen]] = np.column_stack([linear_to_srgb(subject.colors(hits)), np.ones(len(shape)), shape])
         # A clear texel takes the values of the nearest covered one, since filtering and parallax read them.
@@ -90,7 +95,28 @@ def _bake(meshes: Sequence[Mesh], paints: Sequence[Paint], side: int, advance: A
         views[row, :, column, :, 3] = texels[..., 3]
     atlas = views.reshape(VIEWS_A_SIDE * side, VIEWS_A_SIDE * side, 8)[::-1]
     pictures = {"colors": atlas[..., :4].copy(), "shapes": atlas[..., 4:].copy()}
-    return {"centre": centre, "radii": radii, "footing": np.asarray(subject.footing), **pictures}
+    exposures = (sightings / np.maximum(subject.areas, 1e-20)).astype(np.float32)
+    outline = {"footing": _footing(subject.corners), "spheres": _spheres(subject.corners)}
+    return {"centre": centre, "radii": radii, "exposures": exposures, **outline, **pictures}
+
+
+def _footing(corners: Floats) -> Floats:
+    points = corners.reshape(-1, 3)
+    is_low = points[:, 1] <= points[:, 1].min() + 0.15 * np.ptp(points[:, 1])
+    return np.asarray(lengths(points[is_low][:, ::2]).max())
+
+
+def _spheres(corners: Floats) -> Floats:
+    """Their convex hull holds every corner. The widest cluster is halved, over and over."""
+    clusters = [np.unique(corners.reshape(-1, 3), axis=0)]
+    while len(clusters) < SPHERES:
+        clusters.sort(key=lambda points: float(lengths(np.ptp(points, axis=0))))
+        points = clusters.pop()
+        along = points[:, np.ptp(points, axis=0).argmax()]
+        is_low = along <= (along.min() + along.max()) / 2
+        clusters += [points, points] if is_low.all() else [points[is_low], points[~is_low]]
+    centres = [(points.min(axis=0) + points.max(axis=0)) / 2 for points in clusters]
+    return np.array([(*at, lengths(points - at).max()) for at, points in zip(centres, clusters, strict=True)])
 
 
 class _Subject:
@@ -105,8 +131,7 @@ class _Subject:
         self._owners = np.repeat(np.arange(len(meshes)), [len(mesh.triangles) for mesh in meshes])
         positions = np.concatenate([(mesh.positions - centre) / radii for mesh in meshes]).astype(np.float32)
         self._target = RayTarget(positions, self._triangles)
-        is_low = positions[:, 1] <= positions[:, 1].min() + 0.15 * np.ptp(positions[:, 1])
-        self.footing = lengths(positions[is_low][:, ::2]).max()
+        self.corners = positions[self._triangles]
         self._normals = np.concatenate([mesh.normals for mesh in meshes])
         self._uvs = joined([mesh.uvs for mesh in meshes], counts, 0, width=2)
         self._tints = joined([mesh.colors for mesh in meshes], counts, 1, width=4)
@@ -114,10 +139,11 @@ class _Subject:
 
         a, b, c = positions[self._triangles.T]
         self._faces = np.cross(b - a, c - a)
+        self.areas = lengths(self._faces)
         self._own_faces = normalized(self._faces / radii.astype(np.float32))
         a, b, c = self._uvs[self._triangles.T]
         uv_areas = np.bincount(self._owners, np.abs((b - a)[:, 0] * (c - a)[:, 1] - (b - a)[:, 1] * (c - a)[:, 0]))
-        footprints = texel * np.sqrt(uv_areas / np.maximum(np.bincount(self._owners, lengths(self._faces)), 1e-30))
+        footprints = texel * np.sqrt(uv_areas / np.maximum(np.bincount(self._owners, self.areas), 1e-30))
         self._paints, self._samplers = paints, list(map(Sampler, paints, footprints))
 
     def first_solid(self, origins: Floats, direction: Floats) -> tuple[Hits, Bools]:

@@ -19,7 +19,7 @@ from engine.scene.shader import Shader, as_shader
 from engine.scene.texture import UNIT_AREA, Image, Texture
 from engine.shading.features import LIT, TEXTURED, Feature
 
-_CARD_CORNERS = 6
+_CARD_CORNERS = 8
 _SHARED_ATTRIBUTES = (
     "roughness",
     "metallic",
@@ -83,13 +83,14 @@ def finish_of(parts: Sequence[Part]) -> Finish | None:
 
 def impostor_part(impostor: Impostor, finish: Finish, source: Sequence[Part]) -> Part:
     turns = np.linspace(0, 2 * np.pi, _CARD_CORNERS, endpoint=False)
-    corners = np.stack([np.cos(turns), np.sin(turns)], axis=1) / np.cos(np.pi / _CARD_CORNERS)
+    corners = np.stack([np.cos(turns), np.sin(turns)], axis=1)
     fan = [(0, index, index + 1) for index in range(1, _CARD_CORNERS - 1)]
     # The shader places the corners. Their positions only give the card the bounds of what it shows.
     card = Mesh(np.resize(bounds_of(source), (_CARD_CORNERS, 3)), fan, np.tile((0, 0, 1), (_CARD_CORNERS, 1)), corners)
     uniforms = {
         "centre": impostor.centre.tolist(),
         "radii": impostor.radii.tolist(),
+        "spheres": impostor.spheres.tolist(),
         "footing": float(impostor.footing),
         "views": float(VIEWS_A_SIDE),
         "shapes": Texture(Image(impostor.shapes), filter="nearest"),

@@ -4,10 +4,13 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from engine.baking.lod.impostor import Impostor, impostor_of, round_space
 from engine.baking.lod.paint import Paint
 from engine.baking.lod.pieces import cut
 from engine.baking.lod.simplify import Advance, Simplified, simplified
+from engine.core.arrays import Floats, frozen
 from engine.render.lod.baker import Bake, LodBaker
 from engine.render.lod.chains import LodChain, chain_of
 from engine.render.lod.impostors import impostor_part
@@ -60,7 +63,7 @@ class Order:
             # Padding is the width of a sway, and an impostor stands in the middle of it.
             error = max(impostor.texel * _texels_of_error(paints), max(recipe.sways) / 2)
             coarser.append(([impostor_part(impostor, finish, shape)], error))
-            chains.append(chain_of(shape, coarser, _IMPOSTOR_FADE))
+            chains.append(chain_of(_outermost_first(shape, impostor.exposures), coarser, _IMPOSTOR_FADE))
         elif joined or others:
             chains.append(chain_of(joined + others, coarser))
         return tuple(chains) if any(len(chain.levels) > 1 for chain in chains) else ()
@@ -90,6 +93,16 @@ def _impostor_if_needed(
         for index, mesh in zip(joined, level.meshes, strict=True) if level.error <= 3 * error else ():
             counts[index] = len((mesh or meshes[index]).triangles)
     return impostor_of(meshes, paints, side, advance) if sum(counts) > _MOST_SIMPLIFIED_TRIANGLES else None
+
+
+def _outermost_first(shape: Shape, exposures: Floats) -> list[Part]:
+    """The same triangles, in an order in which more of the hidden ones fail the depth test before they are shaded."""
+    parts, start = [], 0
+    for mesh, material in shape:
+        own, start = exposures[start : start + len(mesh.triangles)], start + len(mesh.triangles)
+        pairs = np.add.reduceat(own, np.arange(0, len(own), 2)).repeat(2)[: len(own)]  # a card's halves share vertices
+        parts.append(Part(mesh.with_triangles(frozen(mesh.triangles[np.argsort(-pairs, kind="stable")])), material))
+    return parts
 
 
 def _texels_of_error(paints: Sequence[Paint]) -> float:

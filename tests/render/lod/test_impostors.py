@@ -14,7 +14,7 @@ from tests.support.gl import headless, shader_files, shoot
 TRUNK, CROWN = nature.tree(300)
 LEAF = nature.leaf_texture()
 GROUND = Mesh([(-30, 0, -30), (-30, 0, 30), (30, 0, 30), (30, 0, -30)], [0, 1, 2, 0, 2, 3])
-CARD_TRIANGLES = 4
+CARD_TRIANGLES = 6
 
 
 @pytest.fixture(autouse=True)
