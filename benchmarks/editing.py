@@ -112,8 +112,9 @@ def outliner(arguments, folder):
         start = time.perf_counter()
         app.session.live.loaded.outliner.rows(app.session.live.workspace.level.root, "part12", ())
         print(
-            f"outliner of {arguments.objects:,} objects: {first:.0f} ms to open, then {statistics.median(shown):.0f} ms "
-            f"a frame against {closed:.0f} ms without it; a search takes {(time.perf_counter() - start) * 1000:.0f} ms"
+            f"outliner of {arguments.objects:,} objects: {first:.0f} ms to open, then "
+            f"{statistics.median(shown):.0f} ms a frame against {closed:.0f} ms without it; "
+            f"a search takes {(time.perf_counter() - start) * 1000:.0f} ms"
         )
 
 

@@ -51,7 +51,7 @@ class FrameRenderer:
         self.submitter = Submitter(device)
         self.effects = EffectRunner(device, self.submitter)
         self.light = SceneLight(device)
-        self._culls_lamps = device.profile.is_software
+        self._culls_lamps = device.profile.cull_shadowed_lamps
         self._sky = SkyPass(device.ctx, self.effects)
         self.views = ViewRenderer(self.effects, self._sky, self.light)
 

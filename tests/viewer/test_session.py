@@ -260,7 +260,8 @@ def test_the_walker_starts_on_a_floor_that_is_drawn(opened, folder):
 
 def test_a_viewpoints_sun_shines_while_it_is_visited_and_is_no_edit(opened, folder):
     folder.model()
-    views = '<viewpoint name="dusk" eye="0 0 3" target="0 0 0" sun="1 0 0"/><viewpoint name="day" eye="0 0 4" target="0 0 0"/>'
+    views = '<viewpoint name="dusk" eye="0 0 3" target="0 0 0" sun="1 0 0"/>'
+    views += '<viewpoint name="day" eye="0 0 4" target="0 0 0"/>'
     session = opened(folder.level(f'<model file="wall.obj"/><sun direction="0 1 0"/>{views}').name)
     for direction in ((1, 0, 0), (0, 1, 0), (1, 0, 0)):
         session.visit_next(1)

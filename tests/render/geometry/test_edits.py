@@ -97,7 +97,7 @@ def test_the_frame_after_an_interrupted_edit_is_right(renderer, monkeypatch):
     renderer.render(scene, FRONT)
     scene.remove(scene.objects[0])
     scene.add(tile(), scene.materials[0], placements([(0.9, 0.9, 0), (0.9, 0.8, 0)]))
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):  # noqa: PT012
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(ChunkTable, "extend", interrupt)
         renderer.render(scene, FRONT)
     assert shoot(renderer, scene).any(axis=2).sum() == 401
