@@ -22,6 +22,7 @@ from engine.render.passes.mirror_atlas import gather_mirrors, mirror_planes
 from engine.render.passes.sky import SkyPass
 from engine.render.post.chains import ANTI_ALIAS
 from engine.render.post.effect import EffectRunner
+from engine.render.settings import LIGHT_VIEWS
 from engine.render.submit import Submitter
 from engine.render.view import View
 from engine.render.view_state import ViewState
@@ -123,7 +124,7 @@ class FrameRenderer:
             contact_shade.shade_contacts(frame, view, solid, radius, state.prepass, state.targets, self.effects)
 
     def exposed(self, frame: Frame, view: View, state: ViewState) -> Frame:
-        if Option.EXPOSURE not in frame.options or frame.settings.debug not in (None, "bounce", "probes"):
+        if Option.EXPOSURE not in frame.options or frame.settings.debug not in (None, *LIGHT_VIEWS):
             return frame.with_values({"exposure": 1.0})
         if frame.scene.lighting.effective_exposure != "auto":
             return frame

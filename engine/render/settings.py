@@ -8,6 +8,7 @@ from engine.core.arrays import Vec3
 Quality = Literal["fast", "high"]
 Transparency = Literal["sorted", "exact"]
 DebugView = Literal["lod", "wireframe", "normals", "collide", "water", "bounce", "probes", "overdraw", "texel_density"]
+LIGHT_VIEWS: tuple[DebugView, ...] = ("bounce", "probes")  # those that are lit and exposed
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,16 @@ def _layered(count: int) -> Vec3:
 
 LEGENDS: dict[DebugView | None, Legend] = {
     "overdraw": Legend("Surfaces over a pixel", tuple((str(n), _layered(n)) for n in (1, 2, 3, 5, 8, 12, 20, 32))),
+    "probes": Legend(
+        "Spacing of probes",
+        tuple(
+            zip(
+                ("finest", "2x", "4x", "8x", "more"),
+                (*TEXEL_DENSITY_COLORS[::-2], TEXEL_DENSITY_COLORS[0]),
+                strict=True,
+            )
+        ),
+    ),
     "texel_density": Legend(
         "Texels a unit",
         (*((str(LEAST_TEXEL_DENSITY << n), c) for n, c in enumerate(TEXEL_DENSITY_COLORS)), ("none", NO_TEXTURE_COLOR)),

@@ -20,9 +20,9 @@ from engine.shading.stage import Kind
 from engine.shading.variant import NO_OPTIONS, Variant
 
 _WRAPPED_MAIN = FUNCTION_PREFIX + "main"
-_MATERIAL_VARYINGS = (
-    Option.UV2 | Option.SWAPPED_UVS | Option.LINEAR_VERTEX_COLORS | Option.NORMAL_MAP | Option.CLEARCOAT_NORMAL_MAP
-)
+_MATERIAL_VARYINGS = Option.UV2 | Option.SWAPPED_UVS | Option.LINEAR_VERTEX_COLORS
+_BUMPS = Option.NORMAL_MAP | Option.CLEARCOAT_NORMAL_MAP
+_HIGH_AND_FULL = Option.HIGH_QUALITY | Option.FULL_LIGHT
 _Lines = list[tuple[str, Origin | None]]  # a line that the engine writes comes from no file
 
 
@@ -77,7 +77,11 @@ def _assembled(variant: Variant) -> ProgramSource:
     defer_discards(fragment, variant.options)
     interface = connect(vertex, fragment)
     connect_legacy(vertex, fragment, interface)
-    if variant.options & _MATERIAL_VARYINGS or "in_uv2" in vertex.words():
+    needs_centroid = not fragment.is_whole and (variant.options & _BUMPS or _HIGH_AND_FULL in variant.options)
+    if needs_centroid:
+        for draft in (vertex, fragment):
+            draft.defines.append("SW_CENTROID_POSITION")
+    if needs_centroid or variant.options & _MATERIAL_VARYINGS or "in_uv2" in vertex.words():
         vertex.pieces.insert(0, "material_varyings.vert")
         vertex.after_main.append("sw_pass_material_varyings();")
     if variant.options & (Option.SKINNED | Option.MORPHED):

@@ -15,7 +15,7 @@ _Line = tuple[str, Origin | None]
 
 
 def make_centroid(vertex: Draft, fragment: Draft) -> None:
-    """Qualifies the varyings that the user's two stages share."""
+    """Qualifies the varyings that the user's two stages share, unless they say how to interpolate."""
     outputs, inputs = vertex.variables("out"), fragment.variables("in")
     names = [name for name in inputs if name in outputs and _is_plain(inputs[name]) and _is_plain(outputs[name])]
     for draft, variables in ((vertex, outputs), (fragment, inputs)):
@@ -56,7 +56,7 @@ def corrected(lines: Iterable[_Line]) -> Iterator[_Line]:
 
 
 def _is_plain(variable: Variable) -> bool:
-    return not any(token.text in ("flat", "centroid", "sample") for token in variable.qualifiers)
+    return not any(token.text in ("flat", "smooth", "centroid", "sample") for token in variable.qualifiers)
 
 
 def _with_centroid(variable: Variable) -> Variable:

@@ -5,7 +5,7 @@ in vec3 in_position;
 in vec3 in_normal;
 in vec2 in_uv;
 in vec4 in_color;
-out vec2 v_uv;
+smooth out vec2 band;
 out vec4 v_color;
 
 uniform mat4 u_view;
@@ -24,6 +24,6 @@ void main() {
     position += (side * in_uv.y + up * abs(dot(side, up))) * reach;
     // Towards the eye, which clears the floor that it lies on and leaves it hidden under the floor above.
     gl_Position = u_projection * vec4(position * 0.97, 1.0);
-    v_uv = vec2(in_uv.y * reach, reach);  // both are linear along the band, which their ratio is not
+    band = vec2(in_uv.y * reach, reach);  // both are linear along the band, which their ratio is not
     v_color = in_color;
 }

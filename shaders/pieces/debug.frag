@@ -6,6 +6,8 @@ const float sw_debug_flat = 1.0;
 const float sw_debug_normals = 2.0;
 const float sw_debug_error = 3.0;
 const float sw_debug_density = 4.0;  // in place of a colour, the side of the texture over the least density
+const float sw_debug_bounce = 5.0;
+const float sw_debug_probes = 6.0;
 uniform vec3 sw_debug_ramp[8];
 
 // Texels along a unit of the surface, as a step of the ramp. Each step is twice the one before.
@@ -18,7 +20,30 @@ vec3 sw_density_color(Surface surface) {
     return mix(sw_debug_ramp[below], sw_debug_ramp[below + 1], level - float(below));
 }
 
+#ifdef SW_FULL_LIGHT
+// The lines in which the probes' grid cuts the surface. Their colour goes down the ramp as the spacing doubles.
+vec4 sw_probe_lines(Surface surface) {
+    vec3 finest = sw_probe_point(surface.position), point = finest;
+    float scale;
+    sw_find_brick(point, scale);
+    vec3 width = fwidth(finest) * scale;
+    vec3 line = clamp(1.2 - abs(point - round(point)) / max(width, 1e-6), 0.0, 1.0) * clamp(2.0 - 8.0 * width, 0.0, 1.0);
+    return vec4(sw_debug_ramp[int(clamp(7.5 + 2.0 * log2(scale), 0.0, 7.0))], 0.2 + 0.8 * sw_brightest(line));
+}
+
+// What a white matte surface shows of the bounce.
+vec3 sw_bounce_color(Surface surface) {
+    vec3 light = sw_indirect(surface, normalize(sw_frame.camera_position - surface.position)).diffuse;
+    vec3 shown = sw_encoded(sw_shown(sw_metered_color(vec3(0.8)) * light * sw_contact_shade()));
+    vec4 lines = sw_probe_lines(surface);
+    return mix(shown, lines.rgb, sw_debug.w == sw_debug_probes ? lines.a * (1.0 - sw_frame.metering) : 0.0);
+}
+#endif
+
 vec3 sw_debug_color(Surface surface) {
+#ifdef SW_FULL_LIGHT
+    if (sw_debug.w >= sw_debug_bounce) return sw_bounce_color(surface);
+#endif
     float facing = abs(dot(surface.normal, normalize(sw_frame.camera_position - surface.position)));
     float shade = 0.45 + 0.35 * facing + 0.2 * surface.normal.y;
     ivec2 square = ivec2(gl_FragCoord.xy) / 12;

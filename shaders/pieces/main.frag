@@ -5,8 +5,10 @@ void main() {
 #ifdef SW_SURFACE_HOOK
     sw_surface.position += sw_frame.origin;  // hooks work in world space, and the engine near its own origin
     surface(sw_surface);
-    sw_surface.position = v_position + (sw_surface.position - (v_position + sw_frame.origin));
+    sw_surface.position = sw_centroid_position + (sw_surface.position - (v_position + sw_frame.origin));
     sw_surface.normal = normalize(sw_or(sw_surface.normal, sw_face));
+#else
+    sw_surface.position = sw_centroid_position;
 #endif
 #ifdef SW_DEBUG_VIEW
     vec3 sw_debug_rgb = sw_debug_color(sw_surface);

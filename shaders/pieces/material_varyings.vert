@@ -7,7 +7,7 @@ centroid out vec2 sw_uv2;
 #ifdef SW_LINEAR_VERTEX_COLORS
 centroid out vec3 sw_linear_color;
 #endif
-#if defined(SW_NORMAL_MAP) || defined(SW_CLEARCOAT_NORMAL_MAP)
+#ifdef SW_CENTROID_POSITION
 centroid out vec3 sw_centroid_position;
 #endif
 
@@ -21,7 +21,7 @@ void sw_pass_material_varyings() {
     vec3 encoded = clamp(v_color.rgb, 0.0, 1.0);
     sw_linear_color = mix(pow((encoded + 0.055) / 1.055, vec3(2.4)), encoded / 12.92, lessThan(encoded, vec3(0.04045)));
 #endif
-#if defined(SW_NORMAL_MAP) || defined(SW_CLEARCOAT_NORMAL_MAP)
+#ifdef SW_CENTROID_POSITION
     sw_centroid_position = v_position;
 #endif
 }

@@ -9,11 +9,26 @@ vec3 sw_unit(vec3 direction, vec3 otherwise) {
     return squared > 1e-36 ? direction * inversesqrt(squared) : otherwise;
 }
 
+// Under anti-aliasing a pixel's centre may lie off its triangle, and so behind a wall. This point is on it, with the UVs.
+#ifdef SW_CENTROID_POSITION
+centroid in vec3 sw_centroid_position;
+#else
+#define sw_centroid_position v_position
+#endif
+
 vec3 sw_face;
+float sw_footprint;  // how much of the surface a pixel spans
 
 // Call it first in `main`: a derivative is undefined once a neighbouring pixel has been discarded.
 void sw_find_face() {
-    sw_face = sw_or(cross(dFdx(v_position), dFdy(v_position)), vec3(0.0, 1.0, 0.0));
+    vec3 across = dFdx(v_position), up = dFdy(v_position);
+    sw_face = sw_or(cross(across, up), vec3(0.0, 1.0, 0.0));
+    sw_footprint = length(abs(across) + abs(up));
+#ifdef SW_HIGH_QUALITY
+    // A pixel's centre may also lie past the plane's horizon, which turns the derivatives round.
+    bool is_perspective = sw_frame.projection[3][3] == 0.0;
+    if (is_perspective && dot(sw_face, sw_frame.inverse_view[3].xyz - v_position) < 0.0) sw_face = -sw_face;
+#endif
 }
 
 // Along the triangle's own normal, on the side that the camera sees. Its length is never 0, and seldom 1.
@@ -31,8 +46,6 @@ vec4 sw_vertex_normal() {
 }
 
 #if defined(SW_NORMAL_MAP) || defined(SW_CLEARCOAT_NORMAL_MAP)
-centroid in vec3 sw_centroid_position;  // taken at the same place in the pixel as the UVs are
-
 // `normal` bent by a normal map's direction `bend`, which was read at `uv`.
 vec3 sw_mapped_normal(vec3 normal, vec3 bend, vec2 uv) {
     // The directions in which u and v grow, from how both change across the screen.

@@ -23,8 +23,9 @@ vec3 sw_probe_point(vec3 world) {
     return sw_probe_direction(world - sw_frame.probe_origin.xyz) * sw_frame.probe_origin.w;
 }
 
-// The row of the finest brick at a point. `point` comes back in that brick's cells, from its corner.
-int sw_find_brick(inout vec3 point) {
+// The row of the finest brick at a point. `point` comes back in that brick's cells, from its corner, and
+// `scale` is the finest cells' size over theirs.
+int sw_find_brick(inout vec3 point, out float scale) {
     vec3 size = sw_frame.probe_extent.xyz;
     vec3 within = clamp(point * sw_frame.probe_turn.z, vec3(0.0), size * 0.999999), entry = floor(within);
     point = within * sw_frame.probe_extent.w;
@@ -36,7 +37,8 @@ int sw_find_brick(inout vec3 point) {
         entry = floor(within);
         at = int(found.x) + int(dot(entry, vec3(1.0, 8.0, 64.0)));
     } while (found.y == 0u && found.x != 0u);
-    point = fract(point * (0.25 * uintBitsToFloat(found.y))) * 4.0;
+    scale = uintBitsToFloat(found.y);
+    point = fract(point * (0.25 * scale)) * 4.0;
     return int(found.x);
 }
 
@@ -98,7 +100,12 @@ void sw_add_probe(inout SwProbeVisit visit, int column, int corner, float weight
 SwProbes sw_probes_at(vec3 position, vec3 smooth_normal, vec3 normal, vec3 to_eye) {
     vec3 up = sw_probe_direction(smooth_normal), facing = sw_probe_direction(normal);
     vec3 point = sw_probe_point(position) + 0.02 * up;
-    int row = sw_find_brick(point);
+#ifdef SW_HIGH_QUALITY
+    // Where a floor runs on under a wall, a pixel that shows some of it may have its centre in the wall.
+    point += sw_probe_direction(to_eye) * min(sw_footprint * sw_frame.probe_origin.w, 0.5);
+#endif
+    float brick_scale;
+    int row = sw_find_brick(point, brick_scale);
     vec3 cell = floor(point), fraction = point - cell;
     uvec4 walls = texelFetch(sw_probes, ivec2(1000 + int(dot(cell, vec3(1.0, 4.0, 16.0))), row), 0);
     // A step towards the eye is on the right side of every wall, however thin.

@@ -38,17 +38,15 @@ class Baked(NamedTuple):
     table: Words
     reflections: NDArray[np.float16]
     placement: Floats  # (3, 4): probe_origin, probe_turn and probe_extent of frame.glsl
-    probes: Floats  # (probes, 4): each living probe's place in the world, and its spacing
-    reflection_probes: Floats  # (probes, 3)
 
 
 def nothing_baked() -> Baked:
     table, reflections = np.zeros((3, TABLE_WIDTH, 4), np.uint32), np.zeros((3, TILE_WIDTH, 4), np.float16)
-    return Baked(table, reflections, np.zeros((3, 4)), np.zeros((0, 4)), np.zeros((0, 3)))
+    return Baked(table, reflections, np.zeros((3, 4)))
 
 
 def pack(transport: Transport, solution: Solution, space: Space) -> Baked:
-    grid, reflections, alive = transport.grid, transport.reflections, transport.facts.alive
+    grid, reflections = transport.grid, transport.reflections
     first_brick = 1 + -(-len(grid.entries) // _INDEX_WIDTH)
     table = np.zeros((first_brick + len(grid.brick_level) | 1, TABLE_WIDTH, 4), np.uint32)
     rooms = np.concatenate([reflections.centres[:, None] - grid.origin, reflections.boxes], axis=1) / grid.spacing
@@ -62,18 +60,14 @@ def pack(transport: Transport, solution: Solution, space: Space) -> Baked:
     bricks[:, _CELLS:_BETWEEN] = _cells(transport.dividers).reshape(len(bricks), -1, 4)
     bricks[:, _BETWEEN:] = between.take(grid.brick_probes, axis=0).reshape(len(bricks), -1, 4)
 
-    def in_world(points: Floats) -> Floats:
-        return points @ space.rotation.T + space.centre
-
     root_cells = BRICK << int(grid.root_level)
     placement = [
-        [*in_world(grid.origin), 1 / grid.spacing],
+        [*(space.rotation @ grid.origin + space.centre), 1 / grid.spacing],
         [np.cos(space.yaw), np.sin(space.yaw), 1 / root_cells, 0],
         [*grid.size, root_cells],
     ]
-    probes = np.column_stack([in_world(grid.positions), grid.spacing_at(grid.probe_level)])[alive].astype(np.float32)
     tiles = np.minimum(blurred_tiles(solution.reflections), _BRIGHTEST_HALF).astype(np.float16)
-    return Baked(table, tiles, np.array(placement), probes, in_world(reflections.centres))
+    return Baked(table, tiles, np.array(placement))
 
 
 def _bits(values: Floats) -> Words:

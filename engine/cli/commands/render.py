@@ -199,6 +199,8 @@ def render_level(
         renderer.on_progress = bar.show
         with sun_towards(scene, shots[0].sun):
             renderer.prepare(scene, progress=lambda done, total: bar.show("Compiling shaders", done / total))
+        if renderer.warning:
+            print_diagnostics([Diagnostic("warning", level, None, renderer.warning)])
         frames = _frames(renderer, scene, shots, bar, last)
         if files != [output]:
             write_pictures(files, frames, lossless=lossless)

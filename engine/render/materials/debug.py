@@ -5,7 +5,13 @@ import struct
 
 from engine.render.materials.gpu_material import GpuMaterial
 from engine.render.materials.mesh_pass import WIREFRAME, MeshPass
-from engine.render.settings import LEAST_TEXEL_DENSITY, NO_TEXTURE_COLOR, OVERDRAW_STEP, TEXEL_DENSITY_COLORS
+from engine.render.settings import (
+    LEAST_TEXEL_DENSITY,
+    LIGHT_VIEWS,
+    NO_TEXTURE_COLOR,
+    OVERDRAW_STEP,
+    TEXEL_DENSITY_COLORS,
+)
 from engine.scene.material import Material
 from engine.shading.features import TEXTURED
 from engine.shading.pieces import piece_constant
@@ -19,8 +25,9 @@ LOD_COLORS = (
     (0.2, 0.6, 0.95),
 )
 _GREY, _GREEN, _RED, _BLUE = (0.72, 0.72, 0.72), (0.3, 0.8, 0.35), (0.9, 0.3, 0.25), (0.15, 0.45, 1.0)
-_FLAT, _NORMALS, _ERROR, _DENSITY = (
-    piece_constant("debug.frag", f"sw_debug_{name}")[0] for name in ("flat", "normals", "error", "density")
+_FLAT, _NORMALS, _ERROR, _DENSITY, _BOUNCE, _PROBES = (
+    piece_constant("debug.frag", f"sw_debug_{name}")[0]
+    for name in ("flat", "normals", "error", "density", "bounce", "probes")
 )
 _RAMP = b"".join(struct.pack("3f", *color) for color in TEXEL_DENSITY_COLORS)
 
@@ -36,6 +43,8 @@ def debug_values(gpu_material: GpuMaterial, mesh_pass: MeshPass, lod: int) -> di
         color, style = (1.0, 0.0, 1.0), _ERROR
     elif view == "normals":
         style = _NORMALS
+    elif view in LIGHT_VIEWS:
+        style = _BOUNCE if view == "bounce" else _PROBES
     elif view == "texel_density":
         side = _texture_side(material)
         color, style = ((side / LEAST_TEXEL_DENSITY, 0, 0), _DENSITY) if side else (NO_TEXTURE_COLOR, 0.0)

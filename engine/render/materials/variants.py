@@ -1,11 +1,12 @@
 """A material's shader variant in each pass. Every switch that cannot change the picture is left out."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 from engine.render.materials.flags import MaterialFlags, shader_of
 from engine.render.materials.packing import main_texture
 from engine.render.materials.surface_options import reflection_options, surface_options
-from engine.render.settings import Settings
+from engine.render.settings import LIGHT_VIEWS, Settings
 from engine.scene.material import Material
 from engine.shading.features import LIT, SHADOWED, TEXTURED, Feature, Option
 from engine.shading.stage import UserStage
@@ -36,7 +37,10 @@ def color_variant(material: Material, flags: MaterialFlags, context: VariantCont
     if flags.blended and settings.transparency == "exact":
         options |= Option.LAYER_TEST
     if settings.quality == "high" and (
-        flags.receives_shadow or flags.coverage == "mask" or flags.sees_behind or Option.FOG in options
+        flags.receives_shadow
+        or flags.coverage == "mask"
+        or flags.sees_behind
+        or options & (Option.FOG | Option.FULL_LIGHT)
     ):
         options |= Option.HIGH_QUALITY
     return _variant(material, context, options, fragment, shaded=True)
@@ -46,7 +50,12 @@ def debug_variant(material: Material, flags: MaterialFlags, context: VariantCont
     fragment, options = shader_of(material).fragment, _coverage_options(flags, context) | Option.DEBUG_VIEW
     if refined and context.settings.quality == "high":
         options |= Option.HIGH_QUALITY
-    return _variant(material, context, options, fragment if fragment and fragment.is_hook else None)
+    variant = _variant(material, context, options, fragment if fragment and fragment.is_hook else None)
+    if context.settings.debug not in LIGHT_VIEWS or Option.FULL_LIGHT not in context.scene_options:
+        return variant
+    options = context.scene_options & (Option.FULL_LIGHT | Option.EXPOSURE | Option.CONTACT_SHADE)
+    options |= Option.NO_POINT_LIGHTS | (Option.HIGH_QUALITY if context.settings.quality == "high" else NO_OPTIONS)
+    return replace(variant, features=variant.features | LIT, options=variant.options | options)
 
 
 def shadow_variant(material: Material, flags: MaterialFlags, context: VariantContext) -> Variant:

@@ -59,6 +59,7 @@ class LiveLevel:
         self._since_load: list[Command] = []  # made after the load under way took the documents' text
         self._over_flags: dict[Any, Command] = {}  # edits of the surroundings, which outrank the command line
         self._overruled: list[str] = []
+        self._light_warnings: tuple[Diagnostic, ...] = ()
 
     @property
     def level(self) -> Level | None:
@@ -70,7 +71,7 @@ class LiveLevel:
 
     @property
     def warnings(self) -> tuple[Diagnostic, ...]:
-        return (*self.level.warnings, *self.level.notes) if self.level else ()
+        return (*self.level.warnings, *self.level.notes, *self._light_warnings) if self.level else ()
 
     @property
     def viewpoints(self) -> tuple[Viewpoint, ...]:
@@ -111,6 +112,7 @@ class LiveLevel:
 
     def update(self, patience: float | None = 0) -> None:
         """Show new edits, and carry loading on. It waits `patience` seconds for a load, or with None to its end."""
+        self._note_light_warning()
         if not self._worker.is_busy:
             self._is_due |= self._watcher.take_change()
         while True:
@@ -138,6 +140,12 @@ class LiveLevel:
     def close(self) -> None:
         self._worker.close()
         self._watcher.close()
+
+    def _note_light_warning(self) -> None:
+        known, cause = self._light_warnings, self._renderer.warning
+        self._light_warnings = (Diagnostic("warning", self.path, None, cause),) if cause else ()
+        if cause and self._light_warnings != known:
+            print(*self._light_warnings, file=sys.stderr, flush=True)
 
     def _on_change(self, command: Command) -> None:
         self._unshown.append(command)

@@ -22,6 +22,8 @@ _DEBUG_HINTS = {
     "wireframe": "Wireframe view.",
     "normals": "Normals view: red is +X, green +Y and blue +Z.",
     "collide": "Collide view: green stops a walker, and red lets it through.",
+    "bounce": "Bounce view: the light from the level and the sky alone, on white.",
+    "probes": "Probes view: a probe stands wherever three planes of the grid meet.",
     "water": "Water view: blue is a water_surface.",
 }
 
