@@ -17,7 +17,7 @@ from comparison.sides import Ours, same_picture, save_picture
 from engine import Material, Mesh, Scene, load_level
 from engine.bench.child import driver_cache, in_new_process
 from engine.bench.flight import stops
-from engine.bench.levels import DEMO_LEVEL, level_request, open_level
+from engine.bench.levels import DEMO_LEVEL, level_request, open_level, unbaked
 from engine.bench.load import Opening, open_once
 from engine.bench.scenes import BACKGROUND, SHARED_SHADER
 from engine.bench.shaders import with_library
@@ -117,10 +117,10 @@ def _open(run: Run, path: Path, *, parse_cache: bool) -> Opening:
     """The driver's cache is always warm, so that no shader compile is taken for loading."""
     caches = run.folder / "caches"
     if not caches.exists():
-        open_once(level_request(_terrain(run, 1000)), SIZE, "fast", caches)
+        open_once(level_request(_terrain(run, 1000), unbaked()), SIZE, "fast", caches)
     for entry in () if parse_cache else caches.glob("models/*"):
         entry.unlink()
-    return open_once(level_request(path), SIZE, "fast", caches)
+    return open_once(level_request(path, unbaked()), SIZE, "fast", caches)
 
 
 def _median(openings: list[Opening], key: str) -> float:

@@ -24,6 +24,7 @@ _AXES = (
 class Input:
     def __init__(self, io: Any, session: Session, gizmo: Gizmo) -> None:
         self._io, self._session, self._gizmo = io, session, gizmo
+        self._not_steering: set[Key] = set()
         self._dragged: float | None = None  # since a button went down on the picture
         self._is_double = False
         editor = session.editor
@@ -74,10 +75,11 @@ class Input:
             if imgui.is_key_pressed(key, False):
                 action()
         steering = not (typing or io.key_ctrl or io.key_alt or io.key_super)
-        right, up, forward = (
-            float(any(map(imgui.is_key_down, more)) - any(map(imgui.is_key_down, less))) * steering
-            for more, less in _AXES
-        )
+        down = {key for more, less in _AXES for key in (*more, *less) if imgui.is_key_down(key)}
+        # The S of Ctrl+S often stays down after Ctrl, and must not move the camera.
+        self._not_steering = self._not_steering & down if steering else down
+        down = down - self._not_steering
+        right, up, forward = (float(down.isdisjoint(less) - down.isdisjoint(more)) for more, less in _AXES)
         drag = self._drag()
         turning = imgui.is_mouse_down(MouseButton.LEFT) and not io.key_shift
         return Motion(

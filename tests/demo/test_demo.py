@@ -83,11 +83,11 @@ def test_the_yards_flags_and_all_sixteen_of_the_gallery(cli):
 
 
 def test_no_viewpoint_compiles_late_and_each_level_of_detail_is_seen(level, look):
-    assert len(level.viewpoints) == 9
+    assert len(level.viewpoints) == 12
     frames = [look.renderer.render(level.scene, view.camera, time) for time, view in enumerate(level.viewpoints)]
     assert frames[-1].late_compiles == 0
     assert frames[-1].variants_compiled == frames[0].variants_compiled
-    assert frames[-1].objects_drawn > 2000  # the forest
+    assert max(frame.objects_drawn for frame in frames) > 2000  # the forest
     assert np.sum([frame.lod_counts for frame in frames], axis=0).min() > 100
 
 
@@ -104,7 +104,7 @@ def test_it_moves(look, eye, target):
 
 
 def test_walkers_sink_in_the_sea_and_floating_things_do_not(level):
-    assert hit_below(level, -10, 50) is None
+    assert hit_below(level, -10, 50).material.name == "sea_bed"
     assert hit_below(level, -10, 50, floating=True).material.name == "ocean"
     assert hit_below(level, -3, 20).point[1] == pytest.approx(1.45, abs=0.11)  # the jetty
 

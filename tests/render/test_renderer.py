@@ -83,9 +83,9 @@ def test_nothing_compiles_when_unseen_materials_come_into_view(renderer, quality
 def test_a_material_that_was_not_prepared_counts_as_a_late_compile(renderer):
     scene = scene_of((quad(), Material(LIT)))
     assert renderer.render(scene, FRONT).late_compiles == 0
-    scene.add(quad(), Material(Feature(0)))
+    scene.add(quad(z=0.1), Material(Feature(0)))
     assert renderer.render(scene, FRONT).late_compiles == 1
-    scene.add(quad(), Material(SHADOWED))
+    scene.add(quad(z=0.2), Material(SHADOWED))
     renderer.prepare(scene)
     assert renderer.render(scene, FRONT).late_compiles == 1
 

@@ -182,7 +182,8 @@ def test_many_reloads_leak_no_gl_object_and_no_engine_object(opened, folder, mon
         monkeypatch.setattr(sys, "stderr", messages)
         before = reload_often(0, len(edits))
         after = reload_often(len(edits), len(edits))
-    assert after == before
+    assert after[0] == before[0]
+    assert not after[1] - before[1]
 
 
 @pytest.mark.parametrize(

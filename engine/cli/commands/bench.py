@@ -23,7 +23,7 @@ OptionalLevel = Annotated[
     Path | None, typer.Argument(metavar="[LEVEL]", help="A model or a level XML file.", readable=False)
 ]
 JsonFile = Annotated[Path | None, typer.Option("--json", metavar="FILE", readable=False, help="Write the figures.")]
-InstanceGroup = Annotated[
+ObjectCount = Annotated[
     int | None, typer.Option(metavar="N", min=1, max=10_000_000, help="A generated grid of N objects.")
 ]
 
@@ -97,7 +97,7 @@ def shaders(
 def frames(
     level: OptionalLevel = None,
     json_file: JsonFile = None,
-    objects: InstanceGroup = None,
+    objects: ObjectCount = None,
     count: Annotated[int, typer.Option("--frames", metavar="N", min=1, max=1_000_000, help="How many to time.")] = 100,
     size: flags.SizeOption = None,
     quality: flags.QualityOption = None,
@@ -129,7 +129,7 @@ def frames(
 def load(
     level: OptionalLevel = None,
     json_file: JsonFile = None,
-    objects: InstanceGroup = None,
+    objects: ObjectCount = None,
     triangles: Annotated[
         int | None, typer.Option(metavar="N", min=1, max=10_000_000, help="A generated OBJ of about N triangles.")
     ] = None,
@@ -140,7 +140,7 @@ def load(
     options: flags.LevelFlags,
 ) -> None:
     """Time a level, or a generated OBJ of 1,000,000 triangles, from the file to its first picture."""
-    from engine.bench.levels import level_request
+    from engine.bench.levels import level_request, unbaked
     from engine.bench.load import measure_load
     from engine.bench.terrain import write_terrain
 
@@ -151,6 +151,7 @@ def load(
         path = level or Path(name, "terrain.obj")
         if not level and not objects:
             write_terrain(path, triangles or DEFAULT_TRIANGLES)
+            options = unbaked(options)
         subject = objects or level_request(path, options)
         report = measure_load(subject, size, quality and quality.value, rounds, Path(name), advance)
     _print_title(report, level, f"{size.width}x{size.height}")

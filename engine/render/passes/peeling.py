@@ -62,8 +62,13 @@ class Peeler:
             reaching.append(remaining if index else draws)
         reaching = list(filter(None, reaching))
 
+        deeper: Sequence[Draw] = ()
         for index in reversed(range(len(reaching))):
             self.bind(max(index - 1, 0), index)
-            is_open = struct.pack("2f", index == 0, index == len(reaching) - 1)
-            submitter.begin(target.framebuffer, uniforms, sw_layer_is_open=is_open)
-            submitter.draw(render_scene.drawables, reaching[index], stream, COLOR)
+            # A draw's last layer takes all that is left of it, which includes samples at pixels that no peel saw.
+            going_on = set(map(id, deeper))
+            for is_last, part in ((True, [d for d in reaching[index] if id(d) not in going_on]), (False, deeper)):
+                if part:
+                    submitter.begin(target.framebuffer, uniforms, sw_layer_is_open=struct.pack("2f", index == 0, is_last))
+                    submitter.draw(render_scene.drawables, part, stream, COLOR)
+            deeper = reaching[index]
