@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 
 import numpy as np
-from PIL import ImageGrab
+from PIL import Image, ImageGrab
 
 PATIENCE = 60
 SLIDER_GRAB, ERROR_BOX, ERROR_TEXT, EDITED = (56, 120, 199), (102, 10, 20), (255, 133, 122), (255, 199, 89)
@@ -88,15 +88,17 @@ class Viewer:
         return (left + right) // 2, _TOOLBAR_ROW + 8
 
     def slider(self, number):
-        """The grab of a slider in the right-hand panel, counted from the top."""
+        """The grab of a slider in the right-hand panel, counted from the top, once the panel's layout has settled."""
+        seen = []
 
         def grabs():
             places = self.find(SLIDER_GRAB, (self.size[0] - 212, 45, *self.size))
             rows = np.split(places, np.flatnonzero(np.diff(places[:, 1]) > 1) + 1)
             found = [row.mean(axis=0).astype(int).tolist() for row in rows if len(row) and np.ptp(row[:, 0]) < 12]
-            return len(found) > number and found
+            seen.append(found)
+            return len(found) > number and seen[-4:] == [found] * 4 and found
 
-        return self.until(grabs, "the slider")[number]
+        return self.until(grabs, "the slider", pause=0.15)[number]
 
     def resize(self, width, height):
         self.send("search", "--name", "Shadewright", "windowsize", width, height)
@@ -123,8 +125,8 @@ class Viewer:
             if self.process.poll() is not None or time.monotonic() > deadline:
                 if result := condition():
                     break
-                centre = self.pixels()[self.size[1] // 2, self.size[0] // 2]
-                raise AssertionError(f"waited in vain for {what}; the centre is {centre}; stderr:\n{self.stderr}")
+                Image.fromarray(self.pixels()).save(screenshot := self._log.with_suffix(".png"))
+                raise AssertionError(f"waited in vain for {what}; see {screenshot}; stderr:\n{self.stderr}")
             time.sleep(pause)
         return result
 
