@@ -1,11 +1,13 @@
 """One view, pass by pass: occluders' depth, opaque and cut-out surfaces, the sky, blended surfaces."""
 
+from collections.abc import Callable
 from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 
 from engine.core.arrays import Floats
+from engine.gpu.targets import Rect
 from engine.render.frame_context import Frame
 from engine.render.lighting.scene_light import SceneLight
 from engine.render.materials.mesh_pass import COLOR, OCCLUDER_DEPTH, WIREFRAME
@@ -13,6 +15,7 @@ from engine.render.passes.behind import copy_behind
 from engine.render.passes.occlusion import FARTHEST_DEPTH, occluders
 from engine.render.passes.sky import SkyPass
 from engine.render.post.effect import EffectRunner
+from engine.render.render_list import RenderList
 from engine.render.view import View
 from engine.render.view_state import ViewState
 from engine.render.visibility.cull import Items, Selection
@@ -26,6 +29,7 @@ class Visible(NamedTuple):
     view: View
     selection: Selection
     items: Items  # in drawing order, solid ones first
+    shown: Rect | None = None  # the part of the picture to draw, if not all
 
 
 class ViewRenderer:
@@ -41,16 +45,25 @@ class ViewRenderer:
         framebuffer.clear(red, green, blue, 1.0)
         frame.submitter.flush()
 
-    def draw_view(self, frame: Frame, visible: Visible, state: ViewState) -> Items:
-        """Into a cleared target. It returns the items that were not hidden."""
+    def draw_view(
+        self, frame: Frame, visible: Visible, state: ViewState, draw_mirrors: Callable[[], Frame] | None = None
+    ) -> Items:
+        """Into a cleared target. It returns the items that were not hidden.
+
+        `draw_mirrors` is called once the depth can tell which planar mirrors show, and returns the frame with them.
+        """
         state.uniforms.write(visible.view, frame.values)
         unhidden = self._unhidden(frame, visible, state)
         solid, blended = split_blended(frame, unhidden)
-        state.solid.fill(frame.table, solid)
-        frame.submitter.begin(state.targets.scene.framebuffer, state.uniforms)
-        frame.draw(state.solid, COLOR)
-        if frame.settings.debug == "wireframe":
-            frame.draw(state.solid, WIREFRAME)
+        if draw_mirrors:
+            reflects = frame.table.batches.planar_mirror.take(solid.batches)
+            self._draw_solid(frame, state, state.solid, solid.where(~reflects))
+            frame = draw_mirrors()
+            state.uniforms.write(visible.view, frame.values)
+            self._draw_solid(frame, state, state.reflective, solid.where(reflects))
+        else:
+            state.reflective.forget()
+            self._draw_solid(frame, state, state.solid, solid)
         self.draw_sky(frame, state)
         if not len(blended):
             state.blended.forget()
@@ -76,8 +89,8 @@ class ViewRenderer:
         return self._effects.read(reduced)
 
     def _unhidden(self, frame: Frame, visible: Visible, state: ViewState) -> Items:
-        (view, selection, items), table, culler = visible, frame.table, state.culler
-        if not frame.occlusion_culling or view.is_clipped or not culler.is_due(table, items):
+        (view, selection, items, shown), table, culler = visible, frame.table, state.culler
+        if not frame.occlusion_culling or not culler.is_due(table, items):
             return items
         if not len(large := occluders(table, selection)):
             return items
@@ -86,7 +99,14 @@ class ViewRenderer:
         frame.draw(state.occluders, OCCLUDER_DEPTH)
         frame.submitter.flush()
         queries = culler.queries(table, items, view)
-        return culler.unhidden(items, queries, view, self.farthest_depths(state))
+        return culler.unhidden(items, queries, view, self.farthest_depths(state), shown)
+
+    def _draw_solid(self, frame: Frame, state: ViewState, render_list: RenderList, items: Items) -> None:
+        render_list.fill(frame.table, items)
+        frame.submitter.begin(state.targets.scene.framebuffer, state.uniforms)
+        frame.draw(render_list, COLOR)
+        if frame.settings.debug == "wireframe":
+            frame.draw(render_list, WIREFRAME)
 
     def _draw_blended(self, frame: Frame, view: View, state: ViewState, items: Items) -> None:
         table, blended, target = frame.table, state.blended, state.targets.scene

@@ -2,6 +2,8 @@
 
 import math
 from dataclasses import replace
+from functools import partial
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -9,12 +11,13 @@ import numpy as np
 from engine.core.arrays import Floats
 from engine.gpu.context import Device
 from engine.gpu.owned import release_all
-from engine.gpu.targets import RGBA8, Size, Target
+from engine.gpu.targets import RGBA8, Rect, Size, Target
 from engine.render.draw_view import ViewRenderer, Visible, split_blended
 from engine.render.frame_context import Frame
 from engine.render.lighting.lamps import Lamps
 from engine.render.lighting.light_tiles import tiles_in_range
 from engine.render.lighting.scene_light import SceneLight
+from engine.render.materials.mesh_pass import MIRROR_TEST
 from engine.render.passes import bloom, contact_shade
 from engine.render.passes.exposure import automatic_exposure
 from engine.render.passes.lamp_culling import WORTHWHILE_LAMPS_A_TILE, unshadowed
@@ -62,7 +65,7 @@ class FrameRenderer:
 
     def draw(self, frame: Frame, camera: Camera | View, state: ViewState) -> Drawn:
         self.views.clear(frame, state)
-        view, selection, items = visible = _visible(frame, camera, state.targets.size)
+        view, selection, items, _ = visible = _visible(frame, camera, state.targets.size)
         mirrors = find_mirrors(frame.table, items, view) if state.mirrors and not frame.settings.debug else []
         mirrored = [_mirror_view(view, *pair) for pair in zip(mirrors, state.mirrors, strict=False)]
 
@@ -74,23 +77,18 @@ class FrameRenderer:
         self.shade_contacts(frame, view, split_blended(frame, items)[0], state)
         self.bind(frame, state)
         frame = self.exposed(frame, view, state)
-        if mirrors:
-            for mirror, mirror_view, mirror_state in zip(mirrors, mirrored, state.mirrors, strict=False):
-                self._draw_mirror(frame, mirror, mirror_view, mirror_state, lamps)
-            self.gather_mirrors(frame, state, len(mirrors))
-            frame = frame.with_values({"mirror_planes": mirror_planes(mirrors)})
-            self.bind(frame, state)
-
-        unhidden = self.views.draw_view(frame, visible, state)
+        draw_mirrors = partial(self._draw_mirrors, frame, view, mirrors, lamps, state) if mirrors else None
+        unhidden = self.views.draw_view(frame, visible, state, draw_mirrors)
         if bloom.bloom_strength(frame) and len(glowing := bloom.glowing(frame, unhidden)):
             bloom.add_bloom(frame, view, glowing, state.glow, state.targets, self.effects)
 
+        drawn = state.solid, state.reflective, state.blended
         if frame.table.one_item_an_object and items.fades is None:
-            counts = np.add(state.solid.items_by_lod, state.blended.items_by_lod).tolist()
+            counts = np.asarray(sum(render_list.items_by_lod for render_list in drawn)).tolist()
         else:
             counts = lod_counts(frame.table, selection, unhidden)
         occluded = sum(lod_counts(frame.table, selection, items)) - sum(counts) if unhidden is not items else 0
-        triangles = state.solid.triangles + state.blended.triangles
+        triangles = sum(render_list.triangles for render_list in drawn)
         return Drawn(
             self.finish(frame, state), triangles, counts, occluded, shadow_draw_calls, frame.values["exposure"]
         )
@@ -145,6 +143,20 @@ class FrameRenderer:
         self.effects.draw(ANTI_ALIAS, {"colors": scene.color}, smoothed.framebuffer, state.uniforms)
         return smoothed
 
+    def _draw_mirrors(self, frame: Frame, view: View, mirrors: list[Mirror], lamps: Lamps, state: ViewState) -> Frame:
+        framebuffer = state.targets.scene.framebuffer
+        tests = [
+            partial(own.surface.draw, frame, view, mirror.items, MIRROR_TEST, framebuffer)
+            for mirror, own in zip(mirrors, state.mirrors, strict=False)
+        ]
+        if not (shown := list(compress(mirrors, self.submitter.occlusion_query(tests)))):
+            return frame
+        for mirror, own in zip(shown, state.mirrors, strict=False):
+            self._draw_mirror(frame, mirror, _mirror_view(view, mirror, own), own, lamps)
+        self.gather_mirrors(frame, state, len(shown))
+        self.bind(frame, state)
+        return frame.with_values({"mirror_planes": mirror_planes(shown)})
+
     def _draw_mirror(self, frame: Frame, mirror: Mirror, view: View, state: ViewState, lamps: Lamps) -> None:
         table = frame.table
         low, high = np.array([(-mirror.high[0], mirror.low[1]), (-mirror.low[0], mirror.high[1])])  # it is flipped
@@ -154,14 +166,15 @@ class FrameRenderer:
         # A mirror's own surface lies in the clip plane, and no mirror shows in another.
         is_large = table.radii_squared.take(items.boxes) > smallest**2 * distances
         chosen = (is_large & ~table.batches.planar_mirror.take(items.batches)).nonzero()[0]
-        items = front_to_back(table, items.take(chosen), distances.take(chosen))
+        selection = replace(selection, items=items.take(chosen), distances_squared=distances.take(chosen))
+        items = front_to_back(table, selection.items, selection.distances_squared)
 
         self.views.clear(frame, state)
         state.light_tiles.update(lamps, view)
         self.shade_contacts(frame, view, items, state)
         self.bind(frame, state)
-        with state.targets.scene.limited_to(_pixels(low, high, view.size)):
-            self.views.draw_view(frame, Visible(view, selection, items), state)
+        with state.targets.scene.limited_to(shown := _pixels(low, high, view.size)):
+            self.views.draw_view(frame, Visible(view, selection, items, shown), state)
 
     def release(self) -> None:
         release_all(self.effects, self._sky, self.light)
@@ -190,6 +203,6 @@ def _mirror_view(view: View, mirror: Mirror, state: ViewState) -> View:
     return coarser.mirrored(mirror.plane).clipped(mirror.plane)
 
 
-def _pixels(low: Floats, high: Floats, size: Size) -> tuple[int, int, int, int]:
+def _pixels(low: Floats, high: Floats, size: Size) -> Rect:
     (left, bottom), (right, top) = (np.array([low, high]) + 1) / 2 * size
     return int(left), int(bottom), math.ceil(right) - int(left), math.ceil(top) - int(bottom)

@@ -26,8 +26,9 @@ class ViewState:
         self.light_tiles = LightTiles(device)
         self.culler = OcclusionCuller(device.profile)
         self.sun_shadows: SunShadows | None = None
-        self.occluders, self.solid, self.blended = (RenderList(device) for _ in range(3))
-        self.prepass, self.meter, self.glow = (SidePass(device) for _ in range(3))
+        self.occluders, self.solid, self.reflective, self.blended = self._lists = [RenderList(device) for _ in range(4)]
+        # In a mirror's state, `surface` draws the mirror itself into the view that sees it.
+        self.prepass, self.meter, self.glow, self.surface = self._sides = [SidePass(device) for _ in range(4)]
         self.mirrors: list[ViewState] = []  # of the views that this one's planar mirrors show
 
     @property
@@ -36,7 +37,7 @@ class ViewState:
 
     @property
     def lists(self) -> list[RenderList]:
-        own = self.occluders, self.solid, self.blended, self.prepass.list, self.meter.list, self.glow.list
+        own = *self._lists, *(side.list for side in self._sides)
         mirrored = (render_list for mirror in self.mirrors for render_list in mirror.lists)
         return [*own, *mirrored, *(self.sun_shadows.lists if self.sun_shadows else ())]
 
@@ -68,5 +69,5 @@ class ViewState:
             self.sun_shadows.forget()
 
     def release(self) -> None:
-        lists, sides = (self.occluders, self.solid, self.blended), (self.prepass, self.meter, self.glow)
-        release_all(self.targets, self.uniforms, self.light_tiles, *lists, *sides, *self.mirrors, self.sun_shadows)
+        release_all(self.targets, self.uniforms, self.light_tiles, self.sun_shadows)
+        release_all(*self._lists, *self._sides, *self.mirrors)

@@ -12,7 +12,7 @@ from engine.render.frame_context import Frame
 from engine.render.geometry.coplanar.layers import NO_LAYER
 from engine.render.lighting.lamps import Lamps
 from engine.render.materials.flags import MaterialFlags
-from engine.render.materials.mesh_pass import LAMP_SHADOW, OCCLUDER_DEPTH, PEEL, PREPASS, SHADOW, MeshPass
+from engine.render.materials.mesh_pass import LAMP_SHADOW, MIRROR_TEST, OCCLUDER_DEPTH, PEEL, PREPASS, SHADOW, MeshPass
 from engine.render.passes import bloom
 from engine.render.passes.behind import bind_behind
 from engine.render.passes.contact_shade import prepass_target
@@ -64,8 +64,8 @@ def warm_up(
             draw = partial(
                 submitter.draw, [Drawable(material, mesh, 0)], [_ONE_INSTANCE._replace(layer=layer)], stream, mesh_pass
             )
-            if mesh_pass is PEEL:
-                submitter.occlusion_query([draw])  # a running query is compiled into the shader too
+            if mesh_pass.is_queried:
+                submitter.occlusion_query([draw])
             else:
                 draw()
         if progress:
@@ -110,6 +110,8 @@ def _streams_of(
         yield from (casters.stream for casters in state.sun_shadows.lists[::2])
     elif mesh_pass is LAMP_SHADOW and frames.light.lamp_shadows:
         yield frames.light.lamp_shadows.casters.stream
+    elif mesh_pass is MIRROR_TEST:
+        yield from (mirror.surface.list.stream for mirror in state.mirrors)
     else:
-        usual = state.blended if flags.blended else state.solid
+        usual = state.blended if flags.blended else state.reflective if flags.planar_mirror else state.solid
         yield {OCCLUDER_DEPTH: state.occluders, PREPASS: state.prepass.list}.get(mesh_pass, usual).stream

@@ -70,10 +70,6 @@ class Scene(values.Checked):
         self._groups: dict[InstanceGroup, None] = {}
         self._collider: Collider | None = None
 
-    @property
-    def journal(self) -> ChangeLog:
-        return self.change_log
-
     def add(
         self,
         mesh: Mesh | Sequence[Mesh],

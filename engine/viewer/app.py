@@ -35,13 +35,13 @@ class App:
             made.callback(self._ui.release)
             self.session = Session(path, options, renderer, window.wake)
             made.callback(self.session.close)
-            self._picture = Picture(window.ctx, self.session)
-            made.callback(self._picture.release)
+            self.picture = Picture(window.ctx, self.session)
+            made.callback(self.picture.release)
             self._resources = made.pop_all()
         self._theme = Theme(self._ui.io)
         gizmo = Gizmo(self.session)
         self._input = Input(self._ui.io, self.session, gizmo)
-        self._panels = Panels(self.session, self._picture, gizmo, self._theme, self._ui.thumbnail, window.copy_text)
+        self._panels = Panels(self.session, self.picture, gizmo, self._theme, self._ui.thumbnail, window.copy_text)
         self._last_frame = self._progress_due = time.monotonic()
         self._is_moving = False
         self._interrupts = 0
@@ -68,7 +68,7 @@ class App:
         session.update(_LOAD_PATIENCE)
         if session.messages.expire() or revision != session.live.revision:
             window.redraw()
-        if window.is_visible and (self._is_busy() or session.progress or self._picture.is_unfinished):
+        if window.is_visible and (self._is_busy() or session.progress or self.picture.is_unfinished):
             self._frame()
 
     def _is_busy(self) -> bool:
@@ -76,7 +76,7 @@ class App:
         return self._window.is_visible and bool(self._window.frames_due or self._is_moving or playing)
 
     def _frame(self) -> None:
-        window, session, picture = self._window, self.session, self._picture
+        window, session, picture = self._window, self.session, self.picture
         time.sleep(max(self._last_frame + _SHORTEST_FRAME - time.monotonic(), 0))
         self._progress_due = time.monotonic() + _PROGRESS_AFTER
         known, progress = picture.errors, session.progress
@@ -116,7 +116,7 @@ class App:
         screen, (width, height) = window.ctx.screen, window.pixel_size
         # moderngl remembers the size that the window had when it opened.
         screen.viewport = screen.scissor = (0, 0, width, height)
-        self._picture.show(screen, window.ui_scale * width / max(window.size[0], 1))
+        self.picture.show(screen, window.ui_scale * width / max(window.size[0], 1))
         self._ui.draw(screen)
         if progress is not None:
             for share, color in ((1, TRACK), (progress, ACCENT)):
@@ -167,7 +167,7 @@ class App:
     def _take_screenshot(self) -> None:
         session = self.session
         try:
-            path = self._picture.save(session.live.path.stem)
+            path = self.picture.save(session.live.path.stem)
         except InputError as error:
             session.messages.fail(error)
         else:

@@ -11,7 +11,8 @@ vec4 sw_mirror_color(vec3 position, vec2 offset, float blur) {
     vec2 off_plane = abs(vec2(dot(sw_frame.mirror_planes[0], point), dot(sw_frame.mirror_planes[1], point)));
     float rows = 0.5 * float(textureSize(sw_mirror, 0).y), spread = max(blur * rows, 1.0);
     vec2 at = gl_FragCoord.xy * sw_frame.pixel_size + offset;
-    at.y = clamp(at.y, 0.5 * spread / rows, 1.0 - 0.5 * spread / rows) + step(off_plane.y, off_plane.x);
+    float margin = min((spread > 1.0 ? 3.0 * spread : 0.5) / rows, 0.5);  // keeps the other picture out of the mipmaps
+    at.y = clamp(at.y, margin, 1.0 - margin) + step(off_plane.y, off_plane.x);
     vec3 color = textureLod(sw_mirror, vec2(1.0 - at.x, 0.5 * at.y), log2(spread)).rgb;
     return vec4(sw_linear(color), step(min(off_plane.x, off_plane.y), 1.0));
 }

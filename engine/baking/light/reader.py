@@ -37,7 +37,7 @@ class SceneReader:
 
     def geometry_changed(self, scene: Scene) -> bool:
         """Since the last call."""
-        log, clock = scene.journal, self._clock
+        log, clock = scene.change_log, self._clock
         changed = log.structure != self._structure or not self._props.issuperset(log.touched_since(clock))
         self._structure, self._clock = log.structure, log.clock
         return changed

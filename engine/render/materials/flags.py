@@ -93,6 +93,3 @@ def _may_emit(material: Material, shader: Shader) -> bool:
 
 def _reads_model_matrix(stage: UserStage) -> bool:
     return any(name.startswith(("gl_ModelView", "gl_NormalMatrix")) for name in stage.names)
-
-
-traits_of = flags_of

@@ -28,6 +28,7 @@ class MeshPass:
     state: Callable[[Material, MaterialFlags, VariantContext], DrawState]
     target: Literal["scene", "depth", "layer"] = "scene"
     internal: bool = False  # its program is no material's variant, and stays out of the public shader library
+    is_queried: bool = False  # it runs in an occlusion query, which drivers compile into the shader
 
 
 def _surface_state(material: Material) -> DrawState:
@@ -83,10 +84,18 @@ PEEL = MeshPass(
     variants.peel_variant,
     lambda material, *_: _surface_state(material)._replace(blend="nearest", depth_write=False),
     "layer",
+    is_queried=True,
+)
+# Finds out whether a planar mirror shows at all, before its view is drawn.
+MIRROR_TEST = MeshPass(
+    lambda flags, _: flags.planar_mirror,
+    variants.depth_variant,
+    lambda material, *_: _surface_state(material)._replace(color_write=False, depth_write=False),
+    is_queried=True,
 )
 WIREFRAME = MeshPass(
     lambda _, context: context.settings.debug == "wireframe",
     variants.debug_variant,
     lambda material, *_: _surface_state(material)._replace(lines=True, depth_write=False),
 )
-MESH_PASSES = (COLOR, OCCLUDER_DEPTH, SHADOW, LAMP_SHADOW, PREPASS, PEEL, WIREFRAME)
+MESH_PASSES = (COLOR, OCCLUDER_DEPTH, SHADOW, LAMP_SHADOW, PREPASS, PEEL, MIRROR_TEST, WIREFRAME)

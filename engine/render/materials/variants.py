@@ -70,6 +70,10 @@ def peel_variant(material: Material, flags: MaterialFlags, context: VariantConte
     return _variant(material, context, _coverage_options(flags, context) & Option.LOD_FADE | Option.PEEL_PASS, None)
 
 
+def depth_variant(material: Material, _: MaterialFlags, context: VariantContext) -> Variant:
+    return _variant(material, context, Option.DEPTH_PASS, None)
+
+
 def _coverage_options(flags: MaterialFlags, context: VariantContext) -> Option:
     options = Option.LOD_FADE if context.lod_fade else Option(0)
     if flags.coverage != "opaque":

@@ -23,7 +23,8 @@ MOST_LIFT = 4.0
 _READABLE = 0.3  # light from which on nothing is lifted; open shade under a day sky has more
 _COMPENSATION = 0.62  # under 1, so that a darker place still looks darker
 _SIZE = (48, 30)
-_SMALLEST = 0.03  # radius over distance
+_SMALLEST, _ALWAYS = 0.03, 0.3  # radius over distance
+_TRIANGLES_A_SIZE = 4000  # for each unit of that squared: about two to a pixel
 _GREY = 0.5
 
 
@@ -55,6 +56,9 @@ def _large_items(frame: Frame, view: View) -> Items:
     table = frame.table
     selection = cull(table, view.planes, view.eye, per_error=view.lod_scale * _SIZE[1] / view.size[1])
     items, distances = selection.items, selection.distances_squared
-    is_large = table.radii_squared.take(items.boxes) > _SMALLEST**2 * distances
+    sizes = table.radii_squared.take(items.boxes) / np.maximum(distances, np.float32(1e-20))
+    # Of what spans a few pixels, only plain shapes are worth their triangles. A forest would cost as much as the frame.
+    plain = table.triangles_in(items.boxes, items.batches) < _TRIANGLES_A_SIZE * sizes
+    is_large = (sizes > _ALWAYS**2) | (plain & (sizes > _SMALLEST**2))
     chosen = (is_large & (items.batches < table.batches.first_blended)).nonzero()[0]
     return front_to_back(table, items.take(chosen), distances.take(chosen))

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.core.arrays import Bools
+from engine.core.arrays import Bools, Floats
 from engine.core.paths import POST_SHADERS
 from engine.render.frame_context import Frame
 from engine.render.lighting.lamps import Lamps
@@ -45,9 +45,10 @@ def unshadowed(
     depth = targets.pool.get("lamp depth", _SIZE, None, depth=True)
     depth.framebuffer.use()
     depth.framebuffer.clear(depth=1.0)
-    side.draw(frame, replace(view, size=_SIZE), items[0], PREPASS, depth.framebuffer)
-
     tested = np.argsort(-reaches.sum(axis=1), kind="stable")[:_MOST_LAMPS]
+    solid = _in_range(frame, items[0], lamps.positions[tested], lamps.ranges[tested])
+    side.draw(frame, replace(view, size=_SIZE), solid, PREPASS, depth.framebuffer)
+
     rows = np.zeros((_MOST_LAMPS, 12), np.float32)
     rows[: len(tested), :9] = np.column_stack([lamps.positions, lamps.ranges, lamps.cones, lamps.shadow_codes])[tested]
     table = targets.pool.get("lamp table", (3, _MOST_LAMPS), ("f4", 4)).color
@@ -65,6 +66,14 @@ def unshadowed(
     kept = reaches.copy()
     kept[tested] &= (bits.ravel() >> np.arange(len(tested))[:, None] & 1).astype(bool)
     return kept
+
+
+def _in_range(frame: Frame, items: Items, positions: Floats, ranges: Floats) -> Items:
+    """The others are not lit, and leaving them out can only show more that is."""
+    boxes = frame.table.boxes.take(items.boxes, axis=1)
+    gaps = np.maximum(np.abs(boxes[:3] - positions[..., None].astype(np.float32)) - boxes[3:6], 0)
+    is_near = ((gaps**2).sum(axis=1) < ranges[:, None] ** 2).any(axis=0)
+    return items.where(is_near | ~frame.table.batches.stays_in_box.take(items.batches))
 
 
 def _covered(frame: Frame, view: View, items: Items) -> Bools:

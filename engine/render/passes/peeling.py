@@ -67,8 +67,9 @@ class Peeler:
             self.bind(max(index - 1, 0), index)
             # A draw's last layer takes all that is left of it, which includes samples at pixels that no peel saw.
             going_on = set(map(id, deeper))
-            for is_last, part in ((True, [d for d in reaching[index] if id(d) not in going_on]), (False, deeper)):
-                if part:
-                    submitter.begin(target.framebuffer, uniforms, sw_layer_is_open=struct.pack("2f", index == 0, is_last))
-                    submitter.draw(render_scene.drawables, part, stream, COLOR)
+            ending = [draw for draw in reaching[index] if id(draw) not in going_on]
+            for part, is_last in ((ending, True), (deeper, False)):
+                is_open = struct.pack("2f", index == 0, is_last)
+                submitter.begin(target.framebuffer, uniforms, sw_layer_is_open=is_open)
+                submitter.draw(render_scene.drawables, part, stream, COLOR)
             deeper = reaching[index]

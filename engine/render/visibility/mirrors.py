@@ -14,6 +14,7 @@ MOST_MIRRORS = 2
 _TRIANGLES_AN_ITEM, _MOST_ITEMS = 24, 64
 _THICKNESS = 0.02  # as a share of the eye's distance from the plane
 _RIPPLE = 0.06  # how far across the picture a rippled surface may look beyond itself
+_SMALLEST = 0.03  # of the picture's height; a smaller mirror makes do with the reflection probes
 
 
 class Mirror(NamedTuple):
@@ -21,6 +22,7 @@ class Mirror(NamedTuple):
     thickness: float  # how far its surface strays from the plane
     low: Floats  # the corners of the part of the picture that it covers, from -1 to 1
     high: Floats
+    items: Items  # that lie in the plane
 
 
 def find_mirrors(table: BatchTable, items: Items, view: View) -> list[Mirror]:
@@ -48,15 +50,15 @@ def find_mirrors(table: BatchTable, items: Items, view: View) -> list[Mirror]:
         best = np.unravel_index(weights.argmax(), weights.shape)
         plane = np.append(normals[best], -normals[best] @ centres[best])
         thickness = _THICKNESS * heights[best] + 1.5 * paddings[best[0]]
-        weights[(np.abs(corners @ plane[:3] + plane[3]) <= thickness).all(axis=2)] = weights[best] = 0
+        in_plane = (np.abs(corners @ plane[:3] + plane[3]) <= thickness).all(axis=2)
+        in_plane[best], weights[in_plane], weights[best] = True, 0, 0
         boxes = table.boxes.take(items.boxes, axis=1)
         cut = np.abs(plane[:3] @ boxes[:3] + plane[3]) <= np.abs(plane[:3]) @ boxes[3:6] + thickness
-        size = np.array(view.size)
-        window = (
-            2 * low[:, cut].min(axis=1) / size - 1 - _RIPPLE,
-            2 * (high[:, cut].max(axis=1) + 1) / size - 1 + _RIPPLE,
-        )
-        mirrors.append(Mirror(plane, thickness, *np.clip(window, -1, 1)))
+        cut &= np.isin(items.batches, items.batches[sampled[in_plane.any(axis=1)]])  # a wall's plane cuts the sea too
+        pixels = np.array([low[:, cut].min(axis=1), high[:, cut].max(axis=1) + 1])
+        if np.ptp(pixels, axis=0).max() >= _SMALLEST * view.size[1]:
+            first, last = np.clip(2 * pixels / view.size - 1 + [[-_RIPPLE], [_RIPPLE]], -1, 1)
+            mirrors.append(Mirror(plane, thickness, first, last, items.where(cut)))
     return mirrors
 
 

@@ -20,6 +20,13 @@ class ScreenBounds(NamedTuple):
     nearest: Floats
 
 
+def nearest_depths(boxes: Floats, view: View) -> Floats:
+    """The least depth-buffer value in each box. It is 0 for one that reaches behind the camera."""
+    corners = boxes[:3].T[:, None] + boxes[3:6].T[:, None] * _CORNER_SIGNS
+    z, w = np.moveaxis(corners @ view.view_projection[:3, 2:] + view.view_projection[3, 2:], 2, 0)
+    return np.where(w.min(axis=1) > 0, 0.5 + 0.5 * (z / np.maximum(w, 1e-12)).min(axis=1), 0)
+
+
 def screen_bounds(boxes: Floats, view: View, cell_size: tuple[float, float], padding: float = 0.0) -> ScreenBounds:
     """`boxes` as the instance table holds them. One that reaches behind the camera covers the whole screen."""
     clip = view.view_projection[:, [0, 1, 3]].T  # x, y and w from a point

@@ -47,7 +47,8 @@ def test_a_shadow_falls_where_the_geometry_says(renderer, quality):
 def test_every_face_of_the_cube_map_lines_up(renderer, turn):
     matrix = placements((0, 0, 0), turn)[0]
     x, y, z = matrix[:3, :3].astype(float)
-    scene = wall_scene(PointLight(tuple(2 * z), intensity=2, range=100))
+    scene = wall_scene(PointLight(tuple(2 * z), intensity=200, range=100))
+    scene.materials[0].color = (0.1, 0.1, 0.1)  # a wall at a slant to the probes gets a little of its own light back
     scene.objects[0].transforms = matrix
     scene.add(quad((0.3, 0.6), (0.15, 0.45), 1), black(), matrix)
     camera = Camera(eye=tuple(6 * z), target=(0, 0, 0), up=tuple(y), fov=35)
