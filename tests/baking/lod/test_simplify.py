@@ -10,7 +10,7 @@ from engine.baking.lod import pieces, simplify
 from engine.baking.lod.simplify import simplified
 from engine.bench import nature
 from engine.bench.shapes import block
-from engine.scene.mesh_distance import distances_to
+from engine.scene.geometry.distance import distances_to
 
 
 def sheet(cells, **attributes):

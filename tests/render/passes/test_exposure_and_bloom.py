@@ -7,7 +7,7 @@ from engine import CASTS_SHADOW, LIT, SHADOWED, Camera, Feature, Material, Scene
 from engine.render.passes.exposure import MOST_LIFT
 from engine.scene.environment import Lighting
 from engine.scene.transforms import placements
-from tests.support.gl import assert_color, cube, encoded, pixel_of, quad, scene_of, shoot
+from tests.support.gl import assert_color, cube, encoded, headless, pixel_of, quad, scene_of, shoot
 
 SOLID = LIT | SHADOWED | CASTS_SHADOW
 
@@ -86,16 +86,17 @@ def test_only_what_is_hot_and_in_sight_blooms(renderer, quality):
     assert beside(2.5, 0) == beside(0.8, 0.3) == beside(2.5, 0.3, screen) == [0, 0, 0]
 
 
-def test_contact_shade_darkens_a_crease_and_leaves_no_halo(renderer):
-    renderer.quality, white = "high", Material(SOLID, roughness=1)
+def test_contact_shade_darkens_a_crease_and_leaves_no_halo():
+    white = Material(SOLID, roughness=1)
     scene = lit_by(0, Lighting("full", 0, 0.5, 0), (quad((-4, 4), (-4, 4)), white))
     scene.add(cube(), white, placements((-0.8, 0, 0.3), scales=(1, 1, 0.6)))
     scene.add(quad((0.3, 0.5), (0.2, 0.4), 1.8), white)  # far in front of the wall
     camera = Camera(eye=(0.5, 0, 3), target=(0.5, 0, 0), fov=50)
-    picture = shoot(renderer, scene, camera)[..., 0]
-    open_wall = picture[pixel_of((1.4, -1, 0), camera)]
-    assert picture[pixel_of((-0.27, 0, 0), camera)] < open_wall - 8
-    assert abs(picture[pixel_of((0.6, 0.75, 0), camera)] - open_wall) <= 3
+    with headless(*(size := (400, 400)), quality="high") as renderer:
+        picture = shoot(renderer, scene, camera)[..., 0]
+    open_wall = picture[pixel_of((1.4, -1, 0), camera, size)]
+    assert picture[pixel_of((-0.27, 0, 0), camera, size)] < open_wall - 8
+    assert abs(picture[pixel_of((0.6, 0.75, 0), camera, size)] - open_wall) <= 3
 
 
 def test_fast_quality_smooths_edges_in_full_light(renderer):

@@ -1,0 +1,128 @@
+"""Bounce light and reflections, against values worked out by hand."""
+
+import numpy as np
+import pytest
+
+from engine import Camera, Material, Mesh, PointLight, Sun
+from engine.baking.light import reader
+from engine.scene.transforms import placements
+from tests.support.gl import assert_color, cube, encoded, pixel_of, quad, shoot
+from tests.support.rooms import SOLID, dark_scene, even_sky, matte, room, srgb
+
+INSIDE = Camera(eye=(0, 0, 1), target=(0, 0, -1), fov=90)
+FLOOR = placements((0, 0, 0), (-90, 0, 0))
+
+
+@pytest.fixture(params=["fast", "high"])
+def either(request, renderer):
+    renderer.quality = request.param
+    return renderer
+
+
+def glowing_room(albedo, emission, transform=None):
+    scene = dark_scene()
+    scene.add(room(), matte(albedo, emissive=srgb(emission)), transform)
+    # An emissive shell round everything else would be a backdrop.
+    scene.add(cube(), matte(0.5), placements(50 * (1 if transform is None else np.abs(transform).max()) * np.ones(3)))
+    return scene
+
+
+@pytest.mark.parametrize("albedo", [0.2, 0.5, 0.8])
+def test_a_closed_emissive_box_reaches_its_geometric_series(either, albedo):
+    picture = shoot(either, glowing_room(albedo, 0.06), INSIDE)
+    assert_color(picture[24:40, 24:40], encoded(0.06 / (1 - albedo)), 3)
+
+
+def test_each_channel_bounces_by_its_own_albedo(renderer):
+    albedo = np.array([0.8, 0.4, 0.1])
+    assert_color(shoot(renderer, glowing_room(albedo, 0.06), INSIDE)[32, 32], encoded(0.06 / (1 - albedo)), 3)
+
+
+@pytest.mark.parametrize(("scale", "turn"), [(39.37, (0, 0, 0)), (0.01, (0, 0, 0)), (1, (0, 33, 0)), (1, (20, 33, 10))])
+def test_units_and_axes_do_not_matter(renderer, scale, turn):
+    transform = placements((0, 0, 0), turn, scale)
+    eye, target = (np.append(point, 1) @ transform.reshape(4, 4)[:, :3] for point in (INSIDE.eye, INSIDE.target))
+    picture = shoot(renderer, glowing_room(0.5, 0.1, transform), Camera(eye=eye, target=target, fov=90))
+    assert_color(picture[24:40, 24:40], encoded(0.2), 3)
+
+
+def test_an_open_plane_under_an_even_sky_keeps_its_colour(either):
+    scene, albedo = dark_scene(), (0.6, 0.3, 0.1)
+    scene.sky = even_sky(1)
+    scene.add(quad((-10, 10), (-10, 10)), matte(albedo), FLOOR)
+    assert_color(shoot(either, scene, Camera(eye=(0, 3, 1), target=(0, 0, 0))), encoded(albedo), 3)
+
+
+def test_a_wall_beside_sunlit_ground_gets_half_of_its_light(either):
+    """Wide ground fills half of what an upright face sees. The sun only grazes the face."""
+    scene = dark_scene()
+    scene.sun = Sun((0, 1, 0), (1, 1, 1), 1)
+    scene.add(quad((-40, 40), (-40, 40)), matte((0.8, 0.4, 0.1)), FLOOR)
+    scene.add(quad((-1, 1), (0, 2)), matte(0.5))
+    picture = shoot(either, scene, Camera(eye=(0, 1, 1), target=(0, 1, 0)))
+    assert_color(picture[32, 32], encoded(0.5 * np.array([0.8, 0.4, 0.1]) / 2), 8)
+
+
+def test_a_roof_keeps_out_sun_and_sky(either):
+    scene = dark_scene()
+    scene.sun, scene.sky = Sun((0.3, 1, 0.2), (1, 1, 1), 1), even_sky(1)
+    scene.add(room(), matte(0.7, two_sided=True))
+    scene.add(quad((-10, 10), (-10, 10)), matte(0.7), placements((0, -1.6, 0), (-90, 0, 0)))
+    assert np.quantile(shoot(either, scene, INSIDE), 0.98) <= 3
+
+
+@pytest.mark.parametrize("x", [0, 0.13, 0.41])
+def test_a_wall_with_no_thickness_passes_no_light(either, x):
+    scene = dark_scene()
+    scene.add(room((8, 3, 4)), matte(0.7, two_sided=True))
+    scene.add(quad((-2, 2), (-1.5, 1.5)), matte(0.7, two_sided=True), placements((x, 0, 0), (0, 90, 0)))
+    scene.lights.append(PointLight((-2, 0, 0), intensity=2, range=20))
+    lit, dark = (shoot(either, scene, Camera(eye=(side, 0, 0), target=(0, 0, 0), fov=90)) for side in (-3, 3))
+    assert lit.mean() > 150 and dark.mean() < 1 and np.quantile(dark, 0.98) <= 4
+
+
+def test_a_clear_roof_lets_its_share_of_the_sky_through(renderer):
+    def floor_under(alpha):
+        scene = dark_scene()
+        scene.sky = even_sky(1)
+        scene.add(quad((-20, 20), (-20, 20)), matte(0.1), FLOOR)
+        roof = Material(SOLID, color=(0, 0, 0), opacity=alpha, alpha="blend", two_sided=True)
+        scene.add(quad((-20, 20), (-20, 20)), roof, placements((0, 2, 0), (-90, 0, 0)))
+        return shoot(renderer, scene, Camera(eye=(0, 1, 0.5), target=(0, 0, 0))).mean()
+
+    assert abs(floor_under(0.25) - encoded(0.1 * 0.75)) < 5 and floor_under(1) < 15
+
+
+def test_metal_mirrors_the_room_and_not_the_sky(either):
+    scene = glowing_room(0, (0.4, 0.1, 0.02))
+    scene.sky = even_sky((0, 0, 1))
+    scene.add(cube(), Material(SOLID, color=(1, 1, 1), metallic=1, roughness=0.2), placements((0, 0, -1)))
+    assert_color(shoot(either, scene, INSIDE)[32, 32], encoded((0.4, 0.1, 0.02)), 10)
+
+
+def test_the_bounce_view_leaves_out_direct_light(renderer):
+    scene = dark_scene()
+    scene.sun, scene.sky = Sun((0, 1, 0), (1, 1, 1), 1), even_sky(0.2)
+    scene.add(quad((-10, 10), (-10, 10)), matte((1, 0, 0)), FLOOR)
+    renderer.debug = "bounce"
+    red, green, blue = shoot(renderer, scene, Camera(eye=(0, 3, 1), target=(0, 0, 0)))[32, 32]
+    assert abs(red - green) <= 3 and abs(red - blue) <= 3 and encoded(0.1) < red <= encoded(0.21)
+
+
+def test_the_probe_view_draws_a_grid_only_in_full_light(renderer):
+    scene, renderer.debug = glowing_room(0.5, 0.1), "probes"
+    assert np.ptp(shoot(renderer, scene, INSIDE), axis=2).max() > 60
+    scene.lighting.mode = "direct"
+    assert np.ptp(shoot(renderer, scene, INSIDE), axis=2).max() <= 2
+
+
+def test_a_level_past_the_limit_says_so_and_keeps_its_direct_light(renderer):
+    scene, count = dark_scene(), 1000
+    scene.sun = Sun((0, 0, 1), (1, 1, 1), 0.5)
+    scene.sun.direction = (0, 1e-3, 1)
+    scene.add(quad(), matte(1))
+    heap = Mesh(quad().positions, np.tile(quad().triangles, (reader.MOST_TRIANGLES // count // 2 + 1, 1)))
+    scene.add(heap, matte(1, cast_shadows=False), placements(np.tile((0, 0, 500), (count, 1))))
+    camera = Camera(eye=(0, 0, 1), target=(0, 0, 0))
+    assert_color(shoot(renderer, scene, camera)[pixel_of((0, 0, 0), camera)], encoded(0.5), 2)
+    assert f"{reader.MOST_TRIANGLES:,}" in renderer.warning and "direct light" in renderer.warning
