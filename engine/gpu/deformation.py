@@ -6,7 +6,7 @@ from engine.core.arrays import Floats, Ints
 from engine.core.diagnostics import InputError
 from engine.gpu.context import Device
 from engine.gpu.program import PASS_UNITS
-from engine.gpu.table_texture import TableTexture
+from engine.gpu.textures.table import TableTexture
 from engine.scene.animation.poser import Pose
 from engine.scene.mesh import Mesh
 from engine.shading.pieces import piece_constant

@@ -15,7 +15,7 @@ from engine.gpu.deformation import morph_texture
 from engine.gpu.program import Program
 from engine.gpu.raw import GL
 from engine.gpu.stream import FADE, INSTANCE_BYTES, POSE, DrawStream
-from engine.gpu.table_texture import TableTexture
+from engine.gpu.textures.table import TableTexture
 from engine.scene.mesh import Mesh
 
 # One layout for every mesh, because drivers compile a shader again for each layout that they meet.

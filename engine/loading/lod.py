@@ -13,7 +13,7 @@ from engine.formats.settings.groups import LodGroup, read_lod_groups
 from engine.formats.text.xml_document import shortened
 from engine.loading.context import Context
 from engine.loading.shapes import Shape
-from engine.scene.mesh_distance import lod_error
+from engine.scene.geometry.distance import lod_error
 
 _PIXELS_PER_RADIAN = 935  # in the middle of a picture 1,080 pixels and 60 degrees high
 

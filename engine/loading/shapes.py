@@ -16,8 +16,8 @@ from engine.formats.text.xml_document import shortened
 from engine.loading.authored.names import Role, role_of, split_lod
 from engine.loading.context import Context
 from engine.loading.models import LoadedModel
+from engine.scene.geometry.joining import join_meshes
 from engine.scene.mesh import Mesh
-from engine.scene.mesh_joining import join_meshes
 
 _IDENTITY = frozen(np.eye(4))
 _UNNAMED = re.compile(r"default|object_\d+")  # what the readers call an object with no name

@@ -7,7 +7,7 @@ from engine.gpu.deformation import PoseTexture
 from engine.gpu.meshes import MeshCache
 from engine.gpu.shader_library import ShaderLibrary
 from engine.gpu.stream import DrawStream
-from engine.gpu.textures import TextureCache
+from engine.gpu.textures.cache import TextureCache
 from engine.render.geometry.coplanar.layers import LayerCache
 from engine.render.geometry.merge import MergeCache
 from engine.render.lod.baker import LodBaker

@@ -20,7 +20,7 @@ vec3 sw_density_color(Surface surface) {
     return mix(sw_debug_ramp[below], sw_debug_ramp[below + 1], level - float(below));
 }
 
-#ifdef SW_FULL_LIGHT
+#if defined(LIT) && defined(SW_FULL_LIGHT)
 // The lines in which the probes' grid cuts the surface. Their colour goes down the ramp as the spacing doubles.
 vec4 sw_probe_lines(Surface surface) {
     vec3 finest = sw_probe_point(surface.position), point = finest;
@@ -41,7 +41,7 @@ vec3 sw_bounce_color(Surface surface) {
 #endif
 
 vec3 sw_debug_color(Surface surface) {
-#ifdef SW_FULL_LIGHT
+#if defined(LIT) && defined(SW_FULL_LIGHT)
     if (sw_debug.w >= sw_debug_bounce) return sw_bounce_color(surface);
 #endif
     float facing = abs(dot(surface.normal, normalize(sw_frame.camera_position - surface.position)));

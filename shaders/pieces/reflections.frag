@@ -1,4 +1,4 @@
-// The level as smooth surfaces mirror it, from the reflection probes of engine/baking/light/reflections.py.
+// The level as smooth surfaces mirror it, from the reflection probes of engine/baking/light/tracing/reflections.py.
 
 #if defined(LIT) && defined(SW_FULL_LIGHT)
 uniform sampler2D sw_reflections;

@@ -174,16 +174,17 @@ def test_many_reloads_leak_no_gl_object_and_no_engine_object(opened, folder, mon
         gc.collect()
         centre(session)
         gc.collect()
-        kinds = (type(each) for each in gc.get_objects())
+        # The watcher's thread may be halfway through a look at the files.
+        kinds = (type(each) for each in gc.get_objects() if type(each).__module__ != "engine.viewer.live.watcher")
         alive = Counter(kind.__name__ for kind in kinds if str(kind.__module__).startswith("engine."))
         return live_gl_objects(session.renderer, 20_000), alive
 
     with (folder / "messages.txt").open("w") as messages:
         monkeypatch.setattr(sys, "stderr", messages)
-        before = reload_often(0, len(edits))
-        after = reload_often(len(edits), len(edits))
+        before = reload_often(0, 2 * len(edits))  # enough to fill the caches that keep a few recent results
+        after = reload_often(2 * len(edits), 2 * len(edits))
     assert after[0] == before[0]
-    assert not after[1] - before[1]
+    assert dict(after[1] - before[1]) == {}
 
 
 @pytest.mark.parametrize(

@@ -7,10 +7,10 @@ from typing import get_type_hints
 from engine.baking import cache
 from engine.baking.light.inputs import Geometry, Job
 from engine.baking.light.packing import Baked, nothing_baked, pack
-from engine.baking.light.palette import map_content
-from engine.baking.light.solver import Solver
-from engine.baking.light.surfaces import Surfaces
-from engine.baking.light.transport import Transport, trace_transport
+from engine.baking.light.solving.solver import Solver
+from engine.baking.light.tracing.palette import map_content
+from engine.baking.light.tracing.surfaces import Surfaces
+from engine.baking.light.tracing.transport import Transport, trace_transport
 
 Progress = Callable[[float], None]
 _TRACING = 0.75  # its share of a whole bake's time

@@ -13,14 +13,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.baking.light.basis import nearest_normal
-from engine.baking.light.grid import BRICK, CORNERS
-from engine.baking.light.rays import batches, in_parallel
-from engine.baking.light.reflections import TILE_WIDTH, blurred_tiles
-from engine.baking.light.solver import Solution
-from engine.baking.light.surfaces import Space
-from engine.baking.light.transport import Transport
-from engine.baking.light.walls import Dividers
+from engine.baking.light.solving.solver import Solution
+from engine.baking.light.tracing.basis import nearest_normal
+from engine.baking.light.tracing.grid import BRICK, CORNERS
+from engine.baking.light.tracing.rays import batches, in_parallel
+from engine.baking.light.tracing.reflections import TILE_WIDTH, blurred_tiles
+from engine.baking.light.tracing.surfaces import Space
+from engine.baking.light.tracing.transport import Transport
+from engine.baking.light.tracing.walls import Dividers
 from engine.core.arrays import Floats
 
 Words = NDArray[np.uint32]

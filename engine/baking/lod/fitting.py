@@ -7,7 +7,7 @@ import numpy as np
 from engine.baking.lod.rays import Hits, RayTarget
 from engine.baking.lod.surface import Surface, dots, lengths, sums_by
 from engine.core.arrays import Bools, Floats, Ints, normalized
-from engine.scene.mesh_distance import distances_to
+from engine.scene.geometry.distance import distances_to
 
 # A change of shade is no distance. It counts as this share of the width of the triangle that it is spread over.
 NORMAL_SHARE, PAINT_SHARE = 0.5, 1.0

@@ -7,8 +7,8 @@ import numpy as np
 
 from engine.core.arrays import Floats, Ints, run_starts
 from engine.render.geometry.chunks import Chunks, facets, morton_order, spatial_chunks
+from engine.scene.geometry.joining import join_meshes
 from engine.scene.mesh import Mesh
-from engine.scene.mesh_joining import join_meshes
 
 _MOST_POOLED_VERTICES = 1 << 13
 _POOL_VERTICES = 1 << 18  # a new mesh rebuilds only the last pool

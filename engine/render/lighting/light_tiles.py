@@ -7,7 +7,7 @@ import numpy as np
 from engine.core.arrays import Bools, Floats, frozen, normalized
 from engine.gpu.context import Device
 from engine.gpu.program import PASS_UNITS
-from engine.gpu.table_texture import TableTexture
+from engine.gpu.textures.table import TableTexture
 from engine.render.lighting.lamps import Lamps
 from engine.render.view import View
 from engine.shading.pieces import piece_constant

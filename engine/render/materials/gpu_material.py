@@ -9,7 +9,7 @@ from engine.gpu.blocks import MATERIAL_BINDING, Block
 from engine.gpu.program import Program
 from engine.gpu.raw import GL
 from engine.gpu.state import DrawState
-from engine.gpu.textures import Timeline, Upload
+from engine.gpu.textures.cache import Timeline, Upload
 from engine.render.materials.clock import MaterialClock
 from engine.render.materials.flags import MaterialFlags
 from engine.render.materials.mesh_pass import MESH_PASSES, SHADOW, MeshPass

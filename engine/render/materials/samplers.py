@@ -7,9 +7,9 @@ from typing import Any, get_args
 import numpy as np
 
 from engine.core.material_schema import ATTRIBUTES, MAPS
-from engine.gpu.compressed import gl_format
 from engine.gpu.program import SamplerSlot
-from engine.gpu.textures import Timeline, Upload
+from engine.gpu.textures.cache import Timeline, Upload
+from engine.gpu.textures.compressed import gl_format
 from engine.render.materials.flags import MaterialFlags, shader_of
 from engine.render.materials.packing import is_on_other_uvs, main_texture, uniform_error
 from engine.scene.animation.flipbook import Animation

@@ -4,8 +4,8 @@ from functools import cache
 
 import numpy as np
 
-from engine.baking.light.grid import lattice
-from engine.baking.light.rays import sphere
+from engine.baking.light.tracing.grid import lattice
+from engine.baking.light.tracing.rays import sphere
 from engine.core.arrays import Floats, Ints, frozen, normalized
 
 _AROUND = lattice(3, 3, 3) - 1

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.baking.light.grid import CELL_CORNERS, CORNERS, Grid
-from engine.baking.light.rays import batches, dot, fan, in_parallel, sphere
-from engine.baking.light.surfaces import Surfaces
+from engine.baking.light.tracing.grid import CELL_CORNERS, CORNERS, Grid
+from engine.baking.light.tracing.rays import batches, dot, fan, in_parallel, sphere
+from engine.baking.light.tracing.surfaces import Surfaces
 from engine.core.arrays import Bools, Floats, Ints
 
 PLANES = 3

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.baking.light.grid import Grid
 from engine.baking.light.inputs import Geometry
-from engine.baking.light.patches import SAMPLES, PatchSet
-from engine.baking.light.rays import dot, in_parallel, towards
-from engine.baking.light.surfaces import Spots, Surfaces, pick
+from engine.baking.light.tracing.grid import Grid
+from engine.baking.light.tracing.patches import SAMPLES, PatchSet
+from engine.baking.light.tracing.rays import dot, in_parallel, towards
+from engine.baking.light.tracing.surfaces import Spots, Surfaces, pick
 from engine.core.arrays import Floats, Ints, normalized
 
 MOST_PROBES = 32

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from engine import Mesh
-from engine.scene.mesh_distance import distances_to, lod_error
+from engine.scene.geometry.distance import distances_to, lod_error
 
 SQUARE = np.array([(0, 0, 0), (0, 0, 2), (2, 0, 2), (2, 0, 0)], float)
 

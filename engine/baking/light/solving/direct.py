@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.baking.light.inputs import Lamp, Lights
-from engine.baking.light.patches import SAMPLES
-from engine.baking.light.rays import FAR, batches, dot, in_parallel, towards
-from engine.baking.light.surfaces import Spots, Surfaces
+from engine.baking.light.tracing.patches import SAMPLES
+from engine.baking.light.tracing.rays import FAR, batches, dot, in_parallel, towards
+from engine.baking.light.tracing.surfaces import Spots, Surfaces
 from engine.core.arrays import Floats, Ints, Vec3, normalized
 
 

@@ -13,11 +13,11 @@ from engine.core.arrays import Pixels
 from engine.core.diagnostics import InputError
 from engine.core.material_schema import AnimationMode, Filter, Wrap
 from engine.formats.models.model import MipFilter
-from engine.gpu.compressed import write_blocks
 from engine.gpu.context import Device
-from engine.gpu.mipmaps import BAND_TEXELS, banded_chain, mipmap_chain, plain_chain
 from engine.gpu.program import SCRATCH_UNIT
 from engine.gpu.raw import GL, RawGL, address
+from engine.gpu.textures.compressed import write_blocks
+from engine.gpu.textures.mipmaps import BAND_TEXELS, banded_chain, mipmap_chain, plain_chain
 from engine.scene.animation.flipbook import Animation
 from engine.scene.texture import Image
 

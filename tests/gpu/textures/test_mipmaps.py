@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from engine.gpu.mipmaps import plain_chain
+from engine.gpu.textures.mipmaps import plain_chain
 
 
 def test_plain_mipmaps_match_the_drivers(renderer):

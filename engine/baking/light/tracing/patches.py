@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.baking.light.grid import BRICK, Grid
-from engine.baking.light.rays import batches, dot, fan, in_parallel
-from engine.baking.light.surfaces import Spots, Surfaces
+from engine.baking.light.tracing.grid import BRICK, Grid
+from engine.baking.light.tracing.rays import batches, dot, fan, in_parallel
+from engine.baking.light.tracing.surfaces import Spots, Surfaces
 from engine.core.arrays import Bools, Floats, Ints
 
 SAMPLES = 3  # the spots of a patch at which its colour and its direct light are measured

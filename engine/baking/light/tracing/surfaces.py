@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.baking.light.inputs import Geometry, Piece
-from engine.baking.light.palette import Coverage, Palette
-from engine.baking.light.rays import Hits, Tracer, dot
+from engine.baking.light.tracing.palette import Coverage, Palette
+from engine.baking.light.tracing.rays import Hits, Tracer, dot
 from engine.core.arrays import Bools, Floats, Ints, srgb_to_linear
 
 _ANGLE_BINS = 90

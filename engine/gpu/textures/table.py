@@ -3,7 +3,7 @@
 from engine.core.arrays import Floats
 from engine.gpu.context import Device
 from engine.gpu.raw import GL, address
-from engine.gpu.textures import UNFILTERED, delete_texture, new_texture
+from engine.gpu.textures.cache import UNFILTERED, delete_texture, new_texture
 
 
 class TableTexture:

@@ -5,16 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.baking.light.basis import FIRST_RAYS, NORMALS, cosine_weights, nearest_normal, ray_sets, sky_along
-from engine.baking.light.direct import DirectLight
-from engine.baking.light.emitters import emitted_irradiance, small_emitters
 from engine.baking.light.inputs import Finish, Lights
-from engine.baking.light.palette import Palette
-from engine.baking.light.patches import SAMPLES
-from engine.baking.light.rays import in_parallel
-from engine.baking.light.smoothing import smoothed
-from engine.baking.light.surfaces import Spots, Surfaces
-from engine.baking.light.transport import Transport, columns_by_set
+from engine.baking.light.solving.direct import DirectLight
+from engine.baking.light.solving.emitters import emitted_irradiance, small_emitters
+from engine.baking.light.solving.smoothing import smoothed
+from engine.baking.light.tracing.basis import FIRST_RAYS, NORMALS, cosine_weights, nearest_normal, ray_sets, sky_along
+from engine.baking.light.tracing.palette import Palette
+from engine.baking.light.tracing.patches import SAMPLES
+from engine.baking.light.tracing.rays import in_parallel
+from engine.baking.light.tracing.surfaces import Spots, Surfaces
+from engine.baking.light.tracing.transport import Transport, columns_by_set
 from engine.core.arrays import Floats
 
 _MOST_BOUNCES = 16  # the rest are summed as a geometric series

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from engine.baking.light.basis import NORMALS
-from engine.baking.light.transport import Transport
-from engine.baking.light.walls import Edges
+from engine.baking.light.tracing.basis import NORMALS
+from engine.baking.light.tracing.transport import Transport
+from engine.baking.light.tracing.walls import Edges
 from engine.core.arrays import Bools, Floats, Ints
 
 

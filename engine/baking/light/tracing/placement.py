@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.baking.light.grid import BRICK, Grid, build_grid, coordinates_of, keys_of, lattice
-from engine.baking.light.rays import FAR, sphere
-from engine.baking.light.surfaces import Surfaces, pick, spread_over
+from engine.baking.light.tracing.grid import BRICK, Grid, build_grid, coordinates_of, keys_of, lattice
+from engine.baking.light.tracing.rays import FAR, sphere
+from engine.baking.light.tracing.surfaces import Surfaces, pick, spread_over
 from engine.core.arrays import Bools, Floats, Ints, normalized
 
 MOST_BRICKS = 1800

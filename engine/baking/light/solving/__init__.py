@@ -1,0 +1,1 @@
+"""Light carried along the traced rays until it settles. `solver` is the way in."""

@@ -1,0 +1,1 @@
+"""GL textures: their cache, mipmaps, compressed blocks, and tables of numbers."""

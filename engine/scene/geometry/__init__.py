@@ -1,0 +1,1 @@
+"""Work on whole meshes: joining them, and measuring the distance between them."""
