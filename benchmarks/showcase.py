@@ -3,6 +3,7 @@
     python -m benchmarks.showcase [start] [frames]
 
 It needs Xvfb. A first picture is timed from starting `python -m engine.demo` until the screen shows the sea.
+With empty caches that is the unlit draft, which stands still: the lit picture has come when the sea moves.
 """
 
 import argparse
@@ -14,6 +15,7 @@ import tempfile
 import time
 from pathlib import Path
 
+import numpy as np
 from PIL import ImageGrab
 
 from benchmarks.editing import SIZE, opened, timed_step
@@ -26,26 +28,31 @@ SEA = (500, 640, 510, 650)
 SETTLING_FRAMES, TIMED_FRAMES = 16, 24
 
 
-def first_picture(environment):
-    started = time.perf_counter()
+def first_pictures(environment):
+    """The seconds until the sea shows, and until it moves."""
+    started, first = time.perf_counter(), None
     with subprocess.Popen([sys.executable, "-m", "engine.demo", "--size", "1280x720"], env=environment) as demo:
         try:
-            while time.perf_counter() < started + PATIENCE:
-                red, _, blue = ImageGrab.grab(SEA, xdisplay=environment["DISPLAY"]).resize((1, 1)).getpixel((0, 0))
-                if blue > red + 40:
-                    return time.perf_counter() - started
+            while (seconds := time.perf_counter() - started) < PATIENCE:
+                sea = ImageGrab.grab(SEA, xdisplay=environment["DISPLAY"])
+                red, _, blue = sea.resize((1, 1)).getpixel((0, 0))
+                if first and sea != first[1]:
+                    return first[0], seconds
+                if not first and blue > red + 40:
+                    first = seconds, sea
                 time.sleep(0.1)
         finally:
             demo.kill()
-    raise RuntimeError("the window never showed the sea")
+    raise RuntimeError("the window never showed a moving sea")
 
 
 def start(folder):
     environment = os.environ | driver_cache(folder) | {"SHADEWRIGHT_CACHE": str(folder)}
-    cold = first_picture(environment)
+    cold, lit = first_pictures(environment)
     subprocess.run([sys.executable, "-m", "engine.demo", "--quality", "fast", "-o", folder / "a.png"], env=environment)
-    warm = statistics.median(first_picture(environment) for _ in range(3))
-    print(f"first picture: {cold:.1f} s with empty caches (target 8), {warm:.1f} s with warm ones (target 3)")
+    warm, moving = np.median([first_pictures(environment) for _ in range(3)], axis=0)
+    print(f"empty caches: a first picture in {cold:.1f} s (target 8), and a lit one in {lit:.1f} s")
+    print(f"warm caches: a first picture in {warm:.1f} s (target 3), which moves at {moving:.1f} s")
 
 
 def frames(_folder):

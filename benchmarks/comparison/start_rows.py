@@ -1,23 +1,18 @@
-"""The rows that time getting to a first picture, and the demo."""
+"""The rows that time getting to a first picture."""
 
-import os
-import subprocess
-import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
-from time import perf_counter
 
 import numpy as np
 
 from comparison.figures import SIZE, Figure, Run, Unavailable
 from comparison.remote import Remote, peer_version
-from comparison.sides import Ours, same_picture, save_picture
+from comparison.sides import Ours, same_picture
 from engine import Material, Mesh, Scene, load_level
 from engine.bench.child import driver_cache, in_new_process
-from engine.bench.flight import stops
-from engine.bench.levels import DEMO_LEVEL, level_request, open_level, unbaked
+from engine.bench.levels import level_request, unbaked
 from engine.bench.load import Opening, open_once
 from engine.bench.scenes import BACKGROUND, SHARED_SHADER
 from engine.bench.shaders import with_library
@@ -77,34 +72,6 @@ def reopen(run: Run) -> Iterator[Figure]:
     yield Figure("faster than at first, loading alone", _median(first, "load_ms") / _median(again, "load_ms"), "x")
     gain = _median(first, "ready_ms") / _median(again, "ready_ms")
     yield Figure("faster than at first, ready to draw", gain, "x", at_least=5)
-
-
-def demo(run: Run) -> Iterator[Figure]:
-    level = open_level(level_request(DEMO_LEVEL))
-    cameras = {viewpoint.name: viewpoint.camera for viewpoint in level.viewpoints}
-    cameras = cameras or {"start": stops(level.scene, (), SIZE[0] / SIZE[1])[0]}
-    times: dict[str, list[float]] = {name: [] for name in cameras}
-    with Ours(level.scene) as ours:
-        for _ in range(run.count(3)):  # so that a slow second of the machine does not fall on one viewpoint
-            for name, level.scene.camera in cameras.items():
-                save_picture(run, f"demo {name}", ours.picture())
-                times[name] += [ours.frame(index + 1)["ms"] for index in range(16)]
-    # A mean, since a shadow map or a culler may cost something in only some frames.
-    rates = {name: 1000 / np.mean(each) for name, each in times.items()}
-    for name, rate in rates.items():
-        yield Figure(f"frames a second at '{name}'", float(rate))
-    yield Figure("frames a second at the slowest viewpoint", float(min(rates.values())), at_least=10)
-
-    caches = Path(tempfile.mkdtemp(dir=run.folder))
-    environment = os.environ | driver_cache(caches) | {"SHADEWRIGHT_CACHE": str(caches)}
-    command = [sys.executable, "-m", "engine.demo", "--headless", "--quality", "fast", "-o", str(caches / "demo.png")]
-    seconds = []
-    for _ in range(1 + run.count(3)):
-        started = perf_counter()
-        subprocess.run(command, env=environment, stdout=subprocess.DEVNULL, check=True)
-        seconds.append(perf_counter() - started)
-    yield Figure("from the command to its PNG, caches empty", seconds[0], "s")
-    yield Figure("from the command to its PNG, caches warm", median(seconds[1:]), "s", at_most=3)
 
 
 def _terrain(run: Run, triangles: int) -> Path:

@@ -1,6 +1,7 @@
 """The renderer."""
 
 import contextlib
+import copy
 from collections.abc import Iterator
 from typing import Any, Self, get_args
 from weakref import WeakKeyDictionary
@@ -82,6 +83,7 @@ class Renderer:
         self._picture: Target | None = None  # when headless
         self._last_drawn: tuple[moderngl.Framebuffer, Target, ViewState] | None = None
         self._upside_down = np.empty((0, 0, 4), np.uint8)  # kept for `read`: fresh memory costs more than the copy
+        self._last_camera: Camera | None = None
         self._released = False
 
     @classmethod
@@ -104,7 +106,8 @@ class Renderer:
         The first `render` of a scene does this itself. Call it again after adding materials or changing an option.
         `progress` is called with the steps done and their total. Raises InputError when a shader does not compile.
         """
-        with self._drawing(target) as destination:
+        # The first picture waits for the shaders, and not for a bake in the background.
+        with self._drawing(target) as destination, self._frames.light.probes.light.paused():
             self._prepare(scene, destination, progress)
 
     def render(
@@ -135,6 +138,9 @@ class Renderer:
             self._sync(scene)
             camera = camera or scene.camera or scene.framed(size[0] / size[1])
             origin = np.zeros(3) if isinstance(camera, View) else render_origin(camera.eye, camera.target)
+            if self.background and isinstance(camera, Camera) and camera != self._last_camera:
+                self._last_camera = copy.copy(camera)
+                self._frames.light.probes.light.hold()  # a moving camera needs the CPU more than the bake does
             render_scene.advance(time, origin)
             frame = self._frame(scene, time, state, size)
             uploads_before = sum(render_list.uploads for render_list in state.lists)
@@ -185,11 +191,12 @@ class Renderer:
             framebuffer.use()
         return pixels[::-1].copy()
 
-    def problems(self, scene: Scene) -> list[tuple[Material, InputError]]:
+    def problems(self, scene: Scene, *, progress: Progress | None = None) -> list[tuple[Material, InputError]]:
         """Build every variant that the scene needs, and return the materials that fail instead of raising."""
         self._activate()
         found: list[tuple[Material, InputError]] = []
-        self._render_scene(scene).refresh_materials(scene, self._settings(), lambda *fault: found.append(fault))
+        render_scene = self._render_scene(scene)
+        render_scene.refresh_materials(scene, self._settings(), lambda *fault: found.append(fault), progress)
         return found
 
     def variant(self, scene: Scene, material: Material) -> Variant:

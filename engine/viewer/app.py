@@ -1,6 +1,7 @@
 """The window's loop: wait for a reason, catch up with the files and the edits, and draw."""
 
 import contextlib
+import math
 import signal
 import sys
 import threading
@@ -24,6 +25,7 @@ _LONGEST_SLEEP = 0.1  # Python sees Ctrl+C only between waits, and a progress ba
 _SHORTEST_FRAME = 1 / 144  # where the driver does not wait for the monitor
 _LOAD_PATIENCE = 0.01  # a step of a load that ends sooner does not wait for the next frame
 _PROGRESS_AFTER = 0.3
+_DRAFT_AFTER, _SLOW_LINKING = 0.7, 1.5  # seconds of linking so far, and in all at that pace
 
 
 class App:
@@ -45,6 +47,8 @@ class App:
         self._last_frame = self._progress_due = time.monotonic()
         self._is_moving = False
         self._interrupts = 0
+        self._link_started = 0.0
+        self.session.live.on_first_link = self._on_first_link
 
     def run(self) -> None:
         """Raises KeyboardInterrupt after Ctrl+C. The copy of unsaved edits is deleted only on a request to quit."""
@@ -117,12 +121,23 @@ class App:
         # moderngl remembers the size that the window had when it opened.
         screen.viewport = screen.scissor = (0, 0, width, height)
         self.picture.show(screen, window.ui_scale * width / max(window.size[0], 1))
-        self._ui.draw(screen)
+        if progress is None or self.picture.stats:  # or the panels would still say that the level is being read
+            self._ui.draw(screen)
         if progress is not None:
             for share, color in ((1, TRACK), (progress, ACCENT)):
                 bar = (width // 3, height // 2, max(int(share * width / 3), 1), max(height // 90, 3))
                 screen.clear(*color, viewport=bar)
         window.show_frame()
+
+    def _on_first_link(self, done: int, total: int) -> None:
+        """Slow linking means that the driver has none of these shaders cached, and the first picture is far off."""
+        self._answer_interrupt()
+        self._link_started = self._link_started or time.monotonic()
+        seconds = time.monotonic() - self._link_started
+        if seconds > _DRAFT_AFTER and seconds * total / done > _SLOW_LINKING:
+            self._link_started = math.inf
+            self.picture.draw_draft(self._window.pixel_size)
+            self._present(0)
 
     def _on_warmed(self, done: int, total: int) -> None:
         """The panels stay as they were: a new ImGui frame would swallow a key, or let go of a slider."""

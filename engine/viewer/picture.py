@@ -4,13 +4,15 @@ import itertools
 import time
 from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 import moderngl
 from PIL import Image
 
-from engine.core.diagnostics import Diagnostic
+from engine.core.diagnostics import Diagnostic, InputError
 from engine.core.files import replacing
+from engine.render.renderer import Renderer
 from engine.render.settings import Stats
 from engine.viewer.live.loading import as_diagnostics
 from engine.viewer.overlays.outline import SCREEN_VERTEX, Outline
@@ -67,22 +69,27 @@ class Picture:
     def prepare(self, size: tuple[int, int], progress: Callable[[int, int], None] | None) -> None:
         """Warm the shaders of a new scene, or of new options."""
         live, renderer = self._session.live, self._session.renderer
-        if size != self._size:
-            self._release_targets()
-            self._size, self._drawn, self.scale = size, (), 1
+        self._resize(size)
         if self._revision != live.revision:
             self._revision, self.errors = live.revision, ()
         state = (live.scene, renderer.quality, renderer.transparency, renderer.unlit, renderer.debug)
-        if state != self._prepared and not live.is_empty:
+        if state != self._prepared and self._session.has_view:
             self._prepared = state
             try:
                 renderer.prepare(live.scene, target=self._target(self.scale), progress=progress)
             except Exception as error:
                 self.errors = as_diagnostics(error, live.path)
 
+    def draw_draft(self, size: tuple[int, int]) -> None:
+        """An unlit picture, whose shaders compile in a fraction of the time. A fault is left for the real one."""
+        session = self._session
+        self._resize(size)
+        with Renderer(self._ctx, quality="fast", unlit=True, background=True) as draft, suppress(InputError):
+            draft.render(session.live.scene, session.starting_camera(), target=self._target(1))
+
     def update(self, *, in_full: bool = False) -> None:
         session, live, camera = self._session, self._session.live, self._session.controls.camera
-        if live.is_empty:
+        if not session.has_view:
             return
         if camera is not self._camera:
             self._camera, self._moved_at = (
@@ -122,6 +129,11 @@ class Picture:
         self._release_targets()
         for resource in (self._outline, self._copy.program, self._copy):
             resource.release()
+
+    def _resize(self, size: tuple[int, int]) -> None:
+        if size != self._size:
+            self._release_targets()
+            self._size, self._drawn, self.scale = size, (), 1
 
     def _draw(self, scale: float) -> None:
         session, renderer, started = self._session, self._session.renderer, time.perf_counter()

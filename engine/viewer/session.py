@@ -56,6 +56,11 @@ class Session:
         building = ("Finding the walkable floor", 0) if self.floor.is_building else None
         return self.live.progress or building or self.renderer.refining
 
+    @property
+    def has_view(self) -> bool:
+        """There is something to draw, and the first load has aimed the camera."""
+        return not self.live.is_empty and (self.controls.home is not None or not self.live.progress)
+
     def request(self, what: Request) -> None:
         """Ask the window's loop for something that only it can do."""
         self._requests.add(what)
@@ -89,6 +94,11 @@ class Session:
         self.live.close()
         self.floor.close()
 
+    def starting_camera(self) -> Camera:
+        live, scene = self.live, self.live.scene
+        scene.camera = scene.camera or (live.level.start if live.level else None)
+        return self._staging.camera(scene, self.controls.aspect, live.viewpoints)
+
     def _start(self) -> None:
         """Aim the camera, once there is something to see."""
         live, scene = self.live, self.live.scene
@@ -97,8 +107,7 @@ class Session:
         if live.navmesh.is_alone:
             self.controls.fit(bounds, 1.8)
             self.panels.open("Navmesh")
-        scene.camera = scene.camera or (live.level.start if live.level else None)
-        self.controls.start_at(self._staging.camera(scene, self.controls.aspect, live.viewpoints))
+        self.controls.start_at(self.starting_camera())
         staged = Scene()  # shows which sun the flags ask for, and leaves the level's own alone
         staged.sun = None
         self._staging.apply_surroundings(staged, live.viewpoints)

@@ -44,6 +44,7 @@ class LightBaker:
     def compute(self, job: Job, progress: Progress) -> Baked:
         """Bake even if the result is cached, which readies the next relight."""
         self._take(job.geometry)
+        progress(0)
         start = 0 if self._traced else _TRACING
         if not self._traced:
             if not job.geometry.pieces or not (surfaces := Surfaces(job.geometry)).areas.any():

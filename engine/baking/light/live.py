@@ -4,6 +4,7 @@ import importlib.util
 import math
 import time
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 
 from engine.baking.light.baker import LightBaker
 from engine.baking.light.inputs import Job
@@ -59,6 +60,14 @@ class LiveLight:
                 self._bake_now(job, on_progress)
         self.baked = self._worker.take() or self.baked
 
+    def hold(self) -> None:
+        """Leave the CPU to the caller until it has rested."""
+        self._worker.hold(_REST)
+
+    def paused(self) -> AbstractContextManager[None]:
+        """Leaves the CPU to the caller."""
+        return self._worker.paused()
+
     def release(self) -> None:
         self._worker.stop()
 
@@ -72,7 +81,7 @@ class LiveLight:
             self._relit_at = self._relit_at[0] if self._relit_at else now, now
             self._stamp, self._sky = stamp, sky
         if (moved or relit) and self.baked.placement.any():
-            self._worker.hold(_REST)
+            self.hold()
         return now
 
     def _next_job(self, scene: Scene, sun: tuple[Vec3, Vec3], sky: Floats, now: float, background: bool) -> Job | None:

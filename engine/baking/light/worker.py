@@ -3,6 +3,7 @@
 import contextlib
 import threading
 import time
+from collections.abc import Iterator
 
 from engine.baking.light.baker import LightBaker
 from engine.baking.light.inputs import Job
@@ -26,7 +27,7 @@ class Worker:
         self._result: Baked | BaseException | None = None
         self._fraction: float | None = None
         self._resume_at = self._patience = 0.0
-        self._stopping = False
+        self._stopping = self._is_paused = False
 
     @property
     def progress(self) -> float | None:
@@ -44,6 +45,15 @@ class Worker:
     def hold(self, seconds: float) -> None:
         """Leave the CPU to the window for a while."""
         self._resume_at = time.monotonic() + seconds
+
+    @contextlib.contextmanager
+    def paused(self) -> Iterator[None]:
+        """A result may still come from the disk."""
+        self._is_paused = True
+        try:
+            yield
+        finally:
+            self._is_paused = False
 
     def take(self) -> Baked | None:
         with self._lock:
@@ -89,6 +99,8 @@ class Worker:
             self._result, self._fraction = result, None
 
     def _yield(self, job: Job) -> None:
+        while not self._stopping and self._is_paused:
+            time.sleep(0.05)
         while not self._stopping and self._patience > 0 and time.monotonic() < self._resume_at:
             time.sleep(0.02)
             self._patience -= 0.02

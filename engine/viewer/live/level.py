@@ -18,6 +18,7 @@ from engine.editing.preview import SURROUNDINGS, Preview
 from engine.editing.workspace import Workspace
 from engine.loading.level import Level, Viewpoint
 from engine.navmesh.overlay import is_navmesh
+from engine.render.render_scene import Progress
 from engine.render.renderer import Renderer
 from engine.scene.material import Material
 from engine.scene.scene import Scene
@@ -50,6 +51,7 @@ class LiveLevel:
         self.errors: tuple[Diagnostic, ...] = ()
         self.clip = options.level.clip  # the one clip to play, which is not saved
         self.revision = 0
+        self.on_first_link: Progress | None = None  # follows the building of the first scene's shaders
         self._options, self._renderer = options, renderer
         self._loader = BackgroundLoader(path, options.level)
         self._worker, self._watcher = Worker(wake), Watcher(wake)
@@ -200,13 +202,15 @@ class LiveLevel:
         self._accept(loaded, errors)
 
     def _accept(self, loaded: Loaded, errors: Report) -> None:
-        level = loaded.level
+        level, before, progress = loaded.level, self.level, None
         self._options.staging.apply_surroundings(level.scene)
-        for material, error in self._renderer.problems(level.scene):
+        if before is None:
+            self.loaded, self.scene, progress = loaded, level.scene, self.on_first_link
+        for material, error in self._renderer.problems(level.scene, progress=progress):
             material.broken = True
             errors.extend(error.diagnostics)
         for material in level.provenance:
-            if material.broken and self.level and (good := counterpart(material, level, self.level)):
+            if material.broken and before and (good := counterpart(material, level, before)):
                 _look_like(material, good)
         self.loaded, self.scene, self._preview = loaded, level.scene, Preview(loaded.contents)
         self._preview.show(command for command in self._over_flags.values() if _is_written(command))

@@ -4,6 +4,7 @@ A probe's own rays would hit a candle by luck, which makes blotches. So such sur
 each probe sends shadow rays to the points that matter most to it.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -38,7 +39,12 @@ def small_emitters(surfaces: Surfaces, spots: Spots, palette: Palette) -> Bools:
 
 
 def emitted_irradiance(
-    surfaces: Surfaces, palette: Palette, materials: Bools, probes: Floats, spacing: float
+    surfaces: Surfaces,
+    palette: Palette,
+    materials: Bools,
+    probes: Floats,
+    spacing: float,
+    progress: Callable[[float], None],
 ) -> Floats:
     """(18, probes, 3)."""
     result = np.zeros((len(NORMALS), len(probes), 3), np.float32)
@@ -78,7 +84,9 @@ def emitted_irradiance(
         cosines = np.maximum(NORMALS @ directions.swapaxes(1, 2), 0)
         result[:, rows.start + near] = (cosines @ (cloud.radiance[point] * amounts[..., None])).swapaxes(0, 1)
 
-    list(in_parallel(light, batches(len(probes), 2 * _SHADOW_RAYS)))
+    work = batches(len(probes), 2 * _SHADOW_RAYS)
+    for done, _ in enumerate(in_parallel(light, work)):
+        progress(done / len(work))
     return result
 
 

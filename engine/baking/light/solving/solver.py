@@ -61,8 +61,7 @@ class Solver:
         colors = self._colors[1]
         direct = self._direct.irradiance(lights)
         progress(0.2)
-        emitted = self._emitted_light(finishes, palette)
-        progress(0.4)
+        emitted = self._emitted_light(finishes, palette, lambda done: progress(0.2 + 0.2 * done))
         sky = self._sky_light(lights.sky)
         first = self._at_patches(self._gather(colors.albedo * direct + colors.emission) + sky + emitted)
         lit = direct + self._bounced(first, colors.albedo, lambda done: progress(0.5 + 0.3 * done))
@@ -79,12 +78,13 @@ class Solver:
         color, lit = surfaces.albedo(mirrored, palette), palette.lit[surfaces.material[mirrored.face >> 1], None]
         return _Colors(albedo, emission, color * lit, surfaces.emission(mirrored, palette) + color * ~lit)
 
-    def _emitted_light(self, finishes: Sequence[Finish], palette: Palette) -> Floats:
+    def _emitted_light(self, finishes: Sequence[Finish], palette: Palette, progress: Callable[[float], None]) -> Floats:
         emitters = [(finish.emissive, finish.emissive_map) for finish in finishes]
         if not self._emitted or self._emitted[0] != emitters:
             grid, small = self.transport.grid, small_emitters(self._surfaces, self.transport.spots, palette)
             probes = grid.positions[self.transport.gather.probes]
-            self._emitted = emitters, emitted_irradiance(self._surfaces, palette, small, probes, float(grid.spacing))
+            light = emitted_irradiance(self._surfaces, palette, small, probes, float(grid.spacing), progress)
+            self._emitted = emitters, light
         return self._emitted[1]
 
     def _sky_light(self, sky: Floats) -> Floats:
