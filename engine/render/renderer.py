@@ -36,7 +36,7 @@ from engine.scene.scene import Scene
 from engine.shading.assemble import ProgramSource
 from engine.shading.variant import Variant
 
-_MOST_DESTINATIONS = 4
+_MOST_DESTINATIONS = 5
 
 
 class Renderer:

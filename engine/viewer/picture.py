@@ -18,8 +18,8 @@ from engine.viewer.live.loading import as_diagnostics
 from engine.viewer.overlays.outline import SCREEN_VERTEX, Outline
 from engine.viewer.session import Session
 
-_SLOWEST_FRAME = 0.085  # seconds. With the panels, that is 10 frames a second
-_SCALES = (1, 0.7, 0.5, 0.35)  # few, since each needs targets of its own
+_SLOWEST_FRAME = 0.08  # seconds. With the panels, that is 10 frames a second
+_SCALES = (1, 0.7, 0.5, 0.35, 0.25)  # few, since each needs targets of its own
 _REST_SECONDS = 0.25  # after the camera's last move, before the picture is drawn in full
 _REFINE_SECONDS = 0.3
 _COPY_FRAGMENT = """#version 330 core

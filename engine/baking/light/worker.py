@@ -9,6 +9,7 @@ from engine.baking.light.baker import LightBaker
 from engine.baking.light.inputs import Job
 from engine.baking.light.packing import Baked
 
+_FIRST_FRAMES = 1.5  # seconds
 _LONGEST_WAIT = 10.0  # seconds of one bake, so that a scene which never rests still gets its light
 
 
@@ -44,7 +45,7 @@ class Worker:
 
     def hold(self, seconds: float) -> None:
         """Leave the CPU to the window for a while."""
-        self._resume_at = time.monotonic() + seconds
+        self._resume_at = max(self._resume_at, time.monotonic() + seconds)
 
     @contextlib.contextmanager
     def paused(self) -> Iterator[None]:
@@ -92,6 +93,7 @@ class Worker:
         self._finish(self._baker.bake(job, report))
         if not self._baker.is_traced and not self._waiting:
             # The result came from the disk. Without this, the first change of light would pay for the whole bake.
+            self.hold(_FIRST_FRAMES)
             self._baker.compute(job, lambda _: self._yield(job))
 
     def _finish(self, result: Baked | BaseException) -> None:
