@@ -80,6 +80,26 @@ def test_nothing_compiles_when_unseen_materials_come_into_view(renderer, quality
         assert (stats.objects_drawn, stats.variants_compiled, stats.late_compiles) == (4 * (z > 1), built, 0)
 
 
+@pytest.mark.parametrize("quality", ["fast", "high"])
+@pytest.mark.parametrize("mode", ["direct", "full"])
+def test_the_frame_after_an_error_at_any_step_of_the_warm_up_is_right(quality, mode):
+    scene = scene_of((quad((-1, 0)), Material(LIT | SHADOWED)), (quad((0, 1)), Material(LIT, opacity=0.5)))
+    scene.lighting.mode, steps = mode, []
+    with headless(quality=quality) as renderer:
+        renderer.prepare(scene, progress=lambda done, _: steps.append(done))
+        expected = shoot(renderer, scene)
+    for step in steps:
+
+        def fail(done, _, step=step):
+            if done == step:
+                raise MemoryError
+
+        with headless(quality=quality) as renderer:
+            with pytest.raises(MemoryError):
+                renderer.prepare(scene, progress=fail)
+            assert (shoot(renderer, scene) == expected).all()
+
+
 def test_a_material_that_was_not_prepared_counts_as_a_late_compile(renderer):
     scene = scene_of((quad(), Material(LIT)))
     assert renderer.render(scene, FRONT).late_compiles == 0

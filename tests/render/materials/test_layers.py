@@ -5,7 +5,7 @@ import pytest
 
 from engine import LIT, TEXTURED, Camera, Feature, Material, Sun
 from engine.core.arrays import srgb_to_linear
-from tests.support.gl import assert_color, encoded, headless, quad, scene_of, shader_files, shoot
+from tests.support.gl import FRONT, assert_color, encoded, headless, quad, scene_of, shader_files, shoot
 
 FLAT = Feature(0)
 FAR = Camera(eye=(0, 0, 20), target=(0, 0, 0), fov=5.7248)  # it sees -1 to 1, nearly head-on
@@ -115,6 +115,15 @@ def test_a_planar_mirror_shows_what_stands_before_it(each_mode):
     # The sign's image lies 3 from the eye, so its edge at x = 0.5 shows a sixth of the way from the centre.
     assert_color(picture[32, 39:50], (0, 255, 188), 3)
     assert_color(picture[32, 10:36], 0)
+
+
+def test_a_mirror_behind_a_wall_draws_no_second_view(renderer):
+    def draw_calls(wall_x):
+        mirror = quad((-0.5, 0.5), (-0.5, 0.5), -1), Material(LIT, reflection="planar")
+        sign = quad((-9, 9), (-9, 9), z=2), Material(FLAT, color=(0, 1, 1), two_sided=True)
+        return renderer.render(dark(mirror, sign, (quad(wall_x), Material(FLAT))), FRONT).draw_calls
+
+    assert draw_calls((-1, 1)) < draw_calls((0.9, 1))
 
 
 def test_a_clear_coat_adds_its_own_highlight_and_dims_the_base(renderer):
