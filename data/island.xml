@@ -28,7 +28,7 @@
     caption="Thousands of trees, scattered from seeds"/>
   <viewpoint name="tavern" eye="7.25 3.85 12.4" target="4.68 3.55 6.4" fov="58"
     caption="Lamps with shadows, bounce light, stained glass, a mirror, a sprite sheet and a clip"/>
-  <viewpoint name="materials" eye="-62.76 6.83 18" target="-56.05 6.23 21.57" fov="46"
+  <viewpoint name="materials" eye="-63.38 6.93 17.67" target="-56.05 6.23 21.57" fov="46"
     caption="Glass, varnish, cloth, and the bundled shaders toon, triplanar, splat and dissolve"/>
   <viewpoint name="dusk" eye="13 2.6 45" target="-6 6.5 10" fov="50" sun="-0.95 0.035 -0.2"
     caption="The same level under a low sun"/>

@@ -6,7 +6,7 @@ from engine.gpu.context import Device
 from engine.gpu.deformation import PoseTexture
 from engine.gpu.meshes import MeshCache
 from engine.gpu.shader_library import ShaderLibrary
-from engine.gpu.stream import DrawStream
+from engine.gpu.stream import IDENTITY_INSTANCE, DrawStream
 from engine.gpu.textures.cache import TextureCache
 from engine.render.geometry.coplanar.layers import LayerCache
 from engine.render.geometry.merge import MergeCache
@@ -27,7 +27,11 @@ class Resources:
         self.lod_baker = LodBaker(background)
         self.warm_up_mesh = Mesh([(-1, -1, 0), (3, -1, 0), (-1, 3, 0)], [(0, 1, 2)], uvs=[(0, 0), (1, 0), (0, 1)])
         self.warm_up_stream = DrawStream(device)
-        self.warm_up_stream.send_commands(np.array([[3, 1, 0, 0, 0]], np.uint32))
+        with self.warm_up_stream.writing_instances(1) as instances:
+            instances[0] = IDENTITY_INSTANCE
+        # Without indirect draws the instance attributes move, and Mesa compiles again after they have moved a few times.
+        draws = 1 if device.profile.indirect_draws else 8
+        self.warm_up_stream.send_commands(np.array([[3, 1, 0, 0, draw % 2] for draw in range(draws)], np.uint32))
 
     def release(self) -> None:
         self.meshes.keep_only((), set())

@@ -26,7 +26,6 @@ from engine.render.view_state import ViewState
 from engine.render.visibility.cull import Items
 
 _ONE_PIXEL = (0, 0, 1, 1)
-_ONE_INSTANCE = Draw(batch=0, mirrored=False, commands=range(1))
 _NO_ITEMS = Items(np.zeros(0, np.int32), np.zeros(0, np.int32))
 _VIEW = View(np.eye(4), np.eye(4), np.array([0.0, 0, 1]), (1, 1))
 
@@ -61,9 +60,8 @@ def warm_up(
             state.peeler.bind(1, 1)
         with (target := _target_of(mesh_pass, state)).limited_to(_ONE_PIXEL):
             submitter.begin(target.framebuffer, state.uniforms)
-            draw = partial(
-                submitter.draw, [Drawable(material, mesh, 0)], [_ONE_INSTANCE._replace(layer=layer)], stream, mesh_pass
-            )
+            draws = [Draw(batch=0, mirrored=False, commands=range(len(stream.commands)), layer=layer)]
+            draw = partial(submitter.draw, [Drawable(material, mesh, 0)], draws, stream, mesh_pass)
             if mesh_pass.is_queried:
                 submitter.occlusion_query([draw])
             else:

@@ -126,7 +126,7 @@ def _viewpoints() -> list[str]:
         (
             "materials",
             "Glass, varnish, cloth, and the bundled shaders toon, triplanar, splat and dissolve",
-            *facing(gallery.MATERIALS_AT, (0, 2.3, 7.6), (0, 1.7, 0)),
+            *facing(gallery.MATERIALS_AT, (0, 2.4, 8.3), (0, 1.7, 0)),
             46,
         ),
         ("dusk", "The same level under a low sun", (13, 2.6, 45), (-6, 6.5, 10), 50),
