@@ -69,12 +69,11 @@ def _against_full_detail(
 ) -> Iterator[Figure]:
     with Ours(_opened(landscape, 1)) as generated, Ours(_opened(landscape, 0)) as full:
         pictures = [side.picture()[..., :3].astype(int) for side in (generated, full)]
-        (we,) = take_turns([generated], run.count(_OUR_FRAMES))
-        slow = [full.frame(index + 1) for index in range(run.count(_SLOW_FRAMES))]
+        we, slow = take_turns([generated, full], run.count(_OUR_FRAMES))
     for name, picture in zip(("generated", "full"), pictures, strict=True):
         save_picture(run, f"{label} {name}", picture.astype(np.uint8))
-    slow_ms = statistics.median(frame["ms"] for frame in slow)
-    yield Figure(f"{label}: full detail, {slow[0]['triangles']:,} triangles", slow_ms, "ms")
+    slow_ms = slow["ms"]
+    yield Figure(f"{label}: full detail, {slow['triangles']:,.0f} triangles", slow_ms, "ms")
     yield Figure(f"{label}: generated levels, {we['triangles']:,.0f} triangles", we["ms"], "ms")
     yield Figure(f"{label}: faster than full detail", slow_ms / we["ms"], "x", at_least=speed_up)
     yield Figure(f"{label}: mean difference", float(np.abs(pictures[0] - pictures[1]).mean()), "/255", difference)
@@ -136,6 +135,6 @@ def _make_levels(triangles: int) -> dict:
             raise RuntimeError("no level was made")
         return process_time() - started
 
-    seconds_for(nature.rock(2_000))  # imports the libraries
+    seconds_for(nature.rock(5_000))  # imports the libraries
     hills = nature.terrain(triangles)
     return {"seconds": seconds_for(hills), "cached_seconds": seconds_for(hills), "megabytes": peak_megabytes()}

@@ -41,6 +41,7 @@ def test_the_driver_compiles_nothing_after_prepare(renderer, tmp_path, quality):
         subprocess.run(command, env=environment, cwd=Path(__file__).parents[2], check=True)
         return {path for path in tmp_path.rglob("*") if path.is_file()}
 
+    compiled_after(0)  # a second start can add an entry during `prepare`, for a shader that came from the cache
     prepared = compiled_after(0)
     assert len(prepared) > 10
     assert compiled_after(12) == prepared
