@@ -109,16 +109,17 @@ def frame(renderer, scene, index, seconds=0.0):
 def clips(random):
     for label, make in (("1,000 animated nodes", animated_nodes), ("100 characters of 24 joints", characters)):
         scene = make(random)
-        with Renderer.headless(*SIZE, quality="fast") as renderer:
-            playing, paused = [], []
-            for index in range(FRAMES):
-                playing.append(frame(renderer, scene, 2 * index, index / 60)[0])
-                paused.append(frame(renderer, scene, 2 * index + 1, index / 60)[0])
-        whole, still = (statistics.median(stats.cpu_ms for stats in frames) for frames in (playing, paused))
-        yield Figure(f"{label}: objects drawn", playing[-1].objects_drawn, at_least=101, check=True)
-        yield Figure(f"{label}: a whole frame, with sun shadows", whole, "ms")
-        yield Figure(f"{label}: over a frame with the time held", whole - still, "ms", at_most=3)
-        yield Figure(f"{label}: late compiles", playing[-1].late_compiles, at_most=0)
+        for light, scene.sun in (("sun shadows", scene.sun), ("no sun", None)):
+            with Renderer.headless(*SIZE, quality="fast") as renderer:
+                playing, paused = [], []
+                for index in range(FRAMES):
+                    playing.append(frame(renderer, scene, 2 * index, index / 60)[0])
+                    paused.append(frame(renderer, scene, 2 * index + 1, index / 60)[0])
+            whole, still = (statistics.median(stats.cpu_ms for stats in frames) for frames in (playing, paused))
+            yield Figure(f"{label}, {light}: a whole frame", whole, "ms")
+            yield Figure(f"{label}, {light}: over one with the time held", whole - still, "ms", at_most=3)
+            yield Figure(f"{label}: objects drawn", playing[-1].objects_drawn, at_least=101, check=True)
+            yield Figure(f"{label}: late compiles", playing[-1].late_compiles, at_most=0)
 
 
 def edits(random):

@@ -29,7 +29,7 @@ class Resources:
         self.warm_up_stream = DrawStream(device)
         with self.warm_up_stream.writing_instances(1) as instances:
             instances[0] = IDENTITY_INSTANCE
-        # Without indirect draws the instance attributes move, and Mesa compiles again after they have moved a few times.
+        # Without indirect draws the instance attributes move, and Mesa compiles again after a few moves.
         draws = 1 if device.profile.indirect_draws else 8
         self.warm_up_stream.send_commands(np.array([[3, 1, 0, 0, draw % 2] for draw in range(draws)], np.uint32))
 

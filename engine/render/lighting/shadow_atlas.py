@@ -18,6 +18,7 @@ _ONE_PIXEL = (0, 0, 1, 1)
 class Tile:
     rect: Rect
     is_saved: bool = False  # whether the atlas holds a copy of it with the still casters alone
+    has_moving: bool = False  # whether moving casters have been drawn over the still ones
 
 
 class ShadowAtlas:
@@ -54,18 +55,32 @@ class ShadowAtlas:
         still(framebuffer)
         if moving:
             moving(framebuffer)
-        tile.is_saved = False
+        tile.is_saved, tile.has_moving = False, moving is not None
+
+    def redraw_part(self, submitter: Submitter, tile: Tile, part: Rect, still: DrawCasters) -> None:
+        """For a tile whose still casters have changed in one part. Any moving ones must be drawn again after it."""
+        x, y, width, height = part
+        if not width * height:
+            return
+        self.clear(submitter, rect := (tile.rect[0] + x, tile.rect[1] + y, width, height))
+        with self.target.limited_to(rect):
+            still(self._aimed_at(tile))
+        if tile.is_saved:
+            with submitter.in_driver():
+                self.target.copy_depth_to(self._saved, rect)
 
     def redraw_moving(self, submitter: Submitter, tiles: list[tuple[Tile, DrawCasters, DrawCasters]]) -> None:
         """Copies wait for the draws before them, so all the tiles take each step together."""
-        unsaved = [(tile, still) for tile, still, _ in tiles if not tile.is_saved]
+        if not tiles:
+            return
+        unsaved = [(tile, still) for tile, still, _ in tiles if tile.has_moving and not tile.is_saved]
         for tile, still in unsaved:
             self.redraw(submitter, tile, still, None)
-        for tile, _, _ in tiles:
-            source, copy = (self._saved, self.target) if tile.is_saved else (self.target, self._saved)
-            with submitter.in_driver():
+        with submitter.in_driver():
+            for tile, _, _ in tiles:
+                source, copy = (self._saved, self.target) if tile.is_saved else (self.target, self._saved)
                 source.copy_depth_to(copy, tile.rect)
-            tile.is_saved = True
+                tile.is_saved = tile.has_moving = True
         for tile, _, moving in tiles:
             moving(self._aimed_at(tile))
 

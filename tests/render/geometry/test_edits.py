@@ -145,3 +145,32 @@ def test_a_group_overrides_its_materials_shadow(renderer, features, override, da
     told.cast_shadows = override
     picture = shoot(renderer, scene)
     assert [picture[pixel_of((0, y, 0), FRONT)].max() < 30 for y in (0.5, -0.5)] == [dark, not dark]
+
+
+@pytest.mark.parametrize("radii", [None, [40, 0]], ids=["one level", "two levels"])
+def test_an_edit_redraws_only_its_part_of_the_suns_shadows_and_they_stay_right(renderer, radii):
+    scene, random, solid = scene_of(), np.random.default_rng(5), Material()
+    scene.add(cube(), solid, placements((0, -1, 0), scales=(50, 1, 50)))
+    scene.add(cube(), solid, placements((0, 4, 0)))  # so that no edit changes the level's height
+    camera = Camera(eye=(0, 14, 24), target=(0, 0, 0))
+
+    def anywhere():
+        return placements((random.uniform(-18, 18), random.uniform(0, 2), random.uniform(-18, 18)))
+
+    def add():
+        groups.append(scene.add([cube(), cube()] if radii else cube(), solid, anywhere(), radii))
+
+    groups = []
+    for _ in range(600):
+        add()
+    shoot(renderer, scene, camera)
+    edits = [add, lambda: scene.remove(groups.pop(0)), lambda: setattr(groups[-9], "transforms", anywhere())]
+    edits += [lambda: setattr(groups[random.integers(500)], "visible", False)]
+    (shadows,) = (state.sun_shadows for state in renderer._states.values())
+    for step in range(16):
+        edits[step % 4]()
+        picture = shoot(renderer, scene, camera)
+        if step == 0:
+            assert shadows.lists[-2].triangles < 12 * 60
+        with headless() as fresh:
+            assert (picture == shoot(fresh, scene, camera)).all(), step

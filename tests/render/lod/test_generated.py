@@ -114,6 +114,17 @@ def test_a_terrain_is_fine_near_the_camera_coarse_far_off_and_has_no_crack(rende
     assert is_ground[-1].all() and (is_ground[1:] >= is_ground[:-1]).all()  # no sky under any ground
 
 
+@pytest.mark.parametrize(("size", "is_kept"), [((1280, 720), True), ((320, 180), False)])
+def test_shadows_outlast_a_small_move_where_their_own_levels_cannot_speckle_the_rocks(size, is_kept):
+    places, camera = nature.scattered(100, 3.0, (0.6, 1.6)), Camera(eye=(0, 2, 14), target=(0, 0, 0))
+    generated, full = (rock_scene(Material(), pixels, transforms=places) for pixels in (1, 0))
+    with headless(*size) as renderer:
+        true, ours = (shoot(renderer, scene, camera) for scene in (full, generated))
+        assert ((true - ours).max(axis=2) > 40).mean() < 0.01
+        turned = Camera(eye=(0.02, 2, 13.9), target=(0.3, 0, 0))
+        assert (renderer.render(generated, turned).shadow_draw_calls == 0) == is_kept
+
+
 def test_in_the_background_frames_go_on_until_the_levels_arrive(monkeypatch):
     may_finish, simplified = threading.Event(), order.simplified
     monkeypatch.setattr(order, "simplified", lambda *arguments: may_finish.wait(30) and simplified(*arguments))
