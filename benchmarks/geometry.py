@@ -109,7 +109,8 @@ def frame(renderer, scene, index, seconds=0.0):
 def clips(random):
     for label, make in (("1,000 animated nodes", animated_nodes), ("100 characters of 24 joints", characters)):
         scene = make(random)
-        for light, scene.sun in (("sun shadows", scene.sun), ("no sun", None)):
+        for light, sun in {"sun shadows": scene.sun, "no sun": None}.items():
+            scene.sun = sun
             with Renderer.headless(*SIZE, quality="fast") as renderer:
                 playing, paused = [], []
                 for index in range(FRAMES):
