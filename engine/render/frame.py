@@ -134,13 +134,14 @@ class FrameRenderer:
         pictures = [mirror.targets.scene for mirror in state.mirrors[:count]]
         gather_mirrors(state.targets, pictures, self.effects, state.uniforms, blurs=frame.settings.quality == "high")
 
-    def finish(self, frame: Frame, state: ViewState) -> Target:
-        """The finished picture, with the scene's depth."""
+    def finish(self, frame: Frame, state: ViewState, part: Rect | None = None) -> Target:
+        """The finished picture, or a part of it, with the scene's depth."""
         scene = state.targets.scene
         if Option.FULL_LIGHT not in frame.options or scene.samples or frame.settings.debug:
             return scene
         smoothed = state.targets.pool.get("smoothed", scene.size, RGBA8, depth=scene)
-        self.effects.draw(ANTI_ALIAS, {"colors": scene.color}, smoothed.framebuffer, state.uniforms)
+        with smoothed.limited_to(part or (0, 0, *scene.size)):
+            self.effects.draw(ANTI_ALIAS, {"colors": scene.color}, smoothed.framebuffer, state.uniforms)
         return smoothed
 
     def _draw_mirrors(self, frame: Frame, view: View, mirrors: list[Mirror], lamps: Lamps, state: ViewState) -> Frame:

@@ -306,7 +306,7 @@ class Renderer:
         frame = self._frame(scene, 0.0, state, _size_of(destination))
         with frame.submitter.warming():
             warm_up(frame, self._frames, state, self._resources, stage(20, 100))
-            picture, last_drawn = self._frames.finish(frame, state), self._last_drawn
+            picture, last_drawn = self._frames.finish(frame, state, (0, 0, 1, 1)), self._last_drawn
             scissor, destination.scissor = destination.scissor, (*destination.viewport[:2], 1, 1)
             try:
                 self._present(picture, state, destination)

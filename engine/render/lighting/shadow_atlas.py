@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import moderngl
 
@@ -25,7 +26,8 @@ class ShadowAtlas:
     """A tile's still casters are saved in a second texture once something moves in front of them."""
 
     def __init__(self, device: Device, size: Size, sampler: str) -> None:
-        self.target, self._saved = (Target(device, size, color=None, depth=True) for _ in range(2))
+        self._new_target = partial(Target, device, color=None, depth=True)
+        self.target, self._saved = self._new_target(size), self._new_target((1, 1))  # until something moves
         assert self.target.depth
         self._texture, self._unit = self.target.depth, PASS_UNITS[sampler]
         self._texture.compare_func = "<="
@@ -73,6 +75,9 @@ class ShadowAtlas:
         """Copies wait for the draws before them, so all the tiles take each step together."""
         if not tiles:
             return
+        if self._saved.size != self.target.size:
+            small, self._saved = self._saved, self._new_target(self.target.size)
+            small.release()
         unsaved = [(tile, still) for tile, still, _ in tiles if tile.has_moving and not tile.is_saved]
         for tile, still in unsaved:
             self.redraw(submitter, tile, still, None)
