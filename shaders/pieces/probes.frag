@@ -70,10 +70,13 @@ struct SwProbeVisit {
 };
 
 void sw_add_probe(inout SwProbeVisit visit, int column, int corner, float weight, float height) {
-    // What is behind the surface counts for nothing, and what is behind a wall only where nothing else is left.
-    weight *= clamp(height * 4.0, 0.0, 1.0) * ((visit.in_sight & corner) != 0 ? 1.0 : 1e-7);
+    // What is behind a wall counts only where nothing else is left, and what is behind the surface still less.
+    weight *= max(min(height * 4.0, 1.0) * ((visit.in_sight & corner) != 0 ? 1.0 : 1e-7), 1e-11);
     ivec2 at = ivec2(column, visit.row);
     uvec4 texel = texelFetch(sw_probes, at, 0);
+    float scale = uintBitsToFloat(texel.w);
+    // Planes only come near a curved or stepped wall, but the front of a face is always inside its shell.
+    weight *= scale < 0.0 && gl_FrontFacing ? 1e-15 : 1.0;
     vec3 light = sw_probe_colors(texel.xyz, visit.along);
 #ifdef SW_HIGH_QUALITY
     uvec4 more = texelFetch(sw_probes, at + ivec2(1064, 0), 0);
@@ -93,7 +96,7 @@ void sw_add_probe(inout SwProbeVisit visit, int column, int corner, float weight
     visit.heaviest = weight > visit.most ? at : visit.heaviest;
     visit.most = max(weight, visit.most);
 #endif
-    visit.sum += vec4(light * (weight * uintBitsToFloat(texel.w)), weight);
+    visit.sum += vec4(light * (weight * abs(scale)), weight);
 }
 
 // `smooth_normal` is the surface's own, and `normal` the one that a normal map has bent.

@@ -3,7 +3,8 @@
 The table has four 32-bit words to a texel. Its first row holds the reflection probes, the next rows the index, and
 then comes a row for each brick:
 
-    0 to 999       for each probe and each octant of normals: the light along the octant's three axes, and a scale
+    0 to 999       for each probe and each octant of normals: the light along the octant's three axes, and a scale,
+                   which is negative outside a shell
     1000 to 1063   for each cell: eight masks of corners, and three planes
     1064 to 2063   as the first part: the light between each pair of axes, and what the probe knows of reflections
 """
@@ -30,6 +31,7 @@ _CELLS, _BETWEEN = 1000, 1064
 _INDEX_WIDTH = 2048
 _PLANE_STEP = 0.045  # in cells
 _BRIGHTEST_HALF = 6e4
+_SIGN_BIT = np.uint32(1 << 31)
 
 
 class Baked(NamedTuple):
@@ -55,6 +57,7 @@ def pack(transport: Transport, solution: Solution, space: Space) -> Baked:
 
     bricks = table[first_brick : first_brick + len(grid.brick_level)]
     along, between = _light(solution.irradiance)
+    along[transport.facts.outside_shell, :, 3] |= _SIGN_BIT
     between[..., 3] = _reflection_facts(transport)[:, None]
     bricks[:, :_CELLS] = along.take(grid.brick_probes, axis=0).reshape(len(bricks), -1, 4)
     bricks[:, _CELLS:_BETWEEN] = _cells(transport.dividers).reshape(len(bricks), -1, 4)

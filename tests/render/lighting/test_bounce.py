@@ -5,6 +5,7 @@ import pytest
 
 from engine import Camera, Material, Mesh, PointLight, Sun
 from engine.baking.light import reader
+from engine.bench import nature
 from engine.scene.transforms import placements
 from tests.support.gl import assert_color, cube, encoded, pixel_of, quad, shoot
 from tests.support.rooms import SOLID, dark_scene, even_sky, matte, room, srgb
@@ -79,6 +80,18 @@ def test_a_wall_with_no_thickness_passes_no_light(either, x):
     scene.lights.append(PointLight((-2, 0, 0), intensity=2, range=20))
     lit, dark = (shoot(either, scene, Camera(eye=(side, 0, 0), target=(0, 0, 0), fov=90)) for side in (-3, 3))
     assert lit.mean() > 150 and dark.mean() < 1 and np.quantile(dark, 0.98) <= 4
+
+
+def test_a_bumpy_cave_with_two_sided_walls_keeps_out_the_sky(either):
+    scene, rock = dark_scene(), nature.rock(2_000)
+    scene.sky = even_sky(1)
+    bumps = np.random.default_rng(0).uniform(0.97, 1.03, 997)[
+        (rock.positions.round(4) @ (3e4, 7e4, 1e4)).astype(int) % 997
+    ]
+    scene.add(Mesh(rock.positions * bumps[:, None], rock.triangles[:, ::-1]), matte(0.7, two_sided=True))
+    centre = rock.positions.mean(axis=0)
+    for direction in ((1, 0.3, 0), (0, 1, 0.2), (-1, -0.3, 1)):
+        assert (shoot(either, scene, Camera(eye=centre, target=centre + direction, fov=100)) > 40).mean() < 0.005
 
 
 def test_a_clear_roof_lets_its_share_of_the_sky_through(renderer):

@@ -39,6 +39,7 @@ class Blend(NamedTuple):
 class ProbeFacts(NamedTuple):
     alive: Bools
     openness: Floats  # the share of upward rays that reach the sky
+    outside_shell: Bools  # it lights the backs of an interior's faces, and never their fronts
 
 
 class Transport(NamedTuple):
@@ -58,7 +59,7 @@ class Transport(NamedTuple):
 def trace_transport(geometry: Geometry, surfaces: Surfaces, progress: Callable[[float], None]) -> Transport:
     grid = place_probes(surfaces)
     progress(0.05)
-    alive, clearance = inspect_probes(surfaces, grid)
+    alive, clearance, outside_shell = inspect_probes(surfaces, grid)
     progress(0.1)
     edges = trace_edges(surfaces, grid, alive)
     dividers = divide_cells(surfaces, grid, alive, edges)
@@ -67,7 +68,7 @@ def trace_transport(geometry: Geometry, surfaces: Surfaces, progress: Callable[[
     reflections = trace_reflections(geometry, surfaces, grid, np.where(alive, clearance, 0), patches)
     progress(0.95)
     patch_light = Blend(np.arange(patches.count, dtype=np.int32), *patches.probe_weights(alive))
-    facts, seams = ProbeFacts(alive, openness), _seams(surfaces, grid, alive)
+    facts, seams = ProbeFacts(alive, openness, outside_shell), _seams(surfaces, grid, alive)
     return Transport(grid, facts, edges, dividers, gather, patches.spots, patch_light, seams, reflections)
 
 

@@ -15,6 +15,7 @@ from engine.core.arrays import Bools, Floats, Ints
 
 PLANES = 3
 _RAYS = 40
+_THICKEST_SOLID = 3  # cells; a room gets more
 # A cell's twelve edges: the corner where each starts, its axis, and the corner where it ends.
 _START, _AXIS = np.nonzero(CORNERS == 0)
 _END = _START + (1 << _AXIS)
@@ -38,11 +39,14 @@ class Dividers(NamedTuple):
     masks: Ints  # (cells, 8): a bit for each corner. A region's number has a bit for each plane that it is in front of
 
 
-def inspect_probes(surfaces: Surfaces, grid: Grid) -> tuple[Bools, Floats]:
-    """Which probes are in open air, and how far each is from the nearest surface."""
+def inspect_probes(surfaces: Surfaces, grid: Grid) -> tuple[Bools, Floats, Bools]:
+    """Which probes are in open air, how far each is from the nearest surface, and which are just outside a shell.
+
+    A shell is an interior whose faces look inwards and have nothing built round them.
+    """
     positions, spacings, directions = grid.positions, grid.spacing_at(grid.probe_level), sphere(_RAYS)
 
-    def inspect(rows: slice) -> tuple[Bools, Floats]:
+    def inspect(rows: slice) -> tuple[Bools, Floats, Bools, Bools]:
         origins, rays = fan(positions[rows], directions)
         hits = surfaces.tracer.trace(origins, rays)
         distances, stopped = hits.distance.reshape(-1, _RAYS), hits.triangle.reshape(-1, _RAYS) >= 0
@@ -52,11 +56,24 @@ def inspect_probes(surfaces: Surfaces, grid: Grid) -> tuple[Bools, Floats]:
         # Beside the back of a one-sided wall, a probe still lights the ground that it sees.
         buried = (undrawn > 0.7) | ((undrawn > 0.35) & sealed) | ((undrawn > 0.2) & (undrawn == stopped.mean(axis=1)))
         cramped = (distances < 1.5 * spacings[rows, None]).mean(axis=1) > 0.9
-        nearest = distances.min(axis=1)
-        return ~(buried | (sealed & cramped & (backs.mean(axis=1) > 0.35)) | (nearest < 4 * surfaces.margin)), nearest
+        buried |= sealed & cramped & (backs.mean(axis=1) > 0.35)
+        # Where faces are two-sided, only its thinness tells the inside of a slab or a pillar from a room.
+        nearest, closest = distances.min(axis=1), distances.argmin(axis=1)
+        within = np.flatnonzero(sealed & (backs.mean(axis=1) > 0.5) & ~buried)
+        normals = surfaces.normals[2 * hits.triangle.reshape(-1, _RAYS)[within, closest[within]]]
+        away = normals * -np.sign(dot(normals, directions[closest[within]]))[:, None]
+        across = surfaces.tracer.trace(positions[rows][within], away).distance
+        buried[within] = nearest[within] + across < _THICKEST_SOLID * spacings[rows][within]
+        indoors = (stopped & ~backs).mean(axis=1) > 0.8
+        behind = backs.sum(axis=1) > 0.85 * stopped.sum(axis=1)
+        return ~(buried | (nearest < 4 * surfaces.margin)), nearest, indoors, behind
 
-    alive, clearance = zip(*in_parallel(inspect, batches(len(positions), _RAYS)), strict=True)
-    return np.concatenate(alive), np.concatenate(clearance)
+    found = zip(*in_parallel(inspect, batches(len(positions), _RAYS)), strict=True)
+    alive, clearance, indoors, behind = map(np.concatenate, found)
+    cells = grid.brick_probes[:, CELL_CORNERS].reshape(-1, 8)
+    beside_indoors = np.zeros(len(alive) + 1, bool)  # the last is for the corners that have no probe
+    beside_indoors[cells[((alive & indoors)[cells] & (cells >= 0)).any(axis=1)]] = True
+    return alive, clearance, alive & behind & beside_indoors[:-1]
 
 
 def trace_edges(surfaces: Surfaces, grid: Grid, alive: Bools) -> Edges:
