@@ -35,7 +35,8 @@ int sw_find_brick(inout vec3 point, out float scale) {
         found = texelFetch(sw_probes, ivec2(at & 2047, 1 + (at >> 11)), 0).xy;
         within = (within - entry) * 8.0;
         entry = floor(within);
-        at = int(found.x) + int(dot(entry, vec3(1.0, 8.0, 64.0)));
+        // llvmpipe fetches again for a pixel that is done while its neighbours are not, so that one stays put.
+        at = found.y == 0u ? int(found.x) + int(dot(entry, vec3(1.0, 8.0, 64.0))) : at;
     } while (found.y == 0u && found.x != 0u);
     scale = uintBitsToFloat(found.y);
     point = fract(point * (0.25 * scale)) * 4.0;

@@ -8,7 +8,7 @@ import numpy as np
 from engine.core.arrays import Pixels
 from engine.render.renderer import Renderer
 from engine.scene.camera import Camera
-from engine.scene.environment import Sun
+from engine.scene.environment import LightMode, Sun
 from engine.scene.material import Material
 from engine.scene.mesh import Mesh
 from engine.scene.scene import Scene
@@ -18,7 +18,7 @@ SIDE = 256
 _CAMERA = Camera((0, 1.1, 4.4), (0, 0, 0), fov=30)
 
 
-def material_balls(materials: Sequence[Material], time: float, **options: Any) -> Iterator[Pixels]:
+def material_balls(materials: Sequence[Material], time: float, mode: LightMode, **options: Any) -> Iterator[Pixels]:
     """A chequered wall behind the ball shows what is clear or cut out."""
     scene = Scene()
     scene.sun = Sun(direction=(-0.6, 0.8, 0.7))
@@ -30,7 +30,9 @@ def material_balls(materials: Sequence[Material], time: float, **options: Any) -
     for group in groups:
         group.visible = False
     with Renderer.headless(SIDE, SIDE, **options) as renderer:
-        for group in groups:
+        for group, material in zip(groups, materials, strict=True):
+            # Hot colours look different in full light. The rest are spared its bake.
+            scene.lighting.mode = mode if max(material.emissive) > 1 else "direct"
             group.visible = True
             renderer.render(scene, _CAMERA, time)
             group.visible = False

@@ -58,7 +58,8 @@ def report_html(
 
     shots = take_shots(level, old, views, options.size, options.time, step, quality=options.quality)
     balls = []
-    for pixels in material_balls([cost.material for cost in costs.materials], options.time, quality=options.quality):
+    materials, mode = [cost.material for cost in costs.materials], level.scene.lighting.mode
+    for pixels in material_balls(materials, options.time, mode, quality=options.quality):
         balls.append(embedded(pixels))
         step()
     context: dict[str, Any] = {
