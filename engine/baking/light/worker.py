@@ -105,6 +105,7 @@ class Worker:
             time.sleep(0.05)
         while not self._stopping and self._patience > 0 and time.monotonic() < self._resume_at:
             time.sleep(0.02)
-            self._patience -= 0.02
+            if self._fraction is not None or self._waiting:  # nobody waits for work that only readies a relight
+                self._patience -= 0.02
         if self._stopping or ((waiting := self._waiting) and waiting.geometry is not job.geometry):
             raise _GivenUpError
