@@ -96,7 +96,7 @@ def load(arguments, folder):
             *during, last = waits
             print(
                 f"loading {len(mesh.triangles):,} triangles of {suffix}: {sum(during) / 1000:.1f} s, "
-                f"longest wait {max(during):.0f} ms; then {last:.0f} ms to upload and draw it"
+                f"longest wait {max(during):.0f} ms; then {last:.0f} ms to draw it"
             )
 
 

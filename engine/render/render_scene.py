@@ -1,7 +1,9 @@
 """One scene as the renderer holds it, kept up with the scene's changes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
+from time import monotonic
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +26,8 @@ from engine.shading.features import Option
 
 Progress = Callable[[int, int], None]
 OnError = Callable[[Material, InputError], None]
+
+_UPLOAD_SECONDS = 0.01  # in one step of a preload
 
 
 class Drawable(NamedTuple):
@@ -92,6 +96,23 @@ class RenderScene:
         left_garbage, self._left_garbage = self._left_garbage, False
         return left_garbage
 
+    def preload(self, scene: Scene, settings: Settings) -> Iterator[Callable[[], None] | None]:
+        """The geometry of the first `sync`, in steps as `Renderer.preload` describes them."""
+        layout, changed_lods = self._layout, self.lods.update(scene)
+
+        def lay_out() -> None:
+            layout.collect(scene, changed_lods)
+            with suppress(InputError):  # a broken material is for `refresh_materials` to report
+                layout.lay_out(scene, {m: _flags_for(m, use, settings) for m, use in layout.uses.items()})
+
+        yield lay_out
+        pause_at = monotonic() + _UPLOAD_SECONDS
+        for batch in self.batch_table.batches.by_id:
+            if monotonic() > pause_at:
+                yield None
+                pause_at = monotonic() + _UPLOAD_SECONDS
+            self._resources.meshes.get(batch.mesh)
+
     def advance(self, time: float, origin: Floats) -> None:
         """Put materials and clips at a time, and measure everything from an origin. It follows `sync`."""
         for material in self.playing:
@@ -109,9 +130,7 @@ class RenderScene:
         flags: dict[Material, MaterialFlags] = {}
 
         def conclude(material: Material) -> None:
-            flags[material] = flags_of(material, settings)
-            if uses[material].told_to_cast and not (settings.unlit or settings.debug):
-                flags[material] = replace(flags[material], casts_shadow=True)
+            flags[material] = _flags_for(material, uses[material], settings)
 
         for material, use in uses.items():
             gpu = self.materials.get(material)
@@ -184,6 +203,11 @@ class RenderScene:
             if on_error is None:
                 raise
             on_error(material, error)
+
+
+def _flags_for(material: Material, use: MaterialUse, settings: Settings) -> MaterialFlags:
+    flags = flags_of(material, settings)
+    return replace(flags, casts_shadow=True) if use.told_to_cast and not (settings.unlit or settings.debug) else flags
 
 
 def _deformation(use: MaterialUse) -> Option:

@@ -2,7 +2,7 @@
 
 import contextlib
 import copy
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, Self, get_args
 from weakref import WeakKeyDictionary
 
@@ -109,6 +109,15 @@ class Renderer:
         # The first picture waits for the shaders, and not for a bake in the background.
         with self._drawing(target) as destination, self._frames.light.probes.light.paused():
             self._prepare(scene, destination, progress)
+
+    def preload(self, scene: Scene) -> Iterator[Callable[[], None] | None]:
+        """Lay out and upload a new scene's geometry in short steps, between which other scenes can be drawn.
+
+        A step that gives a function needs it called before the next. Any thread may do so, since it makes no GL call.
+        The context must be current for each step, and the scene must not be changed or drawn until the last.
+        """
+        self._resources.lod_baker.background = self.background
+        return self._render_scene(scene).preload(scene, self._settings())
 
     def render(
         self,

@@ -82,6 +82,14 @@ class Mesh:
         }
         return Mesh(triangles=triangles, **arrays | replaced)
 
+    def span(self, vertices: slice, triangles: Ints) -> "Mesh":
+        """A run of the vertices, which is not copied, under triangles that are trusted as in `with_triangles`."""
+        mesh = Mesh.__new__(Mesh)
+        mesh.triangles = triangles
+        for name in _ARRAYS[1:]:
+            setattr(mesh, name, None if (array := getattr(self, name)) is None else array[..., vertices, :])
+        return mesh
+
     def with_triangles(self, triangles: Ints) -> "Mesh":
         """The same vertices under other triangles, which are trusted: read-only, uint32 and in range."""
         if triangles is self.triangles:

@@ -117,7 +117,7 @@ class Batcher:
         return Division(instanced, ranged, {group for members in to_merge.values() for _, group in members})
 
     def _faceted(self, use: _Use, rows: slice) -> list[Ranged]:
-        cut = self._merges.get([use.mesh], _IN_PLACE, blended=True)
+        (cut,) = self._merges.get([use.mesh], _IN_PLACE, blended=True, whole=True)
         return [
             Ranged(
                 Batch(cut.mesh, use.material, use.lod, use.cast_shadows, use.layer, row=row),
@@ -130,7 +130,7 @@ class Batcher:
     def _merged(
         self, members: Sequence[tuple[Mesh, RenderGroup]], rows: Mapping[RenderGroup, slice], blended: bool
     ) -> list[tuple[Vec3, Merged, Ints]]:
-        """One mesh for each anchor, so that float32 vertices stay precise however far out the objects are."""
+        """Apart for each anchor, so that float32 vertices stay precise however far out the objects are."""
         placed = [group.source.transforms for _, group in members]
         counts, matrices = np.array([len(each) for each in placed]), np.concatenate(placed)
         meshes = [members[index][0] for index in np.arange(len(members)).repeat(counts).tolist()]
@@ -140,10 +140,9 @@ class Batcher:
         found = []
         for anchor in dict.fromkeys(map(tuple, (near if near.any() else near[:1]).tolist())):
             chosen = np.flatnonzero((near == anchor).all(axis=1))
-            merged = self._merges.get(
-                [meshes[n] for n in chosen.tolist()], matrices[chosen].astype(np.float32), blended
-            )
-            found.append((anchor, merged, owners[chosen][merged.placements]))
+            here = [meshes[n] for n in chosen.tolist()], matrices[chosen].astype(np.float32)
+            parts = self._merges.get(*here, blended=blended, whole=blended)  # facets in one mesh sort in one draw
+            found += [(anchor, merged, owners[chosen][merged.placements]) for merged in parts]
         return found
 
 

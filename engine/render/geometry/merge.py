@@ -1,17 +1,20 @@
 """Many meshes as one, so that they take one draw: still geometry baked in world space, and pools for instancing."""
 
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
-from engine.core.arrays import Floats, Ints, run_starts
+from engine.core.arrays import Floats, Ints, frozen, run_starts
 from engine.render.geometry.chunks import Chunks, facets, morton_order, spatial_chunks
 from engine.scene.geometry.joining import join_meshes
 from engine.scene.mesh import Mesh
 
 _MOST_POOLED_VERTICES = 1 << 13
 _POOL_VERTICES = 1 << 18  # a new mesh rebuilds only the last pool
+_PART_VERTICES = 1 << 16  # a driver can allocate and fill this many between two frames
+_MOST_PARTS = 48  # each is a draw, so past about this many they grow instead
 _IDENTITY = np.eye(4, dtype=np.float32)
 
 
@@ -27,17 +30,22 @@ class Merged:
 
 
 class MergeCache:
-    """Keeps merged meshes from one batch table to the next, so that an edit rebuilds only what it touched."""
+    """Keeps merged meshes from one batch table to the next, so that an edit rebuilds only what it touched.
+
+    One thread may lay a scene out while another sweeps.
+    """
 
     def __init__(self) -> None:
-        self._merged: dict[Hashable, Merged] = {}
+        self._merged: dict[Hashable, list[Merged]] = {}
 
-    def get(self, meshes: Sequence[Mesh], matrices: Floats, blended: bool) -> Merged:
-        """Each mesh under the matrix at its index."""
-        key = tuple(meshes), matrices.tobytes(), blended
-        if key not in self._merged:
-            self._merged[key] = _merge(meshes, matrices, blended)
-        return self._merged[key]
+    def get(self, meshes: Sequence[Mesh], matrices: Floats, *, blended: bool, whole: bool) -> list[Merged]:
+        """Each mesh under the matrix at its index: as one `whole` mesh, or in parts that can be uploaded one by one."""
+        key = tuple(meshes), matrices.tobytes(), blended, whole
+        if (parts := self._merged.get(key)) is None:
+            vertices = sum(len(mesh.positions) for mesh in meshes)
+            most = vertices if whole else max(_PART_VERTICES, vertices // _MOST_PARTS)
+            self._merged[key] = parts = _merge_in_parts(meshes, matrices, blended, most)
+        return parts
 
     def pooled(self, meshes: Iterable[Mesh]) -> dict[Mesh, tuple[Mesh, range]]:
         """Small meshes side by side in few larger ones, so that one call can instance many. Gives where each went."""
@@ -52,7 +60,7 @@ class MergeCache:
                 pools[-1].append(mesh)
                 room -= len(mesh.positions)
         for pool in (pool for pool in pools if len(pool) > 1):
-            merged = self.get(pool, np.tile(_IDENTITY, (len(pool), 1, 1)), blended=False)
+            (merged,) = self.get(pool, np.tile(_IDENTITY, (len(pool), 1, 1)), blended=False, whole=True)
             for chunk in run_starts(merged.placements):
                 mesh, start = pool[merged.placements[chunk]], int(merged.starts[chunk])
                 homes[mesh] = merged.mesh, range(start, start + len(mesh.triangles))
@@ -60,7 +68,42 @@ class MergeCache:
 
     def keep_only(self, meshes: Iterable[Mesh]) -> None:
         used = set(meshes)
-        self._merged = {key: merged for key, merged in self._merged.items() if merged.mesh in used}
+        self._merged = {key: parts for key, parts in self._merged.copy().items() if parts[0].mesh in used}
+
+
+def _merge_in_parts(meshes: Sequence[Mesh], matrices: Floats, blended: bool, most_vertices: int) -> list[Merged]:
+    slabs_of = {mesh: _slabs(mesh, most_vertices) for mesh in set(meshes)}
+    order = _neighbours_together(meshes, matrices)
+    slabs = [slab for index in order.tolist() for slab in slabs_of[meshes[index]]]
+    owners = order.repeat([len(slabs_of[meshes[index]]) for index in order.tolist()])
+    edges, room = [], -1
+    for index, slab in enumerate(slabs):
+        if len(slab.positions) > room:
+            edges.append(index)
+            room = most_vertices
+        room -= len(slab.positions)
+    parts = []
+    for first, end in pairwise([*edges, len(slabs)]):
+        part = _merge(slabs[first:end], matrices[owners[first:end]], blended)
+        parts.append(replace(part, placements=owners[first:end][part.placements]))
+    return parts
+
+
+def _slabs(mesh: Mesh, most_vertices: int) -> list[Mesh]:
+    """Runs of a large mesh's triangles, each with its span of the vertices. A mesh in no such order stays whole."""
+    if len(mesh.positions) <= most_vertices:
+        return [mesh]
+    runs = [run for run in np.array_split(mesh.triangles, len(mesh.positions) // most_vertices + 1) if len(run)]
+    spans = [slice(int(run.min()), int(run.max()) + 1) for run in runs]
+    if not runs or sum(span.stop - span.start for span in spans) > 1.25 * len(mesh.positions):
+        return [mesh]
+    return [mesh.span(span, frozen(run - np.uint32(span.start))) for run, span in zip(runs, spans, strict=True)]
+
+
+def _neighbours_together(meshes: Sequence[Mesh], matrices: Floats) -> Ints:
+    """In this order, what is in view forms few long ranges."""
+    centres = np.array([mesh.bounds for mesh in meshes]).mean(axis=1)
+    return morton_order(np.einsum("ni,nij->nj", centres, matrices[:, :3, :3]) + matrices[:, 3, :3], len(meshes))[0]
 
 
 def _merge(meshes: Sequence[Mesh], matrices: Floats, blended: bool) -> Merged:
@@ -70,10 +113,6 @@ def _merge(meshes: Sequence[Mesh], matrices: Floats, blended: bool) -> Merged:
         mesh = meshes[0].with_triangles(cut.triangles)
         return Merged(mesh, cut.starts, cut.counts, np.zeros(len(cut.starts), np.int64), cut.bounds)
 
-    # Neighbours go side by side, so that what is in view forms few long ranges.
-    centres = np.array([mesh.bounds for mesh in meshes]).mean(axis=1)
-    order, _ = morton_order(np.einsum("ni,nij->nj", centres, matrices[:, :3, :3]) + matrices[:, 3, :3], len(meshes))
-    meshes, matrices = [meshes[index] for index in order], matrices[order]
     cuts = [chunks[mesh] for mesh in meshes]
     triangle_counts = np.array([len(mesh.triangles) for mesh in meshes])
     chunk_counts = np.array([len(cut.starts) for cut in cuts])
@@ -83,6 +122,6 @@ def _merge(meshes: Sequence[Mesh], matrices: Floats, blended: bool) -> Merged:
         join_meshes([mesh.with_triangles(chunks[mesh].triangles) for mesh in meshes], matrices),
         starts,
         np.diff(starts, append=triangle_counts.sum()),
-        np.repeat(order, chunk_counts),
+        np.repeat(np.arange(len(meshes)), chunk_counts),
         np.concatenate([cut.bounds for cut in cuts]),
     )

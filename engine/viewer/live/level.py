@@ -191,6 +191,8 @@ class LiveLevel:
         if workspace.find_table(loaded.level.material_file):
             self._overruled += workspace.follow((yield workspace.read))
             self._is_due |= workspace.table.is_edited
+        self._options.staging.apply_surroundings(loaded.level.scene)
+        yield from self._renderer.preload(loaded.level.scene)
         # A file that changed during the load may have been read in part.
         is_torn = self._watcher.take_change() or self._watcher.sees_writing
         self._is_due |= is_torn
@@ -203,7 +205,6 @@ class LiveLevel:
 
     def _accept(self, loaded: Loaded, errors: Report) -> None:
         level, before, progress = loaded.level, self.level, None
-        self._options.staging.apply_surroundings(level.scene)
         if before is None:
             self.loaded, self.scene, progress = loaded, level.scene, self.on_first_link
         for material, error in self._renderer.problems(level.scene, progress=progress):

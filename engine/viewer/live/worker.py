@@ -7,14 +7,15 @@ from concurrent.futures import Future, wait
 from typing import Any
 
 # A task yields a function to have it run in the background, and gets its result or its exception back.
-Task = Generator[Callable[[], Any], Any, None]
+# It yields None to let the window draw a frame.
+Task = Generator[Callable[[], Any] | None, Any, None]
 
 # Each call into C gives up Python's lock, and a frame makes hundreds. By default each would then wait 5 ms for it.
 _SWITCH_SECONDS = 0.0002
 
 
 class Worker:
-    """One task at a time. `wake` is called from the other thread when `advance` has something to do."""
+    """One task at a time. `wake` is called, from either thread, when `advance` has something to do."""
 
     def __init__(self, wake: Callable[[], None]) -> None:
         self._wake = wake
@@ -40,8 +41,14 @@ class Worker:
             except StopIteration:
                 return
             self._task, self._job = task, Future()
-            # A daemon, so that closing the window does not wait for a long load.
-            threading.Thread(target=self._run, args=(work, self._job), name="worker", daemon=True).start()
+            if work:
+                # A daemon, so that closing the window does not wait for a long load.
+                threading.Thread(target=self._run, args=(work, self._job), name="worker", daemon=True).start()
+                continue
+            self._job.set_result(None)
+            if patience is not None:
+                self._wake()
+                return
 
     def close(self) -> None:
         """`wake` is not called after this."""

@@ -28,8 +28,8 @@ def completed_normals(positions: Floats, triangles: Ints, given: Floats | None) 
     if not usable.all():
         lacking = triangles[~usable[triangles].all(axis=1)].ravel()
         of_faces = unit_normals(Polygons(positions, lacking, np.full(len(lacking) // 3, 3)).face_normals())[0]
-        needed = ~usable[lacking]
-        normals[lacking[needed]] = np.repeat(of_faces, 3, axis=0)[needed]
+        needed = np.flatnonzero(~usable[lacking])
+        normals[lacking[needed]] = of_faces.take(needed // 3, axis=0)  # `repeat` would hold Python's lock
     return normals
 
 

@@ -1,5 +1,6 @@
 """Sorting coplanar faces into layers. Only a scene that has such faces is drawn any differently."""
 
+import threading
 from collections.abc import Hashable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -44,12 +45,16 @@ class LayerCache:
 
     def __init__(self) -> None:
         self._results: dict[Hashable, Layering] = {}
+        self._storing = threading.Lock()  # a scene may be laid out on another thread
 
     def get(self, placed: Sequence[Placed]) -> Layering:
         key = tuple((each.mesh, each.matrices.tobytes(), *each[2:]) for each in placed)
-        self._results[key] = result = self._results.pop(key, None) or layering(placed)
-        if len(self._results) > _RESULTS_KEPT:
-            del self._results[next(iter(self._results))]
+        result = self._results.get(key) or layering(placed)
+        with self._storing:
+            self._results.pop(key, None)
+            self._results[key] = result
+            if len(self._results) > _RESULTS_KEPT:
+                del self._results[next(iter(self._results))]
         return result
 
 
