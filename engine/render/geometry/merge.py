@@ -49,16 +49,9 @@ class MergeCache:
 
     def pooled(self, meshes: Iterable[Mesh]) -> dict[Mesh, tuple[Mesh, range]]:
         """Small meshes side by side in few larger ones, so that one call can instance many. Gives where each went."""
-        homes, room = {}, 0
-        pools: list[list[Mesh]] = []
-        for mesh in dict.fromkeys(meshes):
-            homes[mesh] = mesh, range(len(mesh.triangles))
-            if len(mesh.positions) <= _MOST_POOLED_VERTICES:
-                if len(mesh.positions) > room:
-                    pools.append([])
-                    room = _POOL_VERTICES
-                pools[-1].append(mesh)
-                room -= len(mesh.positions)
+        homes = {mesh: (mesh, range(len(mesh.triangles))) for mesh in meshes}
+        small = [mesh for mesh in homes if len(mesh.positions) <= _MOST_POOLED_VERTICES]
+        pools = [small[run] for run in _packed(small, _POOL_VERTICES)]
         for pool in (pool for pool in pools if len(pool) > 1):
             (merged,) = self.get(pool, np.tile(_IDENTITY, (len(pool), 1, 1)), blended=False, whole=True)
             for chunk in run_starts(merged.placements):
@@ -76,17 +69,22 @@ def _merge_in_parts(meshes: Sequence[Mesh], matrices: Floats, blended: bool, mos
     order = _neighbours_together(meshes, matrices)
     slabs = [slab for index in order.tolist() for slab in slabs_of[meshes[index]]]
     owners = order.repeat([len(slabs_of[meshes[index]]) for index in order.tolist()])
-    edges, room = [], -1
-    for index, slab in enumerate(slabs):
-        if len(slab.positions) > room:
-            edges.append(index)
-            room = most_vertices
-        room -= len(slab.positions)
     parts = []
-    for first, end in pairwise([*edges, len(slabs)]):
-        part = _merge(slabs[first:end], matrices[owners[first:end]], blended)
-        parts.append(replace(part, placements=owners[first:end][part.placements]))
+    for run in _packed(slabs, most_vertices):
+        part = _merge(slabs[run], matrices[owners[run]], blended)
+        parts.append(replace(part, placements=owners[run][part.placements]))
     return parts
+
+
+def _packed(meshes: Sequence[Mesh], most_vertices: int) -> list[slice]:
+    """Runs of the meshes that each fit in `most_vertices`. A larger mesh has a run to itself."""
+    starts, room = [], -1
+    for index, mesh in enumerate(meshes):
+        if len(mesh.positions) > room:
+            starts.append(index)
+            room = most_vertices
+        room -= len(mesh.positions)
+    return [slice(*ends) for ends in pairwise([*starts, len(meshes)])]
 
 
 def _slabs(mesh: Mesh, most_vertices: int) -> list[Mesh]:

@@ -43,7 +43,8 @@ def test_a_large_mesh_is_drawn_whole_and_hides_as_one(renderer, shuffled, scale)
     placed = scene.add(mesh, material, place)
     expected = shoot(renderer, scene_of((quad(), material, place)), FROM_AFAR)
     assert_color(shoot(renderer, scene, FROM_AFAR), expected, tolerance=2)
-    assert renderer.render(scene, FROM_AFAR).triangles == len(mesh.triangles)
+    stats = renderer.render(scene, FROM_AFAR)
+    assert (stats.objects_drawn, stats.triangles) == (1, len(mesh.triangles))
     placed.visible = False
     assert_color(shoot(renderer, scene, FROM_AFAR), 0)
 
