@@ -56,7 +56,7 @@ def morph_texture(device: Device, mesh: Mesh) -> TableTexture:
 
 def _pose_texels(pose: Pose, deformations: Ints) -> Floats:
     joints_at = len(deformations)
-    weights_at = joints_at + 3 * len(pose.palette)
+    weights_at = joints_at + 3 * pose.palette.shape[2]
     texels = np.zeros((weights_at + len(pose.weights), 4), np.float32)
     first_joint, first_weight, weight_count = deformations.T
     texels[:joints_at, :3].T[:] = (
@@ -64,7 +64,7 @@ def _pose_texels(pose: Pose, deformations: Ints) -> Floats:
         weights_at + first_weight,
         weight_count,
     )
-    texels[joints_at:weights_at].reshape(-1, 3, 4)[:] = pose.palette[:, :, :3].swapaxes(1, 2)
+    texels[joints_at:weights_at].reshape(-1, 3, 4)[:] = pose.palette.T
     texels[weights_at:, 0] = pose.weights
     return texels
 

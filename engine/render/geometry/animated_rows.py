@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine.core.arrays import Ints, concatenated_ranges
+from engine.core.arrays import Floats, Ints, concatenated_ranges
 from engine.render.geometry.instance_table import InstanceTable
 from engine.render.geometry.render_groups import RenderGroup
 from engine.scene.animation.poser import Pose, Poser
@@ -25,6 +25,7 @@ class AnimatedRows:
         self._reshaped = instances.group_of[[instances.rows[group].start for group in reshaped]]
         self._reshaped_sources = np.array([sources[group.source] for group in reshaped], np.intp)
         self.pose: Pose | None = None
+        self._transforms: Floats = np.full((4, 3, len(self.rows)), np.nan)
         self.time: float | None = None  # of the pose that the rows are in
 
     def follow(self, group: InstanceGroup) -> None:
@@ -32,15 +33,15 @@ class AnimatedRows:
         self.time = None
 
     def forget_pose(self) -> None:
-        self.time = None
+        self.time, self._transforms = None, np.full_like(self._transforms, np.nan)
 
     def advance(self, time: float, instances: InstanceTable) -> Ints:
         """Put the rows in their pose at a time. Returns which of them, as indices into `rows`, have changed."""
-        before, last = instances.records.take(self.rows, axis=0), self.pose
+        last, last_transforms = self.pose, self._transforms
         self.pose, self.time = (pose := self._poser.at(time)), time
-        matrices = pose.transforms.take(self._pose_rows, axis=0)
-        instances.pose(self.rows, matrices, self._reshaped, pose.bounds.take(self._reshaped_sources, axis=0))
-        changed = (instances.records.take(self.rows, axis=0) != before).any(axis=1)
+        self._transforms = pose.transforms.take(self._pose_rows, axis=2, mode="clip")
+        instances.pose(self.rows, self._transforms, self._reshaped, pose.bounds.take(self._reshaped_sources, axis=2))
+        changed = (self._transforms != last_transforms).reshape(12, -1).any(axis=0)
         if not (last and np.array_equal(last.palette, pose.palette) and np.array_equal(last.weights, pose.weights)):
             changed |= self._deforms
         return np.flatnonzero(changed)

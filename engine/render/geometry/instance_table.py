@@ -122,13 +122,13 @@ class InstanceTable:
         self.origin = origin
         self.follow(self.rows)
 
-    def pose(self, rows: Ints, matrices: Floats, reshaped: Ints, bounds: Floats) -> None:
-        """Place any rows, once the groups with the numbers `reshaped` have taken new `[min, max]` local bounds."""
+    def pose(self, rows: Ints, affines: Floats, reshaped: Ints, bounds: Floats) -> None:
+        """Place any rows, once the groups with the numbers `reshaped` have taken new (2, 3, N) local bounds."""
         if len(reshaped):
-            low, high = bounds.transpose(1, 2, 0)
+            low, high = bounds
             self._extents[0][:, reshaped] = self._extents[2][:, reshaped] = (high + low) / 2
             self._extents[1][:, reshaped] = (high - low) / 2
-        self._place(rows, matrices, self._extents.take(self.group_of.take(rows), axis=2))
+        self._place(_as_slice(rows), affines, self._extents.take(self.group_of.take(rows), axis=2))
 
     def set_deformations(self, rows: Ints, numbers: Ints) -> None:
         self.records[rows, POSE] = numbers
@@ -149,13 +149,14 @@ class InstanceTable:
             rows = slice(first_row + start, first_row + start + len(part))
             first, last = self.group_of[rows.start], self.group_of[rows.stop - 1]
             edges = self._edges[first : last + 2].clip(rows.start, rows.stop)
-            self._place(rows, part, self._extents[..., first : last + 1].repeat(edges[1:] - edges[:-1], 2))
+            extents = self._extents[..., first : last + 1].repeat(edges[1:] - edges[:-1], 2)
+            self._place(rows, part[:, :, :3].transpose(1, 2, 0), extents)
 
-    def _place(self, rows: slice | Ints, matrices: Floats, extents: Floats) -> None:
+    def _place(self, rows: slice | Ints, affines: Floats, extents: Floats) -> None:
         # With the row last, every product below runs over contiguous memory.
-        columns = matrices[:, :, :3].transpose(1, 2, 0).astype(np.float32, order="C")
+        columns = affines.astype(np.float32, order="C")
         if self.origin.any():
-            columns[3] = (matrices[:, 3, :3] - self.origin).T
+            columns[3] = affines[3] - self.origin[:, None]
         self.records[rows, :12] = columns.transpose(1, 0, 2).reshape(12, -1).T
         centre, half, lod_centre, padding = extents
         self.boxes[:3, rows], self.boxes[3:6, rows] = placed_boxes(columns, centre, half, padding)
@@ -167,6 +168,11 @@ class InstanceTable:
         x, y, z = columns[:3]
         self.mirrored[rows] = mirrored = sum(x[i] * (y[i - 2] * z[i - 1] - y[i - 1] * z[i - 2]) for i in range(3)) < 0
         self.any_mirrored |= bool(np.any(mirrored))
+
+
+def _as_slice(rows: Ints) -> slice | Ints:
+    """Rising rows as a slice where they have no gap, since that is written several times as fast."""
+    return slice(rows[0], rows[-1] + 1) if len(rows) and rows[-1] - rows[0] == len(rows) - 1 else rows
 
 
 def _widened(columns: Floats, added: int) -> Floats:

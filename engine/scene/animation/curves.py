@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.core.arrays import Floats, normalized
+from engine.core.arrays import Floats, Ints
 from engine.formats.models.model import Channel
+
+_BEFORE_AND_AFTER = np.array([[-1], [0]])
 
 
 class Track(NamedTuple):
@@ -25,65 +27,88 @@ class Track(NamedTuple):
         return values[:, 1].min(axis=0) - overshoot, values[:, 1].max(axis=0) + overshoot
 
 
-class Curves:
-    """Tracks of one width, with their keys end to end in one array. `rotations` are interpolated on the sphere."""
+class _Timelines:
+    """The key times of several tracks, end to end, so that one binary search serves them all."""
 
-    def __init__(self, tracks: Sequence[Track], width: int, rotations: bool = False) -> None:
-        self._rotations = rotations
-        # Most tracks of a clip share their times, which are then searched once.
-        timelines: dict[Hashable, tuple[int, Track]] = {}
-        keys = (((track.channel.times.tobytes(), track.duration), track) for track in tracks)
-        self._timeline_of = np.array([timelines.setdefault(key, (len(timelines), t))[0] for key, t in keys], np.intp)
-        times = [track.channel.times for _, track in timelines.values()]
-        counts = np.array([len(each) for each in times], np.intp)
-        self._times = np.concatenate([np.zeros(0), *times])
+    def __init__(self, tracks: Sequence[Track]) -> None:
+        counts = np.array([len(track.channel.times) for track in tracks], np.intp)
+        self._times = np.concatenate([np.zeros(0), *(track.channel.times for track in tracks)])
         self._last = np.cumsum(counts) - 1
         self._first = self._last - counts + 1
-        self._periods = np.array([track.duration or 1.0 for _, track in timelines.values()])
-        # Each timeline is shifted past the one before it, so that one binary search serves them all.
-        self._shifts = np.arange(len(times)) * (2 * np.abs(self._times).max(initial=0) + 2)
+        self._earliest = self._times[self._first]
+        self._periods = np.array([track.duration or 1.0 for track in tracks])
+        self._shifts = np.arange(len(tracks)) * (2 * np.abs(self._times).max(initial=0) + 2)
         self._shifted = self._times + self._shifts.repeat(counts)
 
-        channels = list(dict.fromkeys(track.channel for track in tracks))
-        sizes = [channel.values.size // width for channel in channels]
-        start_of = dict(zip(channels, np.cumsum([0, *sizes]).tolist(), strict=False))
-        self._values = np.concatenate(
-            [np.zeros((0, width), np.float32), *(c.values.reshape(-1, width) for c in channels)]
-        )
-        is_cubic = np.array([track.channel.interpolation == "cubic" for track in tracks], bool)
-        self._cubic = np.flatnonzero(is_cubic)
-        self._strides = np.where(is_cubic, 3, 1)
-        self._starts = np.array([start_of[track.channel] for track in tracks], np.intp) + is_cubic
-        self._blends = np.array([track.channel.interpolation != "step" for track in tracks], np.float64)
+    def at(self, time: float) -> tuple[Ints, Floats, Floats]:
+        """For each: the numbers of the keys before and after, the seconds between them, and the share that is past."""
+        now = np.maximum(time % self._periods, self._earliest)
+        keys = np.minimum(self._shifted.searchsorted(now + self._shifts, "right") + _BEFORE_AND_AFTER, self._last)
+        start, end = self._times.take(keys)
+        steps = end - start
+        return keys - self._first, steps, (now - start) / np.where(steps, steps, np.inf)
+
+
+class Curves:
+    """Tracks of up to `width` components. The first `rotations` of them are interpolated on the sphere."""
+
+    def __init__(self, tracks: Sequence[Track], width: int, rotations: int = 0) -> None:
+        self._rotations = slice(rotations)
+        # Most tracks of a clip share their times. Those are searched once, and each key's values lie side by side.
+        sharing: dict[Hashable, list[int]] = {}
+        for index, track in enumerate(tracks):
+            sharing.setdefault((track.channel.times.tobytes(), track.duration), []).append(index)
+        self._timelines = _Timelines([tracks[members[0]] for members in sharing.values()])
+        self._timeline_of, self._starts = np.zeros((2, len(tracks)), np.intp)
+        self._strides = np.zeros(len(sharing), np.intp)
+        blocks, size = [np.zeros((0, width), np.float32)], 0
+        for timeline, members in enumerate(sharing.values()):
+            block, columns = _side_by_side([tracks[index].channel for index in members], width)
+            self._timeline_of[members], self._starts[members] = timeline, size + columns
+            self._strides[timeline] = block.shape[1]
+            blocks.append(block.reshape(-1, width))
+            size += len(blocks[-1])
+        self._values = np.concatenate(blocks)
+        self._cubic = np.flatnonzero([track.channel.interpolation == "cubic" for track in tracks])
+        self._stepped = np.flatnonzero([track.channel.interpolation == "step" for track in tracks])
 
     def at(self, time: float) -> Floats:
-        """(tracks, width). A track holds its first value before its first key, and its last after its last."""
-        now = np.maximum(time % self._periods, self._times[self._first])
-        before = np.minimum(self._shifted.searchsorted(now + self._shifts, "right") - 1, self._last)
-        has_next = before < self._last
-        steps = self._times[before + has_next] - self._times[before]
-        shares = (now - self._times[before]) * has_next / np.where(has_next, steps, 1)
-
-        timelines = self._timeline_of
-        rows = self._starts + self._strides * (before - self._first)[timelines]
-        next_rows = rows + self._strides * has_next[timelines]
-        start, end = self._values.take(rows, axis=0), self._values.take(next_rows, axis=0)
-        share = (shares[timelines] * self._blends)[:, None]
-        result = _slerp(start, end, share) if self._rotations else start + (end - start) * share
+        """(width, tracks), with rotations of any length. A track holds its first and last values beyond its keys."""
+        keys, steps, shares = self._timelines.at(time)
+        rows = (keys * self._strides).take(self._timeline_of, axis=1, mode="clip")
+        rows += self._starts
+        start, end = np.ascontiguousarray(self._values.take(rows, axis=0, mode="clip").swapaxes(1, 2))
+        share = shares.astype(np.float32).take(self._timeline_of, mode="clip")
+        share[self._stepped] = 0
+        turns, rest = self._rotations, slice(self._rotations.stop, None)
+        result = np.empty(start.shape)
+        _slerp(start[:, turns], end[:, turns], share[turns], result[:, turns])
+        np.add(start[:, rest], (end[:, rest] - start[:, rest]) * share[rest], out=result[:, rest], dtype=np.float64)
         if len(cubic := self._cubic):
-            step = steps[timelines[cubic], None]
-            leaving, arriving = self._values[rows[cubic] + 1] * step, self._values[next_rows[cubic] - 1] * step
-            result[cubic] = _hermite(start[cubic], leaving, end[cubic], arriving, share[cubic])
-        return normalized(result) if self._rotations else result
+            step = steps[self._timeline_of[cubic]]
+            leaving, arriving = self._values[rows[0, cubic] + 1].T * step, self._values[rows[1, cubic] - 1].T * step
+            result[:, cubic] = _hermite(start[:, cubic], leaving, end[:, cubic], arriving, share[cubic])
+        return result
 
 
-def _slerp(start: Floats, end: Floats, share: Floats) -> Floats:
+def _side_by_side(channels: Sequence[Channel], width: int) -> tuple[Floats, Ints]:
+    """(keys, columns, width), and the column of each channel. A cubic one has its tangents on either side."""
+    values = {channel: channel.values.reshape(len(channel.times), -1, channel.values.shape[-1]) for channel in channels}
+    block = np.zeros((len(channels[0].times), sum(each.shape[1] for each in values.values()), width), np.float32)
+    column_of, column = {}, 0
+    for channel, each in values.items():
+        _, count, components = each.shape
+        block[:, column : column + count, :components] = each
+        column_of[channel], column = column + count // 2, column + count
+    return block, np.array([column_of[channel] for channel in channels])
+
+
+def _slerp(start: Floats, end: Floats, share: Floats, out: Floats) -> None:
     """The short way round. The result is not of length 1."""
-    cosine = np.einsum("ij,ij->i", start, end)[:, None]
+    cosine = np.einsum("in,in->n", start, end)
     angle = np.maximum(np.arccos(np.minimum(np.abs(cosine), 1)), np.float32(1e-3))
-    turned = angle * share.astype(np.float32)
-    result: Floats = (start * np.sin(angle - turned) + end * np.copysign(np.sin(turned), cosine)).astype(np.float64)
-    return result
+    turned = angle * share
+    np.add(start * np.sin(angle - turned), end * np.copysign(np.sin(turned), cosine), out=out)
 
 
 def _hermite(start: Floats, leaving: Floats, end: Floats, arriving: Floats, share: Floats) -> Floats:

@@ -1,12 +1,13 @@
 """The pose of every animated group of a scene, in a fixed number of array operations."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from engine.core.arrays import Floats, Ints
 from engine.formats.models.model import Skin
+from engine.scene.animation import affine
 from engine.scene.animation.deform import joint_boxes, morph_reach
 from engine.scene.animation.motion import Motion
 from engine.scene.animation.rig import NodeSampler, Rig, WeightSampler
@@ -14,9 +15,11 @@ from engine.scene.instances import InstanceGroup
 
 
 class Pose(NamedTuple):
-    transforms: Floats  # (rows, 4, 4) to world space: the groups' rows end to end
-    bounds: Floats  # (groups, 2, 3) round each group's meshes as they are deformed, in its own space
-    palette: Floats  # (joints, 4, 4): every skin's, end to end
+    """Matrices are as `affine` holds them."""
+
+    transforms: Floats  # to world space: the groups' rows end to end
+    bounds: Floats  # (2, 3, groups): min and max round each group's meshes as they are deformed, in its own space
+    palette: Floats  # every skin's joints, end to end, in float32
     weights: Floats  # every morphing node's, end to end
 
 
@@ -40,27 +43,29 @@ class Poser:
         edges = np.cumsum([0, *counts]).tolist()
         self.rows = {group: slice(*edges[index : index + 2]) for index, group in enumerate(groups)}
         self.group_of = np.repeat(np.arange(len(groups)), np.array(counts, np.intp))
-        self._placements = np.concatenate([np.zeros((0, 4, 4)), *(motion.placements for motion in motions)])
+        self._placements = _affines(motion.placements for motion in motions)
 
         skins: dict[tuple[Rig, Skin], Motion] = {(m.rig, m.skin): m for m in motions if m.skin}
         first_joints = dict(zip(skins, np.cumsum([0, *(len(s.joints) for _, s in skins)]).tolist(), strict=False))
         joints = [(rig, joint) for rig, skin in skins for joint in skin.joints]
-        self._inverse_binds = np.concatenate([np.zeros((0, 4, 4)), *(skin.inverse_binds for _, skin in skins)])
-        spaces = np.array([motion.skin_space for motion in skins.values()]).reshape(-1, 4, 4)
-        self._to_objects = np.linalg.inv(spaces).repeat([len(skin.joints) for _, skin in skins], axis=0)
+        self._inverse_binds = _affines(skin.inverse_binds for _, skin in skins)
+        self._to_objects = _affines(
+            np.linalg.inv(motion.skin_space)[None].repeat(len(skin.joints), axis=0)
+            for (_, skin), motion in skins.items()
+        )
 
-        # A skinned object stays where it is, so it takes any node's matrix, and then a constant in place of that.
-        nodes = [(motion.rig, node) for motion in motions for node in motion.nodes]
+        # A skinned object stays where it is, so it takes its first joint's matrix, and then a constant in place of that.
+        nodes = [(m.rig, m.skin.joints[0] if m.skin else node) for m in motions for node in m.nodes]
         self._nodes = NodeSampler(joints + nodes)
-        firsts = np.cumsum([len(joints), *(len(motion.nodes) for motion in motions)]).tolist()
+        firsts = np.cumsum([0, *(len(motion.nodes) for motion in motions)]).tolist()
         self._node_of = _joined(
             [first + np.arange(len(m.placements)) % len(m.nodes) for m, first in zip(motions, firsts, strict=False)]
         )
         special = [(m, f) for m, f in zip(motions, firsts, strict=False) if m.skin or m.offsets is not None]
         self._skinned = _joined([first + np.arange(len(m.nodes)) for m, first in special if m.skin])
-        self._skin_spaces = np.array([m.skin_space for m, _ in special if m.skin for _ in m.nodes]).reshape(-1, 4, 4)
+        self._skin_spaces = _affines(m.skin_space[None] for m, _ in special if m.skin for _ in m.nodes)
         self._offset = _joined([first + np.arange(len(m.nodes)) for m, first in special if m.offsets is not None])
-        self._offsets = np.concatenate([np.zeros((0, 4, 4)), *(m.offsets for m, _ in special if m.offsets is not None)])
+        self._offsets = _affines(m.offsets for m, _ in special if m.offsets is not None)
 
         morphing = list(dict.fromkeys((m.rig, node) for m in motions if m.deforms for node in m.nodes))
         self._weights = WeightSampler(morphing)
@@ -75,21 +80,25 @@ class Poser:
             return numbers.setdefault(Deformation(first_joint, *weights_of[motion.rig, node]), len(numbers))
 
         own = np.array([numbered(motion, node) for motion in motions for node in motion.nodes], np.intp)
-        self.deformation_of = own[self._node_of - len(joints)]
+        self.deformation_of = own[self._node_of]
         self.deformations = np.array(list(numbers), np.int64)
         self._bounds = _PosedBounds(groups, first_joints)
 
     def follow(self, group: InstanceGroup) -> None:
         """Catch up with a group whose transforms were assigned."""
         assert group.motion
-        self._placements[self.rows[group]] = group.motion.placements
+        self._placements[..., self.rows[group]] = affine.from_matrices(group.motion.placements)
 
     def at(self, time: float) -> Pose:
-        matrices = self._nodes.at(time)
-        palette = self._inverse_binds @ matrices[: len(self._inverse_binds)] @ self._to_objects
-        matrices[self._skinned] = self._skin_spaces
-        matrices[self._offset] = self._offsets @ matrices[self._offset]
-        transforms = matrices.take(self._node_of, axis=0) @ self._placements
+        matrices, joint_count = self._nodes.at(time), self._inverse_binds.shape[2]
+        joints, nodes = matrices[..., :joint_count], matrices[..., joint_count:]
+        if joint_count:
+            joints = affine.product(affine.product(self._inverse_binds, joints), self._to_objects)
+            nodes[..., self._skinned] = self._skin_spaces
+        if len(self._offset):
+            nodes[..., self._offset] = affine.product(self._offsets, nodes.take(self._offset, axis=2))
+        transforms = affine.product(nodes.take(self._node_of, axis=2, mode="clip"), self._placements)
+        palette = joints.astype(np.float32)
         return Pose(transforms, self._bounds.under(palette), palette, self._weights.at(time))
 
 
@@ -97,7 +106,7 @@ class _PosedBounds:
     """A morphing mesh has one box for all that its weights can do. A skinned one has a box for each joint."""
 
     def __init__(self, groups: Sequence[InstanceGroup], first_joints: dict[tuple[Rig, Skin], int]) -> None:
-        self._fixed = np.array([group.bounds for group in groups], np.float64).reshape(-1, 2, 3)
+        self._fixed = np.array([group.bounds for group in groups], np.float64).reshape(-1, 2, 3).transpose(1, 2, 0)
         measured: dict[Hashable, tuple[Ints, Floats]] = {}
         skinned, joints, boxes = [], [], []
         for index, group in enumerate(groups):
@@ -113,7 +122,7 @@ class _PosedBounds:
                 joints.append(own_joints + first_joints[motion.rig, motion.skin])
                 boxes.append(own_boxes)
             else:
-                self._fixed[index] = own_boxes[:, 0].min(axis=0), own_boxes[:, 1].max(axis=0)
+                self._fixed[..., index] = own_boxes[:, 0].min(axis=0), own_boxes[:, 1].max(axis=0)
         self._skinned, self._joints = np.array(skinned, np.intp), _joined(joints)
         self._starts = np.cumsum([0, *map(len, joints)])[:-1]
         low, high = np.concatenate([np.zeros((0, 2, 3)), *boxes]).transpose(1, 2, 0).astype(np.float32)
@@ -122,12 +131,12 @@ class _PosedBounds:
     def under(self, palette: Floats) -> Floats:
         if not len(self._skinned):
             return self._fixed
-        columns = palette[:, :, :3].transpose(1, 2, 0).astype(np.float32, order="C").take(self._joints, axis=2)
+        columns = palette.take(self._joints, axis=2, mode="clip")
         centres = np.einsum("in,ijn->jn", self._centres, columns[:3]) + columns[3]
         halves = np.einsum("in,ijn->jn", self._halves, np.abs(columns[:3]))
         bounds = self._fixed.copy()
-        bounds[self._skinned, 0] = np.minimum.reduceat(centres - halves, self._starts, axis=1).T
-        bounds[self._skinned, 1] = np.maximum.reduceat(centres + halves, self._starts, axis=1).T
+        bounds[0][:, self._skinned] = np.minimum.reduceat(centres - halves, self._starts, axis=1)
+        bounds[1][:, self._skinned] = np.maximum.reduceat(centres + halves, self._starts, axis=1)
         return bounds
 
 
@@ -142,6 +151,10 @@ def _boxes_of(group: InstanceGroup, least: Floats, most: Floats, by_joint: bool)
         joints.append(own_joints)
         boxes.append(own_boxes)
     return _joined(joints), np.concatenate(boxes)
+
+
+def _affines(stacks: Iterable[Floats]) -> Floats:
+    return affine.from_matrices(np.concatenate([np.zeros((0, 4, 4)), *stacks]))
 
 
 def _joined(arrays: Sequence[Ints]) -> Ints:

@@ -3,14 +3,16 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
 from engine.core.arrays import Floats, Ints, frozen
 from engine.formats.models.model import Clip, Node, world_transforms
+from engine.scene.animation import affine
 from engine.scene.animation.curves import Curves, Track
 
-_TRANSFORM_PATHS = {"translation": 3, "rotation": 4, "scale": 3}
+_TRANSFORM_PATHS = "rotation", "translation", "scale"
 _DEEPEST_BY_GENERATION = 32
 
 
@@ -29,8 +31,10 @@ class Rig:
                 self.tracks.setdefault((channel.node, channel.path), Track(channel, duration))
         self.driven = {node for node, path in self.tracks if path != "weights"}
         self._moving: list[bool] = []
+        self.depths: list[int] = []  # how many matrices above its own a pose multiplies each node's by
         for index, node in enumerate(nodes):
             self._moving.append(index in self.driven or (node.parent is not None and self._moving[node.parent]))
+            self.depths.append(self.depths[node.parent] + 1 if node.parent is not None and self._moving[-1] else 0)
         self._samplers: dict[tuple[int, ...] | None, NodeSampler] = {}
 
     def moves(self, node: int) -> bool:
@@ -55,7 +59,7 @@ class Rig:
             self._samplers[key] = NodeSampler(
                 [(self, node) for node in (range(len(self.nodes)) if key is None else key)]
             )
-        return self._samplers[key].at(time)
+        return affine.to_matrices(self._samplers[key].at(time))
 
     def weights(self, time: float | None, node: int) -> Floats:
         """Of a node's morph targets."""
@@ -69,47 +73,44 @@ class NodeSampler:
     """
 
     def __init__(self, wanted: Sequence[tuple[Rig, int]]) -> None:
-        index_of: dict[tuple[Rig, int], int] = {}
+        depths: dict[tuple[Rig, int], int] = {}
         for rig, first in wanted:
             node: int | None = first
-            while node is not None and (rig, node) not in index_of:
-                index_of[rig, node] = len(index_of)
+            while node is not None and (rig, node) not in depths:
+                depths[rig, node] = rig.depths[node]
                 node = rig.nodes[node].parent if rig.moves(node) else None
+        index_of = {key: index for index, key in enumerate(sorted(depths, key=depths.__getitem__))}
         self._wanted = np.array([index_of[key] for key in wanted], np.intp)
-        self._local = np.tile(np.eye(4), (len(index_of), 1, 1))
-        parents = np.full(len(index_of), -1)
+        local, parents = np.tile(np.eye(4), (len(index_of), 1, 1)), np.full(len(index_of), -1)
         for (rig, number), index in index_of.items():
             record = rig.nodes[number]
             if not rig.moves(number):
-                self._local[index] = rig.saved_matrices[number]
+                local[index] = rig.saved_matrices[number]
                 continue
             if record.transform is not None:
-                self._local[index] = record.transform
+                local[index] = record.transform
             if record.parent is not None:
                 parents[index] = index_of[rig, record.parent]
-        self._steps = _steps(parents)
+        self._local = affine.from_matrices(local)
+        self._steps = _steps(parents, np.sort(np.fromiter(depths.values(), np.intp)))
 
         driven = [(rig, node) for rig, node in index_of if node in rig.driven]
         self._driven = np.array([index_of[key] for key in driven], np.intp)
-        self._properties: list[tuple[Floats, Ints, Curves]] = []
-        for path, width in _TRANSFORM_PATHS.items():
-            saved = np.array([getattr(rig.nodes[node], path) for rig, node in driven], np.float64).reshape(-1, width)
-            tracks = {row: track for row, (rig, node) in enumerate(driven) if (track := rig.tracks.get((node, path)))}
-            curves = Curves(list(tracks.values()), width, rotations=path == "rotation")
-            self._properties.append((saved, np.array(list(tracks), np.intp), curves))
+        properties = [(rig, node, path) for path in _TRANSFORM_PATHS for rig, node in driven]
+        saved = [(*getattr(rig.nodes[node], path), 0)[:4] for rig, node, path in properties]
+        self._saved = np.array(saved, np.float64).reshape(-1, 4).T.copy()
+        tracks = {n: track for n, (rig, node, path) in enumerate(properties) if (track := rig.tracks.get((node, path)))}
+        self._keyed = np.array(list(tracks), np.intp)
+        self._curves = Curves(list(tracks.values()), 4, rotations=sum(n < len(driven) for n in tracks))
 
     def at(self, time: float) -> Floats:
-        parts = []
-        for saved, rows, curves in self._properties:
-            values = saved.copy()
-            if len(rows):
-                values[rows] = curves.at(time)
-            parts.append(values)
-        matrices = self._local.copy()
-        matrices[self._driven] = _composed(*parts)
+        """As `affine` holds them."""
+        properties = _replaced(self._saved, self._keyed, self._curves.at(time))
+        rotations, translations, scales = properties.reshape(4, 3, -1).swapaxes(0, 1)
+        matrices = _replaced(self._local, self._driven, affine.composed(translations[:3], rotations, scales[:3]))
         for rows, above in self._steps:
-            matrices[rows] = matrices.take(rows, axis=0) @ matrices.take(above, axis=0)
-        return matrices.take(self._wanted, axis=0)
+            matrices[..., rows] = affine.product(matrices[..., rows], matrices.take(above, axis=2, mode="clip"))
+        return matrices.take(self._wanted, axis=2, mode="clip")
 
 
 class WeightSampler:
@@ -131,35 +132,30 @@ class WeightSampler:
     def at(self, time: float) -> Floats:
         weights = self._saved.copy()
         if len(self._driven):
-            weights[self._driven] = self._curves.at(time)[:, 0]
+            weights[self._driven] = self._curves.at(time)[0]
         return weights
 
 
-def _steps(parents: Ints) -> list[tuple[Ints, Ints]]:
-    """Pairs of nodes and ancestors. Multiplying them in turn takes every local matrix to model space.
+def _replaced(saved: Floats, columns: Ints, values: Floats) -> Floats:
+    """A copy of `saved` with other values at some rising indices of its last axis."""
+    if len(columns) == saved.shape[-1]:
+        return values
+    result = saved.copy()
+    result[..., columns] = values
+    return result
+
+
+def _steps(parents: Ints, depths: Ints) -> list[tuple[slice | Ints, Ints]]:
+    """Pairs of nodes, which are in order of depth, and ancestors. Multiplying them in turn gives model space.
 
     A step for each generation multiplies least. A long chain, such as a rope, doubles its reach at each step instead.
     """
-    doubling: list[tuple[Ints, Ints]] = []
-    depths, above = (parents >= 0).astype(np.intp), parents.copy()
+    if depths.max(initial=0) <= _DEEPEST_BY_GENERATION:
+        edges = depths.searchsorted(np.arange(1, depths.max(initial=0) + 2)).tolist()
+        return [(slice(*span), parents[slice(*span)]) for span in pairwise(edges)]
+    doubling: list[tuple[slice | Ints, Ints]] = []
+    above = parents.copy()
     while len(rows := np.flatnonzero(above >= 0)):
         doubling.append((rows, above[rows]))
-        depths[rows] += depths[above[rows]]
         above[rows] = above[above[rows]]
-    if depths.max(initial=0) > _DEEPEST_BY_GENERATION:
-        return doubling
-    generations = (np.flatnonzero(depths == depth) for depth in range(1, depths.max(initial=0) + 1))
-    return [(rows, parents[rows]) for rows in generations]
-
-
-def _composed(translations: Floats, rotations: Floats, scales: Floats) -> Floats:
-    """(N, 4, 4) matrices that scale, turn by xyzw quaternions of length 1, and move."""
-    x, y, z, w = np.ascontiguousarray(rotations.T)
-    xx, yy, zz, xy, xz, yz, wx, wy, wz = x * x, y * y, z * z, x * y, x * z, y * z, w * x, w * y, w * z
-    matrices = np.zeros((4, 4, len(x)))
-    matrices[0, :3] = 0.5 - yy - zz, xy + wz, xz - wy
-    matrices[1, :3] = xy - wz, 0.5 - xx - zz, yz + wx
-    matrices[2, :3] = xz + wy, yz - wx, 0.5 - xx - yy
-    matrices[:3, :3] *= 2 * scales.T[:, None]
-    matrices[3, :3], matrices[3, 3] = translations.T, 1
-    return matrices.transpose(2, 0, 1)
+    return doubling

@@ -7,6 +7,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from engine.core.arrays import Floats, Ints, concatenated_ranges
+from engine.scene.animation.affine import to_matrices
 from engine.scene.animation.poser import Poser
 from engine.scene.collision.bvh import BoxTree
 from engine.scene.instances import InstanceGroup
@@ -92,8 +93,9 @@ class PosedShapes(PlacedShapes):
             self._place(self._saved, self._bounds)
         else:
             pose = self._poser.at(time)
+            posed_bounds = pose.bounds.transpose(2, 0, 1)[self._group_of]
             self._place(
-                pose.transforms, np.where(self._deforms[:, None, None], pose.bounds[self._group_of], self._bounds)
+                to_matrices(pose.transforms), np.where(self._deforms[:, None, None], posed_bounds, self._bounds)
             )
 
     def mesh_at(self, row: int) -> Mesh:

@@ -3,6 +3,7 @@ import pytest
 
 from engine import Material, Scene
 from engine.formats.models.model import Clip, Node
+from engine.scene.animation.affine import to_matrices
 from engine.scene.animation.motion import Motion
 from engine.scene.animation.poser import Poser
 from engine.scene.animation.rig import Rig
@@ -84,11 +85,11 @@ def test_the_poser_agrees_with_each_group_and_its_boxes_hold_the_meshes():
     poser = Poser(groups)
     for time in (0.3, 1.0, 1.9):
         pose = poser.at(time)
-        for group, (low, high) in zip(groups, pose.bounds, strict=True):
-            assert pose.transforms[poser.rows[group]] == pytest.approx(group.transforms_at(time))
+        for group, (low, high) in zip(groups, pose.bounds.transpose(2, 0, 1), strict=True):
+            assert to_matrices(pose.transforms)[poser.rows[group]] == pytest.approx(group.transforms_at(time))
             points = group.motion.deformed(group.bind_lods[0][0].mesh, time).positions
             assert ((low - 1e-6 <= points) & (points <= high + 1e-6)).all()
-    assert pose.bounds[1].ravel() == pytest.approx([0, -0.125, 0, 0.625, 0.5, 0], abs=1e-6)
+    assert pose.bounds[..., 1].ravel() == pytest.approx([0, -0.125, 0, 0.625, 0.5, 0], abs=1e-6)
     assert poser.deformation_of.tolist() == [0, 1, 1, 2, 3, 0, 0, 0, 0]
 
 
