@@ -25,7 +25,7 @@ class PoseTexture:
         if self._texture and (pose is None or pose is self._held):
             self._texture.bind()
             return
-        rows = _in_rows(np.zeros((1, 4), np.float32) if pose is None else _pose_texels(pose, deformations))
+        rows = _blank_rows(1) if pose is None else _pose_rows(pose, deformations)
         if self._texture is None or len(rows) > self._rows:
             self.release()
             self._texture, self._rows = _texture_for(self._device, len(rows), "sw_poses"), len(rows)
@@ -45,19 +45,21 @@ def morph_texture(device: Device, mesh: Mesh) -> TableTexture:
     if count > _WIDTH * (device.limits["GL_MAX_TEXTURE_SIZE"] - 2):
         cause = f"{targets} morph targets of {vertices:,} vertices are more than this graphics driver can hold"
         raise InputError(None, None, cause + "; split the mesh, or export fewer shape keys")
-    texels = np.zeros((count, 4), np.float32)
+    rows = _blank_rows(count)
+    texels = rows.reshape(-1, 4)[:count]
     texels[0, :2] = targets, len(kinds)
     for index, offsets in enumerate(kinds):
         texels[1:].reshape(vertices, targets, len(kinds), 4)[:, :, index, :3] = offsets.swapaxes(0, 1)
-    texture = _texture_for(device, len(rows := _in_rows(texels)), "sw_morphs")
+    texture = _texture_for(device, len(rows), "sw_morphs")
     texture.write(rows)
     return texture
 
 
-def _pose_texels(pose: Pose, deformations: Ints) -> Floats:
+def _pose_rows(pose: Pose, deformations: Ints) -> Floats:
     joints_at = len(deformations)
     weights_at = joints_at + 3 * pose.palette.shape[2]
-    texels = np.zeros((weights_at + len(pose.weights), 4), np.float32)
+    rows = _blank_rows(count := weights_at + len(pose.weights))
+    texels = rows.reshape(-1, 4)[:count]
     first_joint, first_weight, weight_count = deformations.T
     texels[:joints_at, :3].T[:] = (
         (joints_at + 3 * first_joint) * (first_joint >= 0),
@@ -66,13 +68,11 @@ def _pose_texels(pose: Pose, deformations: Ints) -> Floats:
     )
     texels[joints_at:weights_at].reshape(-1, 3, 4)[:] = pose.palette.T
     texels[weights_at:, 0] = pose.weights
-    return texels
-
-
-def _in_rows(texels: Floats) -> Floats:
-    rows = np.zeros((-(-len(texels) // _WIDTH), _WIDTH, 4), np.float32)
-    rows.reshape(-1, 4)[: len(texels)] = texels
     return rows
+
+
+def _blank_rows(texels: int) -> Floats:
+    return np.zeros((-(-texels // _WIDTH), _WIDTH, 4), np.float32)
 
 
 def _texture_for(device: Device, rows: int, sampler: str) -> TableTexture:

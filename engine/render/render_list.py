@@ -10,7 +10,7 @@ from engine.gpu.context import Device
 from engine.gpu.stream import FADE, DrawStream
 from engine.render.geometry.batch_table import BatchTable
 from engine.render.geometry.coplanar.layers import NO_LAYER, Layer
-from engine.render.visibility.cull import Items
+from engine.render.visibility.cull import NO_ITEMS, Items
 from engine.render.visibility.order import draw_keys
 
 
@@ -33,23 +33,35 @@ class Draw(NamedTuple):
     layer: Layer = NO_LAYER
 
 
+class _Content(NamedTuple):
+    table: BatchTable
+    layout_clock: int
+    version: int  # of the instances
+    items: Items
+
+
 class RenderList:
     """The draws of one pass and their instances, which are sent only when they differ from the last ones."""
 
     def __init__(self, device: Device) -> None:
         self.stream = DrawStream(device)
-        self._held: tuple[BatchTable, int, Items] | None = None
+        self._held: _Content | None = None
+        self._instanced = NO_ITEMS
         self._sent_for: tuple[BatchTable, int] | None = None
         self.draws: list[Draw] = []
         self.triangles = 0
         self.items_by_lod: Ints | int = 0
         self.uploads = 0
 
-    def fill(self, table: BatchTable, items: Items) -> bool:
-        """Take sorted items. False when the list already held the same ones."""
-        if self._held and self._held[:2] == (table, table.clock) and self._held[2].same_as(items):
-            return False
-        self._held = table, table.clock, items
+    def fill(self, table: BatchTable, items: Items) -> None:
+        """Take sorted items. If it holds the same ones, only those that have moved need any work."""
+        held, self._held = self._held, _Content(table, table.layout_clock, table.instances.version, items)
+        if held and held[:2] == self._held[:2] and held.items.same_as(items):
+            if held.version == self._held.version or not table.is_moving(items.boxes).any():
+                return
+            if not table.instances.any_mirrored:  # or a move could turn one over, and so change the draws
+                self._send(table, self._instanced)
+                return
         keys = draw_keys(table, items) if table.instances.any_mirrored else items.batches
         starts = run_starts(keys)
         counts, batches = _lengths(starts, len(items)), items.batches.take(starts)
@@ -62,6 +74,7 @@ class RenderList:
             self.triangles += int(table.chunks.counts.take(chunks).sum())
             ranges = dict(zip(ranged.nonzero()[0].tolist(), _joined_ranges(table, chunks, counts[ranged]), strict=True))
             items, counts = items.where(~table.is_chunk(items.boxes)), counts * ~ranged
+        self._instanced = items
         if len(items) or (ranges and self._sent_for != (table, table.clock)):
             self._send(table, items)
             # The stream holds the identity, the instances of ranged draws, each always in its place, and then the rest.
@@ -85,7 +98,6 @@ class RenderList:
         ]
         if table.batches.layered:
             self.draws = [draw._replace(layer=table.batches[draw.batch].layer) for draw in self.draws]
-        return True
 
     def _send(self, table: BatchTable, items: Items) -> None:
         fixed, self._sent_for = table.batches.fixed_count, (table, table.clock)
@@ -100,7 +112,7 @@ class RenderList:
     def placements(self) -> Floats:
         """The matrices of the objects that are drawn."""
         assert self._held
-        table, _, items = self._held
+        table, *_, items = self._held
         return table.instances.records.take(table.rows_of(items.boxes), axis=0)
 
     def forget(self) -> None:

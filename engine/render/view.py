@@ -72,6 +72,5 @@ class View:
             "view_projection": self.view_projection,
             "inverse_view": inverse_view,
             "inverse_projection": inverse_projection,
-            "camera_position": self.eye,
             "pixel_size": (1 / self.size[0], 1 / self.size[1]),
         }

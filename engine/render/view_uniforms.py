@@ -21,9 +21,9 @@ class ViewUniforms:
         self._view_values: dict[str, Any] = {}
 
     def write(self, view: View, frame_values: Mapping[str, Any]) -> None:
-        if (key := (view.view.tobytes(), view.projection.tobytes(), view.eye.tobytes(), view.size)) != self._view_key:
+        if (key := (view.view.tobytes(), view.projection.tobytes(), view.size)) != self._view_key:
             self._view_key, self._view_values = key, view.block_values()
-        values = {**frame_values, **self._view_values}
+        values = {**frame_values, **self._view_values, "camera_position": view.eye}
         self.block.write(values)
         if (origin := values["origin"]).any():  # users' shaders work in the world
             world_view = view.view.copy()

@@ -40,8 +40,10 @@ class AnimatedRows:
         last, last_transforms = self.pose, self._transforms
         self.pose, self.time = (pose := self._poser.at(time)), time
         self._transforms = pose.transforms.take(self._pose_rows, axis=2, mode="clip")
-        instances.pose(self.rows, self._transforms, self._reshaped, pose.bounds.take(self._reshaped_sources, axis=2))
         changed = (self._transforms != last_transforms).reshape(12, -1).any(axis=0)
+        if len(self._reshaped):
+            instances.reshape(self._reshaped, pose.bounds.take(self._reshaped_sources, axis=2))
+        instances.pose(self.rows, self._transforms, have_moved=bool(changed.any()))
         if not (last and np.array_equal(last.palette, pose.palette) and np.array_equal(last.weights, pose.weights)):
             changed |= self._deforms
         return np.flatnonzero(changed)

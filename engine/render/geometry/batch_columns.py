@@ -134,25 +134,25 @@ class SlotTable:
     """The batches to instance for each slot: `batches[starts[slot]:]` holds `counts[slot]` of them."""
 
     def __init__(self) -> None:
-        self._counts: Ints = np.zeros((0, 2), np.int32)
+        self._spans: Ints = np.zeros((2, 0, 2), np.int32)  # starts and counts, by group and LOD
         self._ids: Ints = np.zeros(0, np.int32)
-        self.counts: Ints = self._ids
         self.starts: Ints = self._ids
+        self.counts: Ints = self._ids
         self.batches: Ints = self._ids
         self.only_batch: Ints | None = self._ids  # of each slot, or -1, when no slot has two
 
     def extend(self, groups: Sequence[Sequence[Sequence[Batch]]], batches: BatchColumns, lod_count: int) -> None:
         none = [0] * (lod_count + 1)
-        counts = np.array([([*map(len, lods), *none])[: lod_count + 1] for lods in groups], np.int32)
-        if more := lod_count + 1 - self._counts.shape[1]:
-            self._counts = np.pad(self._counts, ((0, 0), (0, more)))
-        self._counts = np.concatenate([self._counts, counts.reshape(-1, lod_count + 1)])
+        counts = np.array([([*map(len, lods), *none])[: lod_count + 1] for lods in groups], np.int32).reshape(-1)
+        starts = np.where(counts, len(self._ids) + counts.cumsum() - counts, -1).astype(np.int32)
+        if more := lod_count + 1 - self._spans.shape[2]:
+            self._spans = np.pad(self._spans, ((0, 0), (0, 0), (0, more)))
+            self._spans[0, :, -more:] = -1
+        self._spans = np.concatenate([self._spans, np.stack([starts, counts]).reshape(2, -1, lod_count + 1)], axis=1)
         ids = [batches.id_of[batch] for lods in groups for slot in lods for batch in slot]
         self._ids = np.append(self._ids, np.array(ids, np.int32))
 
-        self.counts = self._counts.reshape(-1)
-        self.starts = np.cumsum(self.counts) - self.counts
+        self.starts, self.counts = self._spans.reshape(2, -1)
         self.batches = batches.index_of_id.take(self._ids)
-        self.only_batch = None
-        if self.counts.max(initial=0) <= 1:
-            self.only_batch = np.where(self.counts, np.append(self.batches, np.int32(0)).take(self.starts), -1)
+        are_single = self.only_batch is not None and counts.max(initial=0) <= 1
+        self.only_batch = np.append(self.batches, np.int32(-1)).take(self.starts) if are_single else None

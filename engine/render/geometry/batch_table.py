@@ -55,18 +55,16 @@ class BatchTable:
         self, removed: Sequence[RenderGroup], added: Sequence[RenderGroup], flags: Mapping[Material, MaterialFlags]
     ) -> None:
         """The Python in this runs for the edited groups alone."""
-        instances, changed = self.instances, self._boxes_of_groups(removed)
-        still = not all(group.source.has_moved or group.source.motion for group in added)
+        self._record_edit(removed)
         for group in removed:
-            still |= not instances.moving[instances.rows[group]].all()
-            instances.remove(group)
+            self.instances.remove(group)
             self._merged_groups.discard(group)
             self._animated_groups.pop(group, None)
         if added:
             self._extend(added, flags)
         if any(group.source.motion for group in (*removed, *added)):
             self._animate()
-        self._changed(changed + self._boxes_of_groups(added), still)
+        self._record_edit(added)
 
     def can_move(self, group: RenderGroup) -> bool:
         """One that is merged or in the grid cannot. It has to be removed, and added as a group that has moved."""
@@ -88,14 +86,13 @@ class BatchTable:
         before = self._boxes_of_groups(placed) if few else None
         instances.follow(placed)
         self._follow_with_chunks()
-        self._changed(None if before is None else before + self._boxes_of_groups(placed), first_moves)
+        self._changed(None if before is None else before + self._boxes_of_groups(placed), first_moves, is_move=True)
 
     def show(self, groups: Sequence[RenderGroup]) -> None:
         """Catch up with groups that hid or showed."""
         for group in groups:
             self.instances.show(group, group.source.visible)
-        still = not all(self.instances.moving[self.instances.rows[group]].all() for group in groups)
-        self._changed(self._boxes_of_groups(groups), still)
+        self._record_edit(groups)
 
     def advance(self, time: float, origin: Floats) -> None:
         """Pose what clips play, and measure everything from this origin."""
@@ -107,11 +104,11 @@ class BatchTable:
                 self.animated.forget_pose()
             self._changed(None, still=True)
         if (animated := self.animated) and animated.time != time:
-            before = self.instances.boxes.take(animated.rows, axis=1)
+            before = self.instances.reach_of(animated.rows)
             if len(changed := animated.advance(time, self.instances)):
                 self._follow_with_chunks()
-                after = self.instances.boxes.take(animated.rows.take(changed), axis=1)
-                self._changed([before.take(changed, axis=1), after], still=False)
+                after = self.instances.reach_of(animated.rows.take(changed))
+                self._changed([before.take(changed, axis=1), after], still=False, is_move=True)
 
     @property
     def clock(self) -> int:
@@ -123,9 +120,14 @@ class BatchTable:
         """Counts the changes to what `is_moving` calls still."""
         return self._history.still_clock
 
-    def changed_since(self, clock: int) -> Floats | None:
+    @property
+    def layout_clock(self) -> int:
+        """Counts every change but a move of what is already moving."""
+        return self._history.layout_clock
+
+    def changed_since(self, clock: int, *, still_only: bool = False) -> Floats | None:
         """(7, K) boxes round what has changed, as it was and as it is. None when anything may have."""
-        return self._history.since(clock)
+        return self._history.since(clock, still_only)
 
     def is_moving(self, boxes: Ints) -> Bools:
         """Whether each has ever been moved, or is played by a clip."""
@@ -219,10 +221,15 @@ class BatchTable:
             self.boxes[:, self.boxes_of(moved)] = self.chunks.boxes[:, moved]
 
     def _boxes_of_groups(self, groups: Iterable[RenderGroup]) -> list[Floats]:
-        return [self.instances.boxes[:, self.instances.rows[group]].copy() for group in groups]
+        return [self.instances.reach_of(self.instances.rows[group]) for group in groups]
 
-    def _changed(self, boxes: list[Floats] | None, still: bool) -> None:
-        self._history.record(boxes, still)
+    def _record_edit(self, groups: Sequence[RenderGroup]) -> None:
+        if groups:
+            still = not all(self.instances.moving[self.instances.rows[group]].all() for group in groups)
+            self._changed(self._boxes_of_groups(groups), still)
+
+    def _changed(self, boxes: list[Floats] | None, still: bool, *, is_move: bool = False) -> None:
+        self._history.record(boxes, still, is_move)
         for name in ("bounds", "caster_bounds", "_moving_bounds", "radii_squared", *("still_bounds",) * still):
             self.__dict__.pop(name, None)
 

@@ -27,6 +27,10 @@ class ChunkTable:
     def __len__(self) -> int:
         return len(self.rows)
 
+    @property
+    def any_movable(self) -> bool:
+        return bool(len(self._movable))
+
     def extend(
         self,
         ranged: Sequence[Ranged],
@@ -36,16 +40,18 @@ class ChunkTable:
     ) -> None:
         first, sizes = len(self), [len(entry.rows) for entry in ranged]
         if ranged:
-            self.rows = np.concatenate([self.rows, *(entry.rows for entry in ranged)])
-            self.starts = np.concatenate([self.starts, *(entry.chunks.starts for entry in ranged)])
-            self.counts = np.concatenate([self.counts, *(entry.chunks.counts for entry in ranged)])
             self._ids = np.append(self._ids, np.repeat([batches.id_of[entry.batch] for entry in ranged], sizes))
-            paddings = [padding_of(flags[entry.batch.material], entry.batch.mesh.bounds) for entry in ranged]
-            self._paddings = np.append(self._paddings, np.repeat(np.array(paddings, np.float32), sizes))
-            self._bounds = np.concatenate([self._bounds, *(entry.chunks.local_bounds for entry in ranged)])
-            self.boxes = np.concatenate([self.boxes, np.ones((7, sum(sizes)), np.float32)], axis=1)
-            self._place(np.arange(first, len(self)), instances)
         self.batches = batches.index_of_id.take(self._ids)
+        if not ranged:
+            return
+        self.rows = np.concatenate([self.rows, *(entry.rows for entry in ranged)])
+        self.starts = np.concatenate([self.starts, *(entry.chunks.starts for entry in ranged)])
+        self.counts = np.concatenate([self.counts, *(entry.chunks.counts for entry in ranged)])
+        paddings = [padding_of(flags[entry.batch.material], entry.batch.mesh.bounds) for entry in ranged]
+        self._paddings = np.append(self._paddings, np.repeat(np.array(paddings, np.float32), sizes))
+        self._bounds = np.concatenate([self._bounds, *(entry.chunks.local_bounds for entry in ranged)])
+        self.boxes = np.concatenate([self.boxes, np.ones((7, sum(sizes)), np.float32)], axis=1)
+        self._place(np.arange(first, len(self)), instances)
         self.lods = batches.lods.take(self.batches)
         self._movable = movable = np.flatnonzero(~batches.merged.take(self.batches))
         self.unbounded = movable[np.isin(self.rows.take(movable), instances.unbounded)]

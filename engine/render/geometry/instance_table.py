@@ -14,6 +14,7 @@ from engine.scene.material import Material
 
 # Without `bounds_padding` nothing is known of where a vertex shader puts things. Up to this many copies go unculled.
 _MOST_UNCULLED = 16
+_EVERYWHERE = 1e15  # a half size whose square still fits a float32
 _ROWS_AT_ONCE = 1 << 14  # bounds the temporaries
 
 
@@ -26,6 +27,7 @@ class InstanceTable:
     def __init__(self, origin: Floats) -> None:
         self.origin = origin
         self.count = 0
+        self.version = 0  # counts the changes to `records`
         self.rows: dict[RenderGroup, slice] = {}
         self.records = np.zeros((0, INSTANCE_FLOATS), np.float32)  # what the GPU reads
         self.boxes = np.zeros((7, 0), np.float32)
@@ -122,13 +124,19 @@ class InstanceTable:
         self.origin = origin
         self.follow(self.rows)
 
-    def pose(self, rows: Ints, affines: Floats, reshaped: Ints, bounds: Floats) -> None:
-        """Place any rows, once the groups with the numbers `reshaped` have taken new (2, 3, N) local bounds."""
-        if len(reshaped):
-            low, high = bounds
-            self._extents[0][:, reshaped] = self._extents[2][:, reshaped] = (high + low) / 2
-            self._extents[1][:, reshaped] = (high - low) / 2
-        self._place(_as_slice(rows), affines, self._extents.take(self.group_of.take(rows), axis=2))
+    def reshape(self, groups: Ints, bounds: Floats) -> None:
+        """Give groups new (2, 3, N) local bounds. `pose` then brings their rows up to date."""
+        low, high = bounds
+        self._extents[0][:, groups] = self._extents[2][:, groups] = (high + low) / 2
+        self._extents[1][:, groups] = (high - low) / 2
+
+    def pose(self, rows: Ints, affines: Floats, have_moved: bool) -> None:
+        """Place any rising rows. If they have not moved, only their boxes change."""
+        span, extents = _as_slice(rows), self._extents.take(self.group_of.take(rows), axis=2)
+        if have_moved:
+            self._place(span, affines, extents)
+        else:
+            self._bound(span, self._columns(affines), extents)
 
     def set_deformations(self, rows: Ints, numbers: Ints) -> None:
         self.records[rows, POSE] = numbers
@@ -138,6 +146,13 @@ class InstanceTable:
         shared = np.concatenate([self.boxes, more], axis=1) if more.size else self.boxes
         self.boxes = shared[:, : self.count]
         return shared
+
+    def reach_of(self, rows: slice | Ints) -> Floats:
+        """A copy of the rows' boxes, in which those that are never culled reach everywhere."""
+        boxes = self.boxes[:, rows].copy() if isinstance(rows, slice) else self.boxes.take(rows, axis=1)
+        if len(self.unbounded):
+            boxes[3:6, np.isin(np.r_[rows], self.unbounded)] = _EVERYWHERE
+        return boxes
 
     def columns_of(self, rows: Ints) -> Floats:
         """(4, 3, len(rows)): the matrices as `placed_boxes` takes them."""
@@ -152,16 +167,24 @@ class InstanceTable:
             extents = self._extents[..., first : last + 1].repeat(edges[1:] - edges[:-1], 2)
             self._place(rows, part[:, :, :3].transpose(1, 2, 0), extents)
 
-    def _place(self, rows: slice | Ints, affines: Floats, extents: Floats) -> None:
-        # With the row last, every product below runs over contiguous memory.
+    def _columns(self, affines: Floats) -> Floats:
+        """In render space. With the row last, every product of them runs over contiguous memory."""
         columns = affines.astype(np.float32, order="C")
         if self.origin.any():
             columns[3] = affines[3] - self.origin[:, None]
-        self.records[rows, :12] = columns.transpose(1, 0, 2).reshape(12, -1).T
+        return columns
+
+    def _bound(self, rows: slice | Ints, columns: Floats, extents: Floats) -> None:
         centre, half, lod_centre, padding = extents
         self.boxes[:3, rows], self.boxes[3:6, rows] = placed_boxes(columns, centre, half, padding)
         if self._lod_centres is not None:
             self._lod_centres[:, rows] = turned(lod_centre, columns) + columns[3]
+
+    def _place(self, rows: slice | Ints, affines: Floats, extents: Floats) -> None:
+        columns = self._columns(affines)
+        self.records[rows, :12] = columns.transpose(1, 0, 2).reshape(12, -1).T
+        self.version += 1
+        self._bound(rows, columns, extents)
         if self.lod_scales is not None:
             stretches = np.maximum(np.einsum("ijn,ijn->in", columns[:3], columns[:3]).max(axis=0), np.float32(1e-12))
             self.lod_scales[rows] = np.where(self._scales_lods.take(self.group_of[rows]), 1 / stretches, 1)

@@ -47,6 +47,9 @@ class LodTable:
         self.has_own_fades |= bool((fades > 0).any())
         self._squares.clear()
 
+    def any_switch(self, groups: Ints) -> bool:
+        return self.has_switches and bool(np.isfinite(self.radii[0].take(groups)).any())
+
     def slots_at(self, groups: Ints, distances_squared: Floats, per_error: float) -> Ints:
         _, switches = self._at(per_error)
         slots = lods_at(distances_squared, (row if row.ndim == 0 else row.take(groups) for row in switches))

@@ -6,7 +6,6 @@ level is too wide for that and for sharp shadows nearby.
 """
 
 import math
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -41,8 +40,7 @@ NO_SHADOWS = {
 }
 
 
-@dataclass(frozen=True)
-class Cascade:
+class Cascade(NamedTuple):
     x: float
     y: float
     half_width: float

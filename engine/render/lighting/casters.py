@@ -1,6 +1,7 @@
 """Which shadow casters are still, what the others depend on, and which part of a map an edit touches."""
 
-from collections.abc import Hashable
+import math
+from collections.abc import Callable, Hashable
 from typing import NamedTuple
 
 import numpy as np
@@ -8,27 +9,79 @@ import numpy as np
 from engine.core.arrays import Bools, Floats, Ints
 from engine.gpu.targets import Rect
 from engine.render.frame_context import Frame
+from engine.render.geometry.batch_table import BatchTable
 from engine.render.view import View
-from engine.render.visibility.cull import Items
+from engine.render.visibility.cull import NO_ITEMS, Items, cull
+from engine.render.visibility.order import by_batch
 
 _LARGEST_PATCH = 0.25  # of a map
+_MOST_PATCHED_BOXES = 128  # more seldom lie close together
+_NO_PLANES = np.zeros((0, 4))
 
 
 class Patch(NamedTuple):
-    rect: Rect  # in the map's texels. It is empty where the edit lies outside the map
-    planes: Floats  # round all that can cast a shadow there
+    rect: Rect  # in the map's texels. It is empty where the change lies outside the map
+    sun_view: View
+
+    def planes(self) -> Floats:
+        """Round all that can cast a shadow there."""
+        x, y, width, height = self.rect
+        low, high = 2 * np.array([(x - 1, y - 1), (x + width + 1, y + height + 1)]) / self.sun_view.size[0] - 1
+        return self.sun_view.window_planes(low, high)[:4]
 
 
-def patch_round(boxes: Floats, sun_view: View) -> Patch | None:
+def patch_round(boxes: Floats | None, sun_view: View) -> Patch | None:
     """None when the whole map may as well be drawn."""
+    if boxes is None or boxes.shape[1] > _MOST_PATCHED_BOXES:
+        return None
     side, to_map = sun_view.size[0], sun_view.view_projection[:, :2]
     centres, halves = boxes[:3].T @ to_map[:3] + to_map[3], boxes[3:6].T @ np.abs(to_map[:3])
-    low = np.floor(((centres - halves).min(axis=0, initial=2) + 1) * side / 2 - 2).clip(0, side)
-    high = np.ceil(((centres + halves).max(axis=0, initial=-2) + 1) * side / 2 + 2).clip(low, side)
-    if not np.prod(high - low) <= _LARGEST_PATCH * side**2:
-        return None
-    x, y, width, height = map(int, (*low, *(high - low)))
-    return Patch((x, y, width, height), sun_view.window_planes(2 * (low - 1) / side - 1, 2 * (high + 1) / side - 1)[:4])
+    lows, highs = (
+        (centres - halves).min(axis=0, initial=2).tolist(),
+        (centres + halves).max(axis=0, initial=-2).tolist(),
+    )
+    x, y = (min(max(math.floor((low + 1) * side / 2 - 2), 0), side) for low in lows)
+    right, top = (min(math.ceil((high + 1) * side / 2 + 2), side) for high in highs)
+    width, height = max(right - x, 0), max(top - y, 0)
+    return Patch((x, y, width, height), sun_view) if width * height <= _LARGEST_PATCH * side**2 else None
+
+
+class MovingCasters:
+    """All the casters that move or whose shader plays. They are chosen again only when their LODs may have changed."""
+
+    def __init__(self) -> None:
+        self._chosen_for: Hashable = None
+        self._by_error: dict[float | None, Items] = {}
+        self._have_lods = False
+
+    def get(self, frame: Frame, eye: Floats, error: float | None = None) -> Items:
+        """Generated LODs err by at most `error`, and with None are not used."""
+        table = frame.table
+        layout = table, table.layout_clock, frame.render_scene.shadow_version
+        lods = table.clock, eye.tobytes() if table.lods.has_authored_switches else None
+        if self._chosen_for != (layout, lods if self._have_lods else None):
+            self._by_error.clear()
+        if self._by_error and not self._have_lods:
+            return next(iter(self._by_error.values()))
+        if error not in self._by_error:
+            rows = None if frame.render_scene.shadows_play else table.instances.moving.nonzero()[0]
+            self._by_error[error], self._have_lods = NO_ITEMS, False
+            if rows is None or len(rows):
+                selection = cull(table, _NO_PLANES, eye, error=error, among=rows)
+                self._by_error[error] = split_casters(frame, by_batch(table, selection.items))[1]
+                self._have_lods = table.lods.any_switch(table.instances.group_of.take(selection.rows))
+            self._chosen_for = layout, lods if self._have_lods else None
+        return self._by_error[error]
+
+
+def reaching(table: BatchTable, items: Items, is_reached: Callable[[Floats], Bools]) -> Items:
+    """The items whose boxes pass a test, and those that a shader may put anywhere."""
+    if not len(items):
+        return items
+    found = is_reached(table.boxes.take(items.boxes, axis=1))
+    if len(table.instances.unbounded):
+        found |= ~table.batches.stays_in_box.take(items.batches)
+    return items.where(found)
 
 
 def split_casters(frame: Frame, items: Items) -> tuple[Items, Items]:

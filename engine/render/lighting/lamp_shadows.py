@@ -13,7 +13,7 @@ from engine.gpu.context import Device
 from engine.gpu.owned import release_all
 from engine.render.frame_context import Frame
 from engine.render.lighting import lamp_atlas_layout as layout
-from engine.render.lighting.casters import shader_inputs, split_casters
+from engine.render.lighting.casters import MovingCasters, shader_inputs, split_casters
 from engine.render.lighting.lamps import Lamps
 from engine.render.lighting.shadow_atlas import DrawCasters, ShadowAtlas, Tile
 from engine.render.materials.mesh_pass import LAMP_SHADOW
@@ -28,7 +28,6 @@ from engine.scene.environment import PointLight
 _UNSHADOWED_RANGE = 0.2  # of its own, for a lamp past the budget, so that it reaches through no wall
 _FACE_CORNER = 56.0  # degrees from a face's axis
 _BOX_SIDES = np.concatenate([np.eye(3), -np.eye(3)])
-_NO_PLANES = np.zeros((0, 4))
 _Redraw = tuple[Tile, DrawCasters, DrawCasters]
 
 
@@ -128,7 +127,7 @@ class LampShadows:
         self.casters = RenderList(device)
         self._uniforms = ViewUniforms(device.ctx)
         self._maps: dict[_Pose, _CubeMap] = {}
-        self._movers: tuple[Hashable, Items] | None = None
+        self._movers = MovingCasters()
 
     def update(self, frame: Frame, lamps: Lamps, cameras: Sequence[View]) -> Lamps:
         """Bring the atlas up to date, and return the lamps with their shadow codes."""
@@ -141,7 +140,7 @@ class LampShadows:
         poses = {index: _pose_of(lamps, index) for index in ranked}
         self._assign({pose: lamps.sources[index] for index, pose in poses.items()}, int(casts.sum()))
 
-        movers = self._moving_casters(frame, cameras[0])
+        movers = self._movers.get(frame, cameras[0].eye)
         inputs, restless = shader_inputs(frame, movers.batches, cameras[0]), []
         codes, ranges = np.zeros(len(casts)), lamps.ranges.copy()
         for index, pose in poses.items():
@@ -176,18 +175,9 @@ class LampShadows:
                     block = free.pop() if free else self._maps.pop(idle.pop(0)).block
                     self._maps[pose] = _CubeMap(block, ranked[pose], pose)
 
-    def _moving_casters(self, frame: Frame, camera: View) -> Items:
-        table = frame.table
-        seen_from = camera.eye.tobytes() if table.lods.has_switches else None
-        wanted = table, table.clock, frame.render_scene.shadow_version, seen_from
-        if self._movers is None or self._movers[0] != wanted:
-            everything = cull(table, _NO_PLANES, camera.eye).items
-            self._movers = wanted, split_casters(frame, by_batch(table, everything))[1]
-        return self._movers[1]
-
     def forget(self) -> None:
         self.casters.forget()
-        self._movers = None
+        self._movers = MovingCasters()
 
     def release(self) -> None:
         release_all(self.atlas, self.casters, self._uniforms)

@@ -21,6 +21,11 @@ class Tile:
     is_saved: bool = False  # whether the atlas holds a copy of it with the still casters alone
     has_moving: bool = False  # whether moving casters have been drawn over the still ones
 
+    def part(self, part: Rect) -> Rect | None:
+        """In the atlas. None when it is empty."""
+        x, y, width, height = part
+        return (self.rect[0] + x, self.rect[1] + y, width, height) if width * height else None
+
 
 class ShadowAtlas:
     """A tile's still casters are saved in a second texture once something moves in front of them."""
@@ -61,15 +66,22 @@ class ShadowAtlas:
 
     def redraw_part(self, submitter: Submitter, tile: Tile, part: Rect, still: DrawCasters) -> None:
         """For a tile whose still casters have changed in one part. Any moving ones must be drawn again after it."""
-        x, y, width, height = part
-        if not width * height:
+        if not (rect := tile.part(part)):
             return
-        self.clear(submitter, rect := (tile.rect[0] + x, tile.rect[1] + y, width, height))
+        self.clear(submitter, rect)
         with self.target.limited_to(rect):
             still(self._aimed_at(tile))
         if tile.is_saved:
             with submitter.in_driver():
                 self.target.copy_depth_to(self._saved, rect)
+
+    def redraw_moving_part(self, submitter: Submitter, tile: Tile, part: Rect, moving: DrawCasters) -> None:
+        """For a saved tile whose moving casters have changed in one part."""
+        if rect := tile.part(part):
+            with submitter.in_driver():
+                self._saved.copy_depth_to(self.target, rect)
+            with self.target.limited_to(rect):
+                moving(self._aimed_at(tile))
 
     def redraw_moving(self, submitter: Submitter, tiles: list[tuple[Tile, DrawCasters, DrawCasters]]) -> None:
         """Copies wait for the draws before them, so all the tiles take each step together."""

@@ -34,8 +34,13 @@ class Items:
         return self if mask.all() else self.take(mask.nonzero()[0])
 
     def same_as(self, other: "Items") -> bool:
+        if other is self:
+            return True
         columns = (self.boxes, other.boxes), (self.batches, other.batches), (self.fades, other.fades)
         return all(mine is theirs or np.array_equal(mine, theirs) for mine, theirs in columns)  # type: ignore[arg-type]
+
+
+NO_ITEMS = Items(np.zeros(0, np.int32), np.zeros(0, np.int32))
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,14 +58,19 @@ def cull(
     lod_fade: float | None = None,
     per_error: float = FULL_DETAIL,
     error: float | None = None,
+    among: Ints | None = None,
 ) -> Selection:
     """With a `lod_fade` of None nothing fades. With 0, generated LODs still may. `per_error` is as in LodTable.
 
     With an `error`, in world units, generated LODs are chosen by that alone, and so do not change as the eye moves.
+    `among` names moving rows to take in place of those inside the planes.
     """
     instances, planes = table.instances, _cutting(planes, table.bounds)
     weights, per_error = plane_weights(planes), min(per_error, FULL_DETAIL)
-    if table.grid:
+    if among is not None:
+        rows = among[instances.visible.take(among)]
+        slots, distances = _slots(table, rows, eye, per_error)
+    elif table.grid:
         rows, slots, distances = table.grid.find(planes, eye, per_error)
         if len(loose := table.grid.loose_rows):
             found = inside(instances.boxes.take(loose, axis=1), weights)
@@ -83,7 +93,7 @@ def cull(
         slots = np.where(table.lods.generated.take(groups), fixed, slots)
 
     items, distances = _instances(table, rows, slots, distances, lod_fade, per_error)
-    if len(table.chunks):
+    if len(table.chunks) and (among is None or table.chunks.any_movable):
         lod_of_row = np.full(instances.count, -1, np.int32)
         lod_of_row[rows] = table.lods.lods_of(slots)
         found = inside(table.chunks.boxes, weights)

@@ -28,14 +28,12 @@ def composed(translations: Floats, rotations: Floats, scales: Floats) -> Floats:
     """What scales, turns and moves, from (3, N) vectors and (4, N) xyzw quaternions of any length."""
     lengths_squared = np.maximum(np.einsum("in,in->n", rotations, rotations), 1e-30)
     doubled = rotations[:3] * (2 / lengths_squared)
-    affines = np.empty((4, 3, rotations.shape[1]))
-    np.multiply(rotations[:3, None], doubled, out=affines[:3])
+    axes = rotations[:3, None] * doubled
     x, y, z = doubled * rotations[3]
-    entries = affines.reshape(12, -1)
-    entries[0:9:4] += 1 - entries[0] - entries[4] - entries[8]
+    entries = axes.reshape(9, -1)
+    entries[::4] += 1 - entries[0] - entries[4] - entries[8]
     for across, more, less in ((z, 1, 3), (y, 6, 2), (x, 5, 7)):
         entries[more] += across
         entries[less] -= across
-    affines[:3] *= scales[:, None]
-    affines[3] = translations
-    return affines
+    axes *= scales[:, None]
+    return np.concatenate([axes, translations[None]], dtype=np.float64)

@@ -77,18 +77,25 @@ class Curves:
         keys, steps, shares = self._timelines.at(time)
         rows = (keys * self._strides).take(self._timeline_of, axis=1, mode="clip")
         rows += self._starts
+        start: Floats
         start, end = np.ascontiguousarray(self._values.take(rows, axis=0, mode="clip").swapaxes(1, 2))
         share = shares.astype(np.float32).take(self._timeline_of, mode="clip")
         share[self._stepped] = 0
-        turns, rest = self._rotations, slice(self._rotations.stop, None)
-        result = np.empty(start.shape)
-        _slerp(start[:, turns], end[:, turns], share[turns], result[:, turns])
-        np.add(start[:, rest], (end[:, rest] - start[:, rest]) * share[rest], out=result[:, rest], dtype=np.float64)
-        if len(cubic := self._cubic):
+        cubic = self._cubic
+        if len(cubic):
             step = steps[self._timeline_of[cubic]]
             leaving, arriving = self._values[rows[0, cubic] + 1].T * step, self._values[rows[1, cubic] - 1].T * step
-            result[:, cubic] = _hermite(start[:, cubic], leaving, end[:, cubic], arriving, share[cubic])
-        return result
+            smooth = _hermite(start[:, cubic], leaving, end[:, cubic], arriving, share[cubic])
+        # In place, since fresh memory is what costs most here.
+        turns, rest = self._rotations, slice(self._rotations.stop, None)
+        kept, share[turns] = _slerp_weights(start[:, turns], end[:, turns], share[turns])
+        start[:, turns] *= kept
+        end[:, rest] -= start[:, rest]
+        end *= share
+        start += end
+        if len(cubic):
+            start[:, cubic] = smooth
+        return start
 
 
 def _side_by_side(channels: Sequence[Channel], width: int) -> tuple[Floats, Ints]:
@@ -103,12 +110,12 @@ def _side_by_side(channels: Sequence[Channel], width: int) -> tuple[Floats, Ints
     return block, np.array([column_of[channel] for channel in channels])
 
 
-def _slerp(start: Floats, end: Floats, share: Floats, out: Floats) -> None:
-    """The short way round. The result is not of length 1."""
+def _slerp_weights(start: Floats, end: Floats, share: Floats) -> tuple[Floats, Floats]:
+    """Of two quaternions, for the short way round. Their sum by these is not of length 1."""
     cosine = np.einsum("in,in->n", start, end)
     angle = np.maximum(np.arccos(np.minimum(np.abs(cosine), 1)), np.float32(1e-3))
     turned = angle * share
-    np.add(start * np.sin(angle - turned), end * np.copysign(np.sin(turned), cosine), out=out)
+    return np.sin(angle - turned), np.copysign(np.sin(turned), cosine)
 
 
 def _hermite(start: Floats, leaving: Floats, end: Floats, arriving: Floats, share: Floats) -> Floats:

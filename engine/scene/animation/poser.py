@@ -54,7 +54,7 @@ class Poser:
             for (_, skin), motion in skins.items()
         )
 
-        # A skinned object stays where it is, so it takes its first joint's matrix, and then a constant in place of that.
+        # A skinned object stays where it is, so it takes a joint's matrix, and then a constant in place of that.
         nodes = [(m.rig, m.skin.joints[0] if m.skin else node) for m in motions for node in m.nodes]
         self._nodes = NodeSampler(joints + nodes)
         firsts = np.cumsum([0, *(len(motion.nodes) for motion in motions)]).tolist()

@@ -4,6 +4,7 @@ import pytest
 from engine import CASTS_SHADOW, LIT, SHADOWED, TEXTURED, Animation, Camera, Material, Sun
 from engine.scene.transforms import placements
 from tests.support.gl import FRONT, assert_color, cube, encoded, headless, pixel_of, quad, scene_of, shader_files, shoot
+from tests.support.rigs import arm, slide
 
 SHADE, SUNNY = encoded(0.3), 255
 ALL = SHADOWED | CASTS_SHADOW
@@ -195,3 +196,25 @@ def test_a_map_with_levels_of_detail_is_reused_until_one_switches(renderer):
     scene.add([cube(), cube()], Material(CASTS_SHADOW), placements([(-1, 1, 0), (1, 1, 0)]), [15, 0])
     cameras = [Camera(eye=eye, target=(0, 0, 0)) for eye in ((0, 6, 8), (0.001, 6, 8), (0, 12, 16))]
     assert [renderer.render(scene, camera).shadow_draw_calls > 0 for camera in cameras] == [True, False, True]
+
+
+@pytest.mark.parametrize("radii", [None, [1e6]], ids=["one level", "authored levels"])
+def test_a_clip_redraws_only_its_part_of_the_map_and_the_map_stays_right(renderer, radii):
+    random, solid = np.random.default_rng(4), Material(ALL)
+    scene = scene_of(ground(80, solid))
+    scene.add([cube()], solid, placements(random.uniform((-30, 1, -30), (30, 6, 30), (200, 3))), radii)
+    parked = scene.add(cube(), solid, places := placements([(x, 2, -9) for x in range(-27, 28, 3)]))
+    parked.transforms = places @ placements((0, 1, 0))
+    scene.insert(slide(cube(), solid, (9, 0, 4), placements((-4, 3, 0))))
+    scene.insert(arm(solid, placements((3, 2, 6), scales=(3, 3, 3))))
+    scene.sun = Sun((1, 0.8, 0.5))
+    for x, time in ((0, 0), (0, 0.1), (0, 0.3), (0, 0.6), (8, 0.7), (8, 0.7), (8.2, 0.9), (-9, 0.9), (-9, 2.2)):
+        camera = Camera(eye=(x, 9, 16), target=(x, 0, 0))
+        stats, kept = renderer.render(scene, camera, time), renderer.read()
+        if time == 0.6:
+            (shadows,) = (state.sun_shadows for state in renderer._states.values())
+            assert stats.shadow_draw_calls > 0
+            assert sum(casters.triangles for casters in shadows.lists[1::2]) < 12 * len(places)
+        with headless() as fresh:
+            fresh.render(scene, camera, time)
+            assert (fresh.read() == kept).all(), (x, time)
