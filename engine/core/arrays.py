@@ -33,6 +33,12 @@ def concatenated_ranges(starts: Ints, counts: Ints) -> Ints:
     return result
 
 
+def as_slice(indices: Ints) -> slice | Ints:
+    """Rising indices as a slice where they have no gap, since that is written several times as fast."""
+    has_no_gap = len(indices) and indices[-1] - indices[0] == len(indices) - 1
+    return slice(indices[0], indices[-1] + 1) if has_no_gap else indices
+
+
 def run_starts(values: NDArray[Any]) -> Ints:
     """Where each run of equal values begins."""
     changed = np.empty(len(values), bool)

@@ -5,7 +5,7 @@ from operator import itemgetter
 
 import numpy as np
 
-from engine.core.arrays import Floats, Ints
+from engine.core.arrays import Floats, Ints, as_slice
 from engine.gpu.stream import IDENTITY_INSTANCE, INSTANCE_FLOATS, POSE
 from engine.render.geometry.boxes import measure, placed_boxes, turned
 from engine.render.geometry.render_groups import RenderGroup
@@ -132,7 +132,7 @@ class InstanceTable:
 
     def pose(self, rows: Ints, affines: Floats, have_moved: bool) -> None:
         """Place any rising rows. If they have not moved, only their boxes change."""
-        span, extents = _as_slice(rows), self._extents.take(self.group_of.take(rows), axis=2)
+        span, extents = as_slice(rows), self._extents.take(self.group_of.take(rows), axis=2)
         if have_moved:
             self._place(span, affines, extents)
         else:
@@ -191,11 +191,6 @@ class InstanceTable:
         x, y, z = columns[:3]
         self.mirrored[rows] = mirrored = sum(x[i] * (y[i - 2] * z[i - 1] - y[i - 1] * z[i - 2]) for i in range(3)) < 0
         self.any_mirrored |= bool(np.any(mirrored))
-
-
-def _as_slice(rows: Ints) -> slice | Ints:
-    """Rising rows as a slice where they have no gap, since that is written several times as fast."""
-    return slice(rows[0], rows[-1] + 1) if len(rows) and rows[-1] - rows[0] == len(rows) - 1 else rows
 
 
 def _widened(columns: Floats, added: int) -> Floats:

@@ -10,11 +10,20 @@ import numpy as np
 from engine.core.arrays import Bools, Floats
 from engine.gpu.context import Device
 from engine.gpu.owned import release_all
+from engine.gpu.targets import Rect
 from engine.render.frame_context import Frame
 from engine.render.geometry.batch_table import BatchTable
 from engine.render.lighting.cascades import Cascade
-from engine.render.lighting.casters import MovingCasters, Patch, patch_round, reaching, shader_inputs, split_casters
-from engine.render.lighting.shadow_atlas import Tile
+from engine.render.lighting.casters import (
+    Change,
+    MovingCasters,
+    Patch,
+    change_round,
+    reaching,
+    shader_inputs,
+    split_casters,
+)
+from engine.render.lighting.shadow_atlas import Layer, Redraw, Tile
 from engine.render.materials.mesh_pass import SHADOW
 from engine.render.render_list import RenderList
 from engine.render.view import View
@@ -46,20 +55,14 @@ class Aim(NamedTuple):
         """Which boxes cast a shadow that is read from this cascade, and not from the finer one alone."""
         axes, (x, y, reach, *_) = self.sun_view.view[:3, :2].T.astype(np.float32), self.cascade
         centres, halves = axes @ boxes[:3], np.abs(axes) @ boxes[3:6]
-        found: Bools = (np.abs(centres - np.array([[x], [y]], np.float32)) - halves <= reach).all(axis=0)
+        found = np.abs(centres - np.array([[x], [y]], np.float32)) - halves <= reach
         if self.finer:
             x, y, reach, *_ = self.finer
             found &= (np.abs(centres - np.array([[x], [y]], np.float32)) + halves > _UNBLENDED_SHARE * reach).any(
                 axis=0
             )
-        return found
-
-
-class Changes(NamedTuple):
-    """For the still casters and for the moving ones: whether they differ, or else the patch in which alone they do."""
-
-    still: bool | Patch
-    moving: bool | Patch
+        in_both_axes: Bools = found[0] & found[1]
+        return in_both_axes
 
 
 class _State(NamedTuple):
@@ -89,12 +92,26 @@ class CascadeMap:
         self._shader_inputs: Hashable = None
         self._content: Hashable = None
 
-    @property
-    def has_moving(self) -> bool:
-        return bool(len(self._moving))
+    def catch_up(self, frame: Frame, aim: Aim, movers: MovingCasters) -> Redraw | None:
+        """What must be drawn in the tile, all ready to be."""
+        still, moving = self._changes(frame, aim, movers)
+        if is_stale := still is True:
+            moving = bool(len(self._moving))
+        elif moving and not self.tile.is_saved:
+            still, moving = still if self.tile.can_be_restored else True, True
+        if not (still or moving):
+            return None
+        layers = self._still_layer(frame, aim, still), self._moving_layer(frame, aim, moving)
+        return Redraw(self.tile, *layers, saves=not is_stale)
 
-    def catch_up(self, frame: Frame, aim: Aim, movers: MovingCasters) -> Changes:
-        """How the casters differ from those in the tile."""
+    def forget(self) -> None:
+        self._chosen_for, self._state = None, _State()
+
+    def release(self) -> None:
+        release_all(*self.lists, self._uniforms)
+
+    def _changes(self, frame: Frame, aim: Aim, movers: MovingCasters) -> tuple[Change, Change]:
+        """Of the still casters and of the moving ones, since the tile was drawn."""
         table, place = frame.table, (aim.cascade, aim.sun_view.view.tobytes(), frame.origin.tobytes())
         self._follows_camera = follows_camera = table.lods.has_switches and not _has_own_lods(table, aim)
         basis = table, frame.render_scene.shadow_version, place, follows_camera
@@ -107,43 +124,39 @@ class CascadeMap:
             self._moving = reaching(table, movers.get(frame, aim.sun_view.eye, _CASTER_TEXELS * aim.texel), aim.shows)
         inputs, self._shader_inputs = self._shader_inputs, shader_inputs(frame, self._moving.batches, aim.cameras[0])
 
-        is_in_place = last[:3] == now[:3]
-        moving: bool | Patch = self.has_moving and (last.clock != now.clock or inputs != self._shader_inputs)
+        is_in_place, has_moving = last[:3] == now[:3], bool(len(self._moving))
+        moving: Change = has_moving and (last.clock != now.clock or inputs != self._shader_inputs)
         if self._moving.same_as(last_moving):
             self._moving = last_moving
         else:
             moving = True
         if moving and is_in_place and inputs == self._shader_inputs:
-            moving = patch_round(table.changed_since(last.clock), aim.sun_view) or True
+            moving = change_round(table.changed_since(last.clock), aim.sun_view)
 
         if (last.basis, last.still_clock) == (basis, now.still_clock) and self._still.same_as(last_still):
-            return Changes(False, moving)
+            return False, moving
         last_content, self._content = self._content, None
         if is_in_place or (last.basis == basis and not follows_camera):
-            return Changes(patch_round(table.changed_since(last.clock, still_only=True), aim.sun_view) or True, moving)
-        if not (follows_camera or self.has_moving):  # a reload makes a new scene, which mostly casts the same shadows
+            return change_round(table.changed_since(last.clock, still_only=True), aim.sun_view), moving
+        if not (follows_camera or has_moving):  # a reload makes a new scene, which mostly casts the same shadows
             self._choose(frame, aim)
             self.lists[0].fill(table, self._still)
             self._content = place, _content(frame, self.lists[0])
-        return Changes(self._content is None or self._content != last_content, moving)
+        return self._content is None or self._content != last_content, moving
 
-    def draw_still(self, frame: Frame, aim: Aim, target: moderngl.Framebuffer, patch: Patch | None = None) -> None:
-        if not patch:
-            self._choose(frame, aim)
-        items = self._casters(frame, aim, patch.planes())[0] if patch else self._still
-        self._draw(frame, aim, self.lists[0], items, target)
+    def _still_layer(self, frame: Frame, aim: Aim, change: Change) -> Layer | None:
+        if isinstance(change, Patch):
+            return self._layer(frame, aim, self.lists[0], self._casters(frame, aim, change.planes())[0], change.rect)
+        if not change:
+            return None
+        self._choose(frame, aim)
+        return self._layer(frame, aim, self.lists[0], self._still)
 
-    def draw_moving(self, frame: Frame, aim: Aim, target: moderngl.Framebuffer, patch: Patch | None = None) -> None:
-        items = self._moving
-        if patch:
-            items = reaching(frame.table, items, partial(inside, weights=plane_weights(patch.planes())))
-        self._draw(frame, aim, self.lists[1], items, target)
-
-    def forget(self) -> None:
-        self._chosen_for, self._state = None, _State()
-
-    def release(self) -> None:
-        release_all(*self.lists, self._uniforms)
+    def _moving_layer(self, frame: Frame, aim: Aim, change: Change) -> Layer | None:
+        if isinstance(change, Patch):
+            items = reaching(frame.table, self._moving, partial(inside, weights=plane_weights(change.planes())))
+            return self._layer(frame, aim, self.lists[1], items, change.rect)
+        return self._layer(frame, aim, self.lists[1], self._moving) if change else None
 
     def _choose(self, frame: Frame, aim: Aim) -> None:
         chosen_for = self._state if self._follows_camera else (self._state.basis, frame.table.layout_clock)
@@ -161,13 +174,18 @@ class CascadeMap:
             items = cull(table, planes, view.eye, per_error=view.lod_scale, error=_CASTER_TEXELS * aim.texel).items
         return split_casters(frame, by_batch(table, items))
 
-    def _draw(self, frame: Frame, aim: Aim, casters: RenderList, items: Items, target: moderngl.Framebuffer) -> None:
-        if len(items):
-            casters.fill(frame.table, items)
-            self._uniforms.write(aim.sun_view, frame.values)
+    def _layer(self, frame: Frame, aim: Aim, casters: RenderList, items: Items, part: Rect | None = None) -> Layer:
+        if not len(items):
+            return Layer(lambda _: None, part)
+        casters.fill(frame.table, items)
+        self._uniforms.write(aim.sun_view, frame.values)
+
+        def draw(target: moderngl.Framebuffer) -> None:
             frame.submitter.begin(target, self._uniforms)
             frame.draw(casters, SHADOW)
             frame.submitter.flush()
+
+        return Layer(draw, part)
 
 
 def _has_own_lods(table: BatchTable, aim: Aim) -> bool:

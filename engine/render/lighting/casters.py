@@ -20,7 +20,7 @@ _NO_PLANES = np.zeros((0, 4))
 
 
 class Patch(NamedTuple):
-    rect: Rect  # in the map's texels. It is empty where the change lies outside the map
+    rect: Rect  # in the map's texels
     sun_view: View
 
     def planes(self) -> Floats:
@@ -30,10 +30,13 @@ class Patch(NamedTuple):
         return self.sun_view.window_planes(low, high)[:4]
 
 
-def patch_round(boxes: Floats | None, sun_view: View) -> Patch | None:
-    """None when the whole map may as well be drawn."""
+Change = Patch | bool  # where a map must be drawn again: in one part, everywhere, or nowhere
+
+
+def change_round(boxes: Floats | None, sun_view: View) -> Change:
+    """For the boxes of what has changed. None is everything."""
     if boxes is None or boxes.shape[1] > _MOST_PATCHED_BOXES:
-        return None
+        return True
     side, to_map = sun_view.size[0], sun_view.view_projection[:, :2]
     centres, halves = boxes[:3].T @ to_map[:3] + to_map[3], boxes[3:6].T @ np.abs(to_map[:3])
     lows, highs = (
@@ -42,8 +45,9 @@ def patch_round(boxes: Floats | None, sun_view: View) -> Patch | None:
     )
     x, y = (min(max(math.floor((low + 1) * side / 2 - 2), 0), side) for low in lows)
     right, top = (min(math.ceil((high + 1) * side / 2 + 2), side) for high in highs)
-    width, height = max(right - x, 0), max(top - y, 0)
-    return Patch((x, y, width, height), sun_view) if width * height <= _LARGEST_PATCH * side**2 else None
+    if right <= x or top <= y:
+        return False
+    return (right - x) * (top - y) > _LARGEST_PATCH * side**2 or Patch((x, y, right - x, top - y), sun_view)
 
 
 class MovingCasters:

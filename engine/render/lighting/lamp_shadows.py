@@ -15,7 +15,7 @@ from engine.render.frame_context import Frame
 from engine.render.lighting import lamp_atlas_layout as layout
 from engine.render.lighting.casters import MovingCasters, shader_inputs, split_casters
 from engine.render.lighting.lamps import Lamps
-from engine.render.lighting.shadow_atlas import DrawCasters, ShadowAtlas, Tile
+from engine.render.lighting.shadow_atlas import Layer, Redraw, ShadowAtlas, Tile
 from engine.render.materials.mesh_pass import LAMP_SHADOW
 from engine.render.render_list import RenderList
 from engine.render.view import View
@@ -28,7 +28,6 @@ from engine.scene.environment import PointLight
 _UNSHADOWED_RANGE = 0.2  # of its own, for a lamp past the budget, so that it reaches through no wall
 _FACE_CORNER = 56.0  # degrees from a face's axis
 _BOX_SIDES = np.concatenate([np.eye(3), -np.eye(3)])
-_Redraw = tuple[Tile, DrawCasters, DrawCasters]
 
 
 class _Pose(NamedTuple):
@@ -50,8 +49,8 @@ class _CubeMap:
         self._clock = self._still_clock = -1
         self._shader_inputs: Hashable = None
 
-    def catch_up(self, frame: Frame, shadows: "LampShadows", movers: Items, inputs: Hashable) -> list[_Redraw]:
-        """Redraw the faces whose still casters have changed, and return those in which only moving ones have."""
+    def catch_up(self, frame: Frame, shadows: "LampShadows", movers: Items, inputs: Hashable) -> list[Redraw]:
+        """What must be drawn in the faces whose casters have changed."""
         table, pose = frame.table, self._pose
         drawn_for = table, frame.render_scene.shadow_version
         if (drawn_for, table.clock, inputs) == (self._drawn_for, self._clock, self._shader_inputs):
@@ -71,17 +70,15 @@ class _CubeMap:
         self._drawn_for, self._clock, self._still_clock = drawn_for, table.clock, table.still_clock
         self._shader_inputs = inputs
 
-        restless, still = [], _StillCasters(frame, self._position, pose.range)
+        redraws, still = [], _StillCasters(frame, self._position, pose.range)
         for face in pose.faces:
             if stale[face] or changed[face]:
-                view = self._view(frame, face)
-                draw_still = partial(self._draw_still, frame, shadows, view, still, face)
-                draw_moving = partial(shadows.draw, frame, view, movers.where(in_face[face]))
-                if stale[face]:
-                    shadows.atlas.redraw(frame.submitter, self._tiles[face], draw_still, draw_moving)
-                else:
-                    restless.append((self._tiles[face], draw_still, draw_moving))
-        return list(restless)
+                tile, view = self._tiles[face], self._view(frame, face)
+                is_kept = tile.can_be_restored and not stale[face]
+                still_layer = None if is_kept else Layer(partial(self._draw_still, frame, shadows, view, still, face))
+                moving_layer = Layer(partial(shadows.draw, frame, view, movers.where(in_face[face])))
+                redraws.append(Redraw(tile, still_layer, moving_layer, saves=not stale[face]))
+        return redraws
 
     def _touched(self, boxes: Floats) -> Bools:
         return layout.faces_touched(boxes, self._position, self._pose.range)
@@ -141,15 +138,15 @@ class LampShadows:
         self._assign({pose: lamps.sources[index] for index, pose in poses.items()}, int(casts.sum()))
 
         movers = self._movers.get(frame, cameras[0].eye)
-        inputs, restless = shader_inputs(frame, movers.batches, cameras[0]), []
+        inputs, redraws = shader_inputs(frame, movers.batches, cameras[0]), []
         codes, ranges = np.zeros(len(casts)), lamps.ranges.copy()
         for index, pose in poses.items():
             if cube_map := self._maps.get(pose):
-                restless += cube_map.catch_up(frame, self, movers, inputs)
+                redraws += cube_map.catch_up(frame, self, movers, inputs)
                 codes[index] = cube_map.block.code(cube_map.near_code)
             else:
                 ranges[index] *= _UNSHADOWED_RANGE
-        self.atlas.redraw_moving(frame.submitter, restless)
+        self.atlas.redraw(frame.submitter, redraws)
         frame.submitter.flush()
         return lamps._replace(shadow_codes=codes, ranges=ranges)
 

@@ -1,8 +1,11 @@
 """A depth texture of shadow tiles, which redraws only the casters that move."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 import moderngl
 
@@ -21,10 +24,30 @@ class Tile:
     is_saved: bool = False  # whether the atlas holds a copy of it with the still casters alone
     has_moving: bool = False  # whether moving casters have been drawn over the still ones
 
-    def part(self, part: Rect) -> Rect | None:
-        """In the atlas. None when it is empty."""
-        x, y, width, height = part
-        return (self.rect[0] + x, self.rect[1] + y, width, height) if width * height else None
+    @property
+    def can_be_restored(self) -> bool:
+        """Whether its still casters can be had alone without drawing them."""
+        return self.is_saved or not self.has_moving
+
+    def rect_of(self, part: Rect | None) -> Rect:
+        """In the atlas."""
+        return (self.rect[0] + part[0], self.rect[1] + part[1], *part[2:]) if part else self.rect
+
+
+class Layer(NamedTuple):
+    """A tile's still casters or its moving ones."""
+
+    draw: DrawCasters
+    part: Rect | None = None  # of the tile, if they have changed there alone
+
+
+class Redraw(NamedTuple):
+    """A layer that is None stays as it is, but drawing all of the still one wipes out the moving one."""
+
+    tile: Tile
+    still: Layer | None
+    moving: Layer | None
+    saves: bool = True  # False where the still casters have changed, since they may well change again
 
 
 class ShadowAtlas:
@@ -41,65 +64,26 @@ class ShadowAtlas:
     def bind(self) -> None:
         self._texture.use(self._unit)
 
-    def clear(self, submitter: Submitter, rect: Rect | None = None) -> None:
-        with submitter.in_driver():
-            self.target.framebuffer.use()
-            self.target.framebuffer.clear(depth=1.0, viewport=rect)
-
-    def redraw(
-        self,
-        submitter: Submitter,
-        tile: Tile,
-        still: DrawCasters,
-        moving: DrawCasters | None,
-        *,
-        is_clear: bool = False,
-    ) -> None:
-        """For a tile whose still casters have changed. They may well change again, so nothing is saved."""
-        if not is_clear:
-            self.clear(submitter, tile.rect)
-        framebuffer = self._aimed_at(tile)
-        still(framebuffer)
-        if moving:
-            moving(framebuffer)
-        tile.is_saved, tile.has_moving = False, moving is not None
-
-    def redraw_part(self, submitter: Submitter, tile: Tile, part: Rect, still: DrawCasters) -> None:
-        """For a tile whose still casters have changed in one part. Any moving ones must be drawn again after it."""
-        if not (rect := tile.part(part)):
-            return
-        self.clear(submitter, rect)
-        with self.target.limited_to(rect):
-            still(self._aimed_at(tile))
-        if tile.is_saved:
-            with submitter.in_driver():
-                self.target.copy_depth_to(self._saved, rect)
-
-    def redraw_moving_part(self, submitter: Submitter, tile: Tile, part: Rect, moving: DrawCasters) -> None:
-        """For a saved tile whose moving casters have changed in one part."""
-        if rect := tile.part(part):
-            with submitter.in_driver():
-                self._saved.copy_depth_to(self.target, rect)
-            with self.target.limited_to(rect):
-                moving(self._aimed_at(tile))
-
-    def redraw_moving(self, submitter: Submitter, tiles: list[tuple[Tile, DrawCasters, DrawCasters]]) -> None:
+    def redraw(self, submitter: Submitter, redraws: Sequence[Redraw]) -> None:
         """Copies wait for the draws before them, so all the tiles take each step together."""
-        if not tiles:
-            return
-        if self._saved.size != self.target.size:
-            small, self._saved = self._saved, self._new_target(self.target.size)
-            small.release()
-        unsaved = [(tile, still) for tile, still, _ in tiles if tile.has_moving and not tile.is_saved]
-        for tile, still in unsaved:
-            self.redraw(submitter, tile, still, None)
+        anew = [tile for tile, still, *_ in redraws if still and not still.part]
+        # Clearing a part is a draw, and several times slower than clearing all.
+        if is_clear := sum(math.prod(tile.rect[2:]) for tile in anew) == math.prod(self.target.size):
+            self._clear(submitter, None)
+        for tile in anew:
+            tile.is_saved = tile.has_moving = False
+        for tile, still, *_ in redraws:
+            if still:
+                if not is_clear:
+                    self._clear(submitter, tile.rect_of(still.part))
+                self._draw(tile, still)
         with submitter.in_driver():
-            for tile, _, _ in tiles:
-                source, copy = (self._saved, self.target) if tile.is_saved else (self.target, self._saved)
-                source.copy_depth_to(copy, tile.rect)
-                tile.is_saved = tile.has_moving = True
-        for tile, _, moving in tiles:
-            moving(self._aimed_at(tile))
+            for redraw in redraws:
+                self._save_or_restore(redraw)
+        for tile, _, moving, _ in redraws:
+            if moving:
+                self._draw(tile, moving)
+                tile.has_moving = True
 
     def warm_up(self) -> None:
         """In some drivers a partial clear and a copy are draws too."""
@@ -107,11 +91,30 @@ class ShadowAtlas:
         self.target.framebuffer.clear(depth=1.0, viewport=_ONE_PIXEL)
         self.target.copy_depth_to(self._saved, _ONE_PIXEL)
 
-    def _aimed_at(self, tile: Tile) -> moderngl.Framebuffer:
+    def _clear(self, submitter: Submitter, rect: Rect | None) -> None:
+        with submitter.in_driver():
+            self.target.framebuffer.use()
+            self.target.framebuffer.clear(depth=1.0, viewport=rect)
+
+    def _save_or_restore(self, redraw: Redraw) -> None:
+        tile, still, moving, saves = redraw
+        if tile.is_saved:
+            if still:
+                self.target.copy_depth_to(self._saved, tile.rect_of(still.part))
+            if moving:
+                self._saved.copy_depth_to(self.target, tile.rect_of(moving.part))
+        elif moving and saves:
+            if self._saved.size != self.target.size:
+                small, self._saved = self._saved, self._new_target(self.target.size)
+                small.release()
+            self.target.copy_depth_to(self._saved, tile.rect)
+            tile.is_saved = True
+
+    def _draw(self, tile: Tile, layer: Layer) -> None:
         framebuffer = self.target.framebuffer
         framebuffer.viewport = tile.rect
-        framebuffer.use()
-        return framebuffer
+        with self.target.limited_to(tile.rect_of(layer.part)) if layer.part else nullcontext():
+            layer.draw(framebuffer)
 
     def release(self) -> None:
         self.target.release()

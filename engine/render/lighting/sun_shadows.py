@@ -1,7 +1,6 @@
 """The sun's shadow map. A cascade is drawn again only when what it shows has changed."""
 
 from collections.abc import Sequence
-from functools import partial
 from typing import Any
 
 from engine.gpu.context import Device
@@ -9,7 +8,7 @@ from engine.gpu.owned import release_all
 from engine.render.frame_context import Frame
 from engine.render.lighting.cascade_map import Aim, CascadeMap
 from engine.render.lighting.cascades import NO_SHADOWS, CascadeLayout, fit_cascades, shadow_values, sun_rotation
-from engine.render.lighting.casters import MovingCasters, Patch
+from engine.render.lighting.casters import MovingCasters
 from engine.render.lighting.shadow_atlas import ShadowAtlas, Tile
 from engine.render.render_list import RenderList
 from engine.render.settings import Quality
@@ -24,7 +23,7 @@ class SunShadows:
         self._layout = count, side, _ = CascadeLayout.of(quality)
         self.atlas = ShadowAtlas(device, (count * side, side), "sw_shadow_map")
         self._maps = [CascadeMap(device, Tile((index * side, 0, side, side))) for index in range(count)]
-        self._movers, self._were_all_stale = MovingCasters(), True
+        self._movers = MovingCasters()
 
     @property
     def lists(self) -> list[RenderList]:
@@ -37,33 +36,11 @@ class SunShadows:
             return NO_SHADOWS
         rotation = sun_rotation(frame.values["sun_direction"])
         cascades = fit_cascades(self._layout, rotation, frame.table, camera)
-        # Each is drawn as soon as its casters are known, so that the driver works while the next one's are chosen.
-        # Clearing a part is a draw, and several times slower. So the last frame tells whether to clear the whole.
-        is_clear, all_stale, restless = False, True, []
-        for index, cascade_map in reversed(list(enumerate(self._maps))):
-            cascade, finer = cascades[index], cascades[index - 1] if index else None
-            sun_view = View(rotation, cascade.projection(), camera.eye, (texels, texels), camera.lod_scale)
-            aim = Aim(sun_view, cascade, finer, cameras)
-            changes, tile = cascade_map.catch_up(frame, aim, self._movers), cascade_map.tile
-            still, moving = partial(cascade_map.draw_still, frame, aim), partial(cascade_map.draw_moving, frame, aim)
-            is_stale = changes.still is True
-            if is_stale and self._were_all_stale and cascade_map is self._maps[-1]:
-                self.atlas.clear(frame.submitter)
-                is_clear = True
-            if is_stale or is_clear:
-                self.atlas.redraw(
-                    frame.submitter, tile, still, moving if cascade_map.has_moving else None, is_clear=is_clear
-                )
-            else:
-                if isinstance(patch := changes.still, Patch):
-                    self.atlas.redraw_part(frame.submitter, tile, patch.rect, partial(still, patch=patch))
-                if isinstance(patch := changes.moving, Patch) and tile.is_saved:
-                    self.atlas.redraw_moving_part(frame.submitter, tile, patch.rect, partial(moving, patch=patch))
-                elif changes.moving:
-                    restless.append((tile, still, moving))
-            all_stale &= is_stale
-        self.atlas.redraw_moving(frame.submitter, list(restless))
-        self._were_all_stale = all_stale
+        views = (View(rotation, each.projection(), camera.eye, (texels, texels), camera.lod_scale) for each in cascades)
+        aims = [Aim(*parts, cameras) for parts in zip(views, cascades, [None, *cascades], strict=False)]
+        # Python that runs between a software driver's draws finds the caches empty, so it all comes first.
+        redraws = [each.catch_up(frame, aim, self._movers) for each, aim in zip(self._maps, aims, strict=True)]
+        self.atlas.redraw(frame.submitter, [each for each in redraws if each])
         return shadow_values(rotation, cascades)
 
     def forget(self) -> None:

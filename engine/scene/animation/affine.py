@@ -36,4 +36,4 @@ def composed(translations: Floats, rotations: Floats, scales: Floats) -> Floats:
         entries[more] += across
         entries[less] -= across
     axes *= scales[:, None]
-    return np.concatenate([axes, translations[None]], dtype=np.float64)
+    return np.concatenate([axes, translations[None]])

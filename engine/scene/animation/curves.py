@@ -77,7 +77,6 @@ class Curves:
         keys, steps, shares = self._timelines.at(time)
         rows = (keys * self._strides).take(self._timeline_of, axis=1, mode="clip")
         rows += self._starts
-        start: Floats
         start, end = np.ascontiguousarray(self._values.take(rows, axis=0, mode="clip").swapaxes(1, 2))
         share = shares.astype(np.float32).take(self._timeline_of, mode="clip")
         share[self._stepped] = 0
@@ -87,15 +86,15 @@ class Curves:
             leaving, arriving = self._values[rows[0, cubic] + 1].T * step, self._values[rows[1, cubic] - 1].T * step
             smooth = _hermite(start[:, cubic], leaving, end[:, cubic], arriving, share[cubic])
         # In place, since fresh memory is what costs most here.
-        turns, rest = self._rotations, slice(self._rotations.stop, None)
-        kept, share[turns] = _slerp_weights(start[:, turns], end[:, turns], share[turns])
-        start[:, turns] *= kept
-        end[:, rest] -= start[:, rest]
+        turns = self._rotations
+        share[turns], signs = _along_chords(start[:, turns], end[:, turns], share[turns])
+        end[:, turns] *= signs
+        end -= start
         end *= share
         start += end
         if len(cubic):
             start[:, cubic] = smooth
-        return start
+        return np.asarray(start)
 
 
 def _side_by_side(channels: Sequence[Channel], width: int) -> tuple[Floats, Ints]:
@@ -110,12 +109,16 @@ def _side_by_side(channels: Sequence[Channel], width: int) -> tuple[Floats, Ints
     return block, np.array([column_of[channel] for channel in channels])
 
 
-def _slerp_weights(start: Floats, end: Floats, share: Floats) -> tuple[Floats, Floats]:
-    """Of two quaternions, for the short way round. Their sum by these is not of length 1."""
+def _along_chords(start: Floats, end: Floats, share: Floats) -> tuple[Floats, Floats]:
+    """The shares of the straight lines between quaternions that point where these shares of the arcs do.
+
+    The second result is the sign that `end` needs for the short way round.
+    """
     cosine = np.einsum("in,in->n", start, end)
     angle = np.maximum(np.arccos(np.minimum(np.abs(cosine), 1)), np.float32(1e-3))
     turned = angle * share
-    return np.sin(angle - turned), np.copysign(np.sin(turned), cosine)
+    behind, ahead = np.sin(turned), np.sin(angle - turned)
+    return behind / (behind + ahead), np.copysign(1, cosine)
 
 
 def _hermite(start: Floats, leaving: Floats, end: Floats, arriving: Floats, share: Floats) -> Floats:

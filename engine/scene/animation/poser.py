@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.core.arrays import Floats, Ints
+from engine.core.arrays import Floats, Ints, as_slice
 from engine.formats.models.model import Skin
 from engine.scene.animation import affine
 from engine.scene.animation.deform import joint_boxes, morph_reach
 from engine.scene.animation.motion import Motion
-from engine.scene.animation.rig import NodeSampler, Rig, WeightSampler
+from engine.scene.animation.rig import Chosen, NodeSampler, Rig, WeightSampler
 from engine.scene.instances import InstanceGroup
 
 
@@ -43,29 +43,22 @@ class Poser:
         edges = np.cumsum([0, *counts]).tolist()
         self.rows = {group: slice(*edges[index : index + 2]) for index, group in enumerate(groups)}
         self.group_of = np.repeat(np.arange(len(groups)), np.array(counts, np.intp))
-        self._placements = _affines(motion.placements for motion in motions)
 
         skins: dict[tuple[Rig, Skin], Motion] = {(m.rig, m.skin): m for m in motions if m.skin}
         first_joints = dict(zip(skins, np.cumsum([0, *(len(s.joints) for _, s in skins)]).tolist(), strict=False))
-        joints = [(rig, joint) for rig, skin in skins for joint in skin.joints]
-        self._inverse_binds = _affines(skin.inverse_binds for _, skin in skins)
-        self._to_objects = _affines(
-            np.linalg.inv(motion.skin_space)[None].repeat(len(skin.joints), axis=0)
-            for (_, skin), motion in skins.items()
-        )
+        self._inverse_binds = _affines(skin.inverse_binds for _, skin in skins).astype(np.float32)
+        # In its object's space a joint is near the origin, so float32 will do.
+        in_objects = [Chosen(rig, skin.joints, np.linalg.inv(m.skin_space)) for (rig, skin), m in skins.items()]
+        self._joints = NodeSampler(in_objects, np.float32)
 
-        # A skinned object stays where it is, so it takes a joint's matrix, and then a constant in place of that.
-        nodes = [(m.rig, m.skin.joints[0] if m.skin else node) for m in motions for node in m.nodes]
-        self._nodes = NodeSampler(joints + nodes)
-        firsts = np.cumsum([0, *(len(motion.nodes) for motion in motions)]).tolist()
-        self._node_of = _joined(
-            [first + np.arange(len(m.placements)) % len(m.nodes) for m, first in zip(motions, firsts, strict=False)]
-        )
-        special = [(m, f) for m, f in zip(motions, firsts, strict=False) if m.skin or m.offsets is not None]
-        self._skinned = _joined([first + np.arange(len(m.nodes)) for m, first in special if m.skin])
-        self._skin_spaces = _affines(m.skin_space[None] for m, _ in special if m.skin for _ in m.nodes)
-        self._offset = _joined([first + np.arange(len(m.nodes)) for m, first in special if m.offsets is not None])
-        self._offsets = _affines(m.offsets for m, _ in special if m.offsets is not None)
+        # A skinned object stays where it is.
+        carried = [motion for motion in motions if not motion.skin]
+        self._nodes = NodeSampler([Chosen(motion.rig, motion.nodes) for motion in carried]) if carried else None
+        self._carried = np.flatnonzero(np.repeat([not motion.skin for motion in motions], counts))
+        self._node_of, self._placements = _node_of_rows(carried), _affines(map(_placement, motions))
+        has_offsets = np.repeat([m.offsets is not None for m in carried], [len(m.nodes) for m in carried])
+        self._offset = np.flatnonzero(has_offsets)
+        self._offsets = _affines(motion.offsets for motion in carried if motion.offsets is not None)
 
         morphing = list(dict.fromkeys((m.rig, node) for m in motions if m.deforms for node in m.nodes))
         self._weights = WeightSampler(morphing)
@@ -80,25 +73,26 @@ class Poser:
             return numbers.setdefault(Deformation(first_joint, *weights_of[motion.rig, node]), len(numbers))
 
         own = np.array([numbered(motion, node) for motion in motions for node in motion.nodes], np.intp)
-        self.deformation_of = own[self._node_of]
+        self.deformation_of = own[_node_of_rows(motions)]
         self.deformations = np.array(list(numbers), np.int64)
         self._bounds = _PosedBounds(groups, first_joints)
 
     def follow(self, group: InstanceGroup) -> None:
         """Catch up with a group whose transforms were assigned."""
         assert group.motion
-        self._placements[..., self.rows[group]] = affine.from_matrices(group.motion.placements)
+        self._placements[..., self.rows[group]] = affine.from_matrices(_placement(group.motion))
 
     def at(self, time: float) -> Pose:
-        matrices, joint_count = self._nodes.at(time), self._inverse_binds.shape[2]
-        joints, nodes = matrices[..., :joint_count], matrices[..., joint_count:]
-        if joint_count:
-            joints = affine.product(affine.product(self._inverse_binds, joints), self._to_objects)
-            nodes[..., self._skinned] = self._skin_spaces
-        if len(self._offset):
-            nodes[..., self._offset] = affine.product(self._offsets, nodes.take(self._offset, axis=2))
-        transforms = affine.product(nodes.take(self._node_of, axis=2, mode="clip"), self._placements)
-        palette = joints.astype(np.float32)
+        transforms, palette = self._placements.copy(), self._inverse_binds
+        if palette.size:
+            palette = affine.product(palette, self._joints.at(time))
+        if self._nodes:
+            nodes, rows = self._nodes.at(time), as_slice(self._carried)
+            if len(self._offset):
+                nodes[..., self._offset] = affine.product(self._offsets, nodes.take(self._offset, axis=2))
+            transforms[..., rows] = affine.product(
+                nodes.take(self._node_of, axis=2, mode="clip"), transforms[..., rows]
+            )
         return Pose(transforms, self._bounds.under(palette), palette, self._weights.at(time))
 
 
@@ -151,6 +145,19 @@ def _boxes_of(group: InstanceGroup, least: Floats, most: Floats, by_joint: bool)
         joints.append(own_joints)
         boxes.append(own_boxes)
     return _joined(joints), np.concatenate(boxes)
+
+
+def _placement(motion: Motion) -> Floats:
+    """What each row's node is multiplied by. A skinned row has no node, and this is its whole matrix."""
+    return motion.transforms(None) if motion.skin else motion.placements
+
+
+def _node_of_rows(motions: Sequence[Motion]) -> Ints:
+    """For the motions' rows end to end, an index into their nodes end to end."""
+    firsts = np.cumsum([0, *(len(motion.nodes) for motion in motions)]).tolist()
+    return _joined(
+        [first + np.arange(len(m.placements)) % len(m.nodes) for m, first in zip(motions, firsts, strict=False)]
+    )
 
 
 def _affines(stacks: Iterable[Floats]) -> Floats:

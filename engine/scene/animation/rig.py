@@ -1,19 +1,21 @@
 """A model's node hierarchy under the clips that play, and its pose at any time."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from engine.core.arrays import Floats, Ints, frozen
+from engine.core.arrays import Floats, Ints, as_slice, frozen
 from engine.formats.models.model import Clip, Node, world_transforms
 from engine.scene.animation import affine
 from engine.scene.animation.curves import Curves, Track
 
 _TRANSFORM_PATHS = "rotation", "translation", "scale"
 _DEEPEST_BY_GENERATION = 32
+_IDENTITY = np.eye(4)
 
 
 class Rig:
@@ -31,10 +33,8 @@ class Rig:
                 self.tracks.setdefault((channel.node, channel.path), Track(channel, duration))
         self.driven = {node for node, path in self.tracks if path != "weights"}
         self._moving: list[bool] = []
-        self.depths: list[int] = []  # how many matrices above its own a pose multiplies each node's by
         for index, node in enumerate(nodes):
             self._moving.append(index in self.driven or (node.parent is not None and self._moving[node.parent]))
-            self.depths.append(self.depths[node.parent] + 1 if node.parent is not None and self._moving[-1] else 0)
         self._samplers: dict[tuple[int, ...] | None, NodeSampler] = {}
 
     def moves(self, node: int) -> bool:
@@ -46,8 +46,7 @@ class Rig:
 
     @cached_property
     def saved_matrices(self) -> Floats:
-        identity = np.eye(4)
-        matrices = [identity if matrix is None else matrix for matrix in world_transforms(self.nodes)]
+        matrices = [_IDENTITY if matrix is None else matrix for matrix in world_transforms(self.nodes)]
         return frozen(np.array(matrices, np.float64).reshape(-1, 4, 4))
 
     def matrices(self, time: float | None, nodes: Sequence[int] | None = None) -> Floats:
@@ -56,9 +55,7 @@ class Rig:
             return self.saved_matrices if nodes is None else self.saved_matrices[list(nodes)]
         key = None if nodes is None else tuple(nodes)
         if key not in self._samplers:
-            self._samplers[key] = NodeSampler(
-                [(self, node) for node in (range(len(self.nodes)) if key is None else key)]
-            )
+            self._samplers[key] = NodeSampler([Chosen(self, range(len(self.nodes)) if key is None else key)])
         return affine.to_matrices(self._samplers[key].at(time))
 
     def weights(self, time: float | None, node: int) -> Floats:
@@ -66,46 +63,54 @@ class Rig:
         return np.array(self.nodes[node].weights) if time is None else WeightSampler([(self, node)]).at(time)
 
 
+class Chosen(NamedTuple):
+    """Some nodes of a rig, to be sampled in model space, or in that times `space`."""
+
+    rig: Rig
+    nodes: Sequence[int]
+    space: Floats | None = None
+
+
+class _Link(NamedTuple):
+    """One matrix of a chain from a node to its root."""
+
+    depth: int
+    parent: Hashable  # its key, or None
+    local: Floats
+    driver: tuple[Rig, int] | None = None  # the node whose tracks replace `local`
+
+
 class NodeSampler:
-    """The model-space matrices of chosen nodes of any number of rigs, all sampled at once.
+    """The matrices of chosen nodes of any number of rigs, all sampled at once.
 
     It works on those nodes and their moving ancestors alone. A node that never moves is a root with its saved matrix.
     """
 
-    def __init__(self, wanted: Sequence[tuple[Rig, int]]) -> None:
-        depths: dict[tuple[Rig, int], int] = {}
-        for rig, first in wanted:
-            node: int | None = first
-            while node is not None and (rig, node) not in depths:
-                depths[rig, node] = rig.depths[node]
-                node = rig.nodes[node].parent if rig.moves(node) else None
-        index_of = {key: index for index, key in enumerate(sorted(depths, key=depths.__getitem__))}
+    def __init__(self, chosen: Sequence[Chosen], precision: type[np.floating[Any]] = np.float64) -> None:
+        links: dict[Hashable, _Link] = {}
+        wanted = [key for each in chosen for key in _linked(each, links)]
+        links = dict(sorted(links.items(), key=lambda item: item[1].depth))
+        index_of = {None: -1} | {key: index for index, key in enumerate(links)}
         self._wanted = np.array([index_of[key] for key in wanted], np.intp)
-        local, parents = np.tile(np.eye(4), (len(index_of), 1, 1)), np.full(len(index_of), -1)
-        for (rig, number), index in index_of.items():
-            record = rig.nodes[number]
-            if not rig.moves(number):
-                local[index] = rig.saved_matrices[number]
-                continue
-            if record.transform is not None:
-                local[index] = record.transform
-            if record.parent is not None:
-                parents[index] = index_of[rig, record.parent]
-        self._local = affine.from_matrices(local)
-        self._steps = _steps(parents, np.sort(np.fromiter(depths.values(), np.intp)))
+        local = np.array([link.local for link in links.values()]).reshape(-1, 4, 4)
+        self._local = affine.from_matrices(local).astype(precision)
+        places = [(index_of[link.parent], link.depth) for link in links.values()]
+        self._steps = _steps(*np.array(places, np.intp).reshape(-1, 2).T)
 
-        driven = [(rig, node) for rig, node in index_of if node in rig.driven]
-        self._driven = np.array([index_of[key] for key in driven], np.intp)
+        drivers = {index: link.driver for index, link in enumerate(links.values()) if link.driver}
+        self._driven, driven = np.array(list(drivers), np.intp), drivers.values()
         properties = [(rig, node, path) for path in _TRANSFORM_PATHS for rig, node in driven]
         saved = [(*getattr(rig.nodes[node], path), 0)[:4] for rig, node, path in properties]
-        self._saved = np.array(saved, np.float64).reshape(-1, 4).T.copy()
+        self._saved = np.array(saved, precision).reshape(-1, 4).T.copy()
         tracks = {n: track for n, (rig, node, path) in enumerate(properties) if (track := rig.tracks.get((node, path)))}
         self._keyed = np.array(list(tracks), np.intp)
         self._curves = Curves(list(tracks.values()), 4, rotations=sum(n < len(driven) for n in tracks))
 
     def at(self, time: float) -> Floats:
         """As `affine` holds them."""
-        properties = _replaced(self._saved, self._keyed, self._curves.at(time))
+        properties = self._curves.at(time)
+        if len(self._keyed) < self._saved.shape[1]:
+            properties = _replaced(self._saved, self._keyed, properties)
         rotations, translations, scales = properties.reshape(4, 3, -1).swapaxes(0, 1)
         matrices = _replaced(self._local, self._driven, affine.composed(translations[:3], rotations, scales[:3]))
         for rows, above in self._steps:
@@ -136,12 +141,38 @@ class WeightSampler:
         return weights
 
 
+def _linked(chosen: Chosen, links: dict[Hashable, _Link]) -> list[Hashable]:
+    """Add the chains of some nodes to `links`, and return the nodes' keys."""
+    rig, nodes, space = chosen
+    owner = rig if space is None else object()
+    for first in nodes:
+        chain, number = list[int](), first
+        while (owner, number) not in links:
+            chain.append(number)
+            if not rig.moves(number) or (parent := rig.nodes[number].parent) is None:
+                break
+            number = parent
+        for number in reversed(chain):
+            node = rig.nodes[number]
+            if not rig.moves(number):
+                saved = rig.saved_matrices[number]
+                links[owner, number] = _Link(0, None, saved if space is None else saved @ space)
+                continue
+            if node.parent is None and space is not None:
+                links[owner, None] = _Link(0, None, space)
+            above = links.get(key := (owner, node.parent))
+            local = _IDENTITY if node.transform is None else node.transform
+            driver = (rig, number) if number in rig.driven else None
+            links[owner, number] = (
+                _Link(above.depth + 1, key, local, driver) if above else _Link(0, None, local, driver)
+            )
+    return [(owner, number) for number in nodes]
+
+
 def _replaced(saved: Floats, columns: Ints, values: Floats) -> Floats:
     """A copy of `saved` with other values at some rising indices of its last axis."""
-    if len(columns) == saved.shape[-1]:
-        return values
     result = saved.copy()
-    result[..., columns] = values
+    result[..., as_slice(columns)] = values
     return result
 
 
