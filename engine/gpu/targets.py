@@ -58,10 +58,17 @@ class Target:
 
     def copy_depth_to(self, other: "Target", rect: Rect) -> None:
         """It leaves `other` bound."""
+        self._copy_to(other, rect, GL.DEPTH_BUFFER_BIT)
+
+    def copy_color_to(self, other: "Target", rect: Rect) -> None:
+        """It leaves `other` bound."""
+        self._copy_to(other, rect, GL.COLOR_BUFFER_BIT)
+
+    def _copy_to(self, other: "Target", rect: Rect, buffer: int) -> None:
         x, y, width, height = rect
         other.framebuffer.use()
         self._gl.BindFramebuffer(GL.READ_FRAMEBUFFER, self.framebuffer.glo)
-        self._gl.BlitFramebuffer(*(x, y, x + width, y + height) * 2, GL.DEPTH_BUFFER_BIT, GL.NEAREST)
+        self._gl.BlitFramebuffer(*(x, y, x + width, y + height) * 2, buffer, GL.NEAREST)
         self._gl.BindFramebuffer(GL.READ_FRAMEBUFFER, other.framebuffer.glo)
 
     def release(self) -> None:

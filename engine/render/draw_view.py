@@ -41,8 +41,9 @@ class ViewRenderer:
     def clear(self, frame: Frame, state: ViewState) -> None:
         red, green, blue = (0, 0, 0) if frame.settings.debug == "overdraw" else frame.scene.background or (0, 0, 0)
         framebuffer = state.targets.scene.framebuffer
-        framebuffer.use()  # `clear` rebinds what was bound, which its owner may have released
-        framebuffer.clear(red, green, blue, 1.0)
+        with frame.submitter.in_driver():
+            framebuffer.use()  # `clear` rebinds what was bound, which its owner may have released
+            framebuffer.clear(red, green, blue, 1.0)
         frame.submitter.flush()
 
     def draw_view(

@@ -140,7 +140,9 @@ class FrameRenderer:
         if Option.FULL_LIGHT not in frame.options or scene.samples or frame.settings.debug:
             return scene
         smoothed = state.targets.pool.get("smoothed", scene.size, RGBA8, depth=scene)
-        with smoothed.limited_to(part or (0, 0, *scene.size)):
+        with self.submitter.in_driver():
+            scene.copy_color_to(smoothed, part := part or (0, 0, *scene.size))
+        with smoothed.limited_to(part):
             self.effects.draw(ANTI_ALIAS, {"colors": scene.color}, smoothed.framebuffer, state.uniforms)
         return smoothed
 

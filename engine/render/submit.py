@@ -229,8 +229,10 @@ class Submitter:
         if program is not self._program:
             self._program = program
             calls += [*program.engine_writes(self._uniforms), (gl.UseProgram, (program.linked.glo,))]
-        calls += program.engine_writes(material.clock.uniforms)
-        calls += program.writes(pipeline.values)
+        if material.clock.uniforms:
+            calls += program.engine_writes(material.clock.uniforms)
+        if pipeline.values:
+            calls += program.writes(pipeline.values)
         for unit, target, name in pipeline.textures:
             if self._textures.get(unit) != name:
                 self._textures[unit] = name

@@ -23,10 +23,9 @@ from engine.render.resources import Resources
 from engine.render.submit import signature_of
 from engine.render.view import View
 from engine.render.view_state import ViewState
-from engine.render.visibility.cull import Items
+from engine.render.visibility.cull import NO_ITEMS
 
 _ONE_PIXEL = (0, 0, 1, 1)
-_NO_ITEMS = Items(np.zeros(0, np.int32), np.zeros(0, np.int32))
 _VIEW = View(np.eye(4), np.eye(4), np.array([0.0, 0, 1]), (1, 1))
 
 
@@ -46,7 +45,7 @@ def warm_up(
         and (may_cull or mesh_pass is not OCCLUDER_DEPTH)
     }
     state.uniforms.write(_VIEW, frame.values)
-    frames.list_lamps(frame, _VIEW, _NO_ITEMS, Lamps.of((), frame.origin), state)
+    frames.list_lamps(frame, _VIEW, NO_ITEMS, Lamps.of((), frame.origin), state)
     if batches.sees_behind.any():
         frames.views.copy_behind(frame, state)
     for done, (material, mesh_pass, layer) in enumerate(cold.values(), 1):
@@ -84,8 +83,8 @@ def _warm_effects(frame: Frame, frames: FrameRenderer, state: ViewState, may_cul
     with state.targets.scene.limited_to(_ONE_PIXEL):
         frames.views.draw_sky(frame, state)
         if bloom.bloom_strength(frame) and frame.table.batches.glows.any():
-            bloom.add_bloom(frame, _VIEW, _NO_ITEMS, state.glow, state.targets, frames.effects)
-    frames.shade_contacts(frame, _VIEW, _NO_ITEMS, state)
+            bloom.add_bloom(frame, _VIEW, NO_ITEMS, state.glow, state.targets, frames.effects)
+    frames.shade_contacts(frame, _VIEW, NO_ITEMS, state)
     frames.bind(frame, state)
     frames.exposed(frame, _VIEW, state)
     if state.mirrors:

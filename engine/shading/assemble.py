@@ -55,12 +55,14 @@ def assemble(variant: Variant) -> ProgramSource:
         return ProgramSource(refused, refused, faults=error.diagnostics)
 
 
-def assemble_effect(pieces: Sequence[str | Path], defines: Sequence[str]) -> ProgramSource:
-    """A full-screen pass whose fragment stage is these pieces."""
+def assemble_effect(
+    vertex_pieces: Sequence[str | Path], fragment_pieces: Sequence[str | Path], defines: Sequence[str]
+) -> ProgramSource:
+    """A pass over the picture, whose stages are these pieces."""
     header = _generated("#version 330 core", *(f"#define {name}" for name in defines))
     vertex, fragment = (
         _text([*header, *(line for piece in stage for line in piece_lines(piece))])
-        for stage in (("frame.glsl", POST_SHADERS / "cover.vert"), pieces)
+        for stage in (vertex_pieces, fragment_pieces)
     )
     return ProgramSource(vertex, fragment)
 

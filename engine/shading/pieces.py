@@ -69,7 +69,8 @@ def piece_lines(name: str | Path) -> tuple[Line, ...]:
     return tuple((text, Origin(path, number)) for number, text in enumerate(lines, 1))
 
 
-def piece_constant(piece: str | Path, name: str) -> list[float]:
+@cache
+def piece_constant(piece: str | Path, name: str) -> tuple[float, ...]:
     """The numbers of a `const`, so that Python and GLSL share one definition."""
     (value,) = re.findall(rf"const \w+ {name} = (?:\w+\()?([^);]+)", read_text(PIECES / piece))
-    return [float(number) for number in value.split(",")]
+    return tuple(map(float, value.split(",")))

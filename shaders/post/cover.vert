@@ -1,10 +1,8 @@
 // One triangle over the whole target, on the far plane.
 out vec2 screen_position;
 out vec3 sight;  // from the eye, in the world
-flat out vec2 pixel_size;  // of the view's own picture
 
 void main() {
-    pixel_size = sw_frame.pixel_size;
     screen_position = vec2(gl_VertexID & 1, gl_VertexID >> 1) * 4.0 - 1.0;
     vec2 zoom = vec2(sw_frame.projection[0][0], sw_frame.projection[1][1]);
     sight = mat3(sw_frame.inverse_view) * vec3(screen_position / zoom, -1.0);

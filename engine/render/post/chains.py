@@ -24,4 +24,4 @@ BLOOM = (
     PostEffect("bloom_encode.frag", (_TENT, "color.glsl"), reduction=GLOW_REDUCTION),
 )
 ADD_GLOW = PostEffect("copy.frag", state=_COLOR_ONLY._replace(blend="screen"))
-ANTI_ALIAS = PostEffect("anti_alias.frag", state=_COLOR_ONLY)
+ANTI_ALIAS = PostEffect("anti_alias.frag", (POST_SHADERS / "edges.glsl",), state=_COLOR_ONLY, tiles="edge_tiles.vert")

@@ -1,5 +1,6 @@
 """Full-screen passes: a shader, textures in and a texture out."""
 
+import math
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -19,9 +20,11 @@ from engine.gpu.targets import RGBA8, ColorFormat, Size, Target, TargetPool
 from engine.render.submit import Submitter
 from engine.render.view_uniforms import ViewUniforms
 from engine.shading.assemble import ProgramSource, assemble_effect
+from engine.shading.pieces import piece_constant
 
 Inputs = Mapping[str, moderngl.Texture | float | None]  # by the name of the uniform
 MULTISAMPLE = POST_SHADERS / "multisample.glsl"
+_COVER = "frame.glsl", POST_SHADERS / "cover.vert"
 _OVERWRITE = DrawState(depth_func=GL.ALWAYS)
 
 
@@ -33,9 +36,18 @@ class PostEffect:
     reduction: int = 1  # its output is this many times smaller than the picture
     state: DrawState = _OVERWRITE
     defines: tuple[str, ...] = ()
+    tiles: str | None = None  # a vertex stage that covers chosen tiles with points, in place of the whole picture
 
     def source(self, samples: int) -> ProgramSource:
-        return assemble_effect((*self.pieces, POST_SHADERS / self.shader), (f"SAMPLES {samples}", *self.defines))
+        vertex = (*self.pieces, POST_SHADERS / self.tiles) if self.tiles else _COVER
+        return assemble_effect(vertex, (*self.pieces, POST_SHADERS / self.shader), (f"SAMPLES {samples}", *self.defines))
+
+    def primitives(self, picture: Size) -> tuple[int, int]:
+        """Their kind, and how many vertices they have."""
+        if not self.tiles:
+            return moderngl.TRIANGLES, 3
+        side = piece_constant(POST_SHADERS / self.tiles, "tile_side")[0]
+        return moderngl.POINTS, math.ceil(picture[0] / side) * math.ceil(picture[1] / side)
 
     def output_size(self, picture: Size) -> Size:
         return -(-picture[0] // self.reduction), -(-picture[1] // self.reduction)
@@ -86,7 +98,7 @@ class EffectRunner:
         self._submitter.note_use((key, _format_of(framebuffer)))
         self._submitter.set_state(effect.state)
         with self._submitter.in_driver():
-            array.render(moderngl.TRIANGLES, vertices=3)
+            array.render(*effect.primitives(framebuffer.size))
 
     def read(self, target: Target) -> Floats:
         """The rows of a single-channel float target, bottom first. It waits for the GPU."""
