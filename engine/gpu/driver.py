@@ -19,6 +19,7 @@ class DriverProfile:
     anisotropy: int = 8  # Mesa's software anisotropy triples the frame, and blurs a texture seen texel for texel
     cull_shadowed_lamps: bool = False  # reading a small picture back costs a GPU more than the lamps that it saves
     exact_centroid: bool = True  # llvmpipe gets the perspective of a centroid varying slightly wrong
+    share_probes: bool = False  # among the pixels of a quad, where a fetch is dear and derivatives are exact
     depth_only_targets: bool = True  # strict 3.3 calls a framebuffer with no colour incomplete
     compressed_formats: frozenset[str] = frozenset()  # kept compressed; software would decode them at every fetch
 
@@ -50,5 +51,6 @@ def profile_for(renderer_name: str, version_code: int, extensions: set[str]) -> 
         indirect_draws=version_code >= 430,
         depth_only_targets=depth_only,
         exact_centroid="llvmpipe" not in renderer_name,
+        share_probes=profile.is_software and "llvmpipe" in renderer_name,
         compressed_formats=formats,
     )

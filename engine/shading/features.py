@@ -59,6 +59,7 @@ class Option(Flag):
     LOD_FADE = auto()
     HIGH_QUALITY = auto()
     CORRECTED_CENTROID = auto()  # see `DriverProfile.exact_centroid`
+    SHARED_PROBES = auto()  # see `DriverProfile.share_probes`
     LAYER_TEST = auto()  # keeps one layer of exact transparency
     SHADOW_PASS = auto()
     DEPTH_PASS = auto()

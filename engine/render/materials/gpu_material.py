@@ -23,6 +23,9 @@ from engine.shading.assemble import ProgramSource
 from engine.shading.features import Option
 from engine.shading.variant import Variant
 
+# A pixel that looks up reflections needs all of its probes, and a bumpy one seldom agrees with its neighbours.
+_UNSHARED_PROBES = Option.HIGH_QUALITY | Option.POLISHED | Option.NORMAL_MAP
+
 
 @dataclass(frozen=True, eq=False)
 class Pipeline:
@@ -85,6 +88,9 @@ class GpuMaterial:
         is_multisampled = self._high_quality and mesh_pass.target == "scene" and not mesh_pass.internal
         if is_multisampled and not resources.device.profile.exact_centroid:
             variant = replace(variant, options=variant.options | Option.CORRECTED_CENTROID)
+        can_share = Option.FULL_LIGHT in variant.options and not variant.options & _UNSHARED_PROBES
+        if resources.device.profile.share_probes and can_share:
+            variant = replace(variant, options=variant.options | Option.SHARED_PROBES)
         variant = within_sampler_limit(variant, resources.device.limits["GL_MAX_TEXTURE_IMAGE_UNITS"])
         program, source = (resources.internal_shaders if mesh_pass.internal else resources.shaders).build(variant)
         users_names = {glsl: name for name, glsl in source.glsl_names.items()}
