@@ -26,10 +26,8 @@ def refuse_inputs(outputs: Iterable[Path], loader: LevelLoader | None, others: I
     existing = [output for output in outputs if output.exists()]
     inputs = set(others)
     if loader and existing:
-        inputs |= {
-            loader.path,
-            *loader.watched_named({n for path in existing for n in (path.name, path.resolve().name)}),
-        }
+        names = tuple(name for path in existing for name in (path.name, path.resolve().name))
+        inputs |= {loader.path, *(Path(each) for each in loader.watched_as_text if each.endswith(names))}
     real_inputs = {file.resolve() for file in inputs}
     for output in existing:
         if output.resolve() in real_inputs:

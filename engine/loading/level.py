@@ -1,5 +1,6 @@
 """From a model file or a level file to a scene, once or again and again."""
 
+import os
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -66,11 +67,12 @@ class LevelLoader:
 
         A name is also found in another letter case, so compare these with `casefold`.
         """
-        return self._cache.watched
+        return frozenset(Path(os.path.abspath(name)) for name in self._cache.watched)  # noqa: PTH100
 
-    def watched_named(self, names: set[str]) -> set[Path]:
-        """Those of `watched` with one of these file names, without the cost of listing all."""
-        return self._cache.watched_named(names)
+    @property
+    def watched_as_text(self) -> frozenset[str]:
+        """The same files, not all as absolute paths. There can be thousands, and a Path costs ten times as much."""
+        return self._cache.watched
 
     def load(
         self,

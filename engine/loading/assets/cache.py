@@ -1,7 +1,6 @@
 """What one load keeps for the next: files by their stat signature, and what was made from them."""
 
 import contextlib
-import os
 import time
 import zlib
 from collections.abc import Callable, Hashable, Iterable, Iterator
@@ -64,7 +63,6 @@ class AssetCache:
         self._used: dict[Hashable, Any] = {}
         # Text, since a load can try thousands of names and a Path costs ten times as much.
         self._names: set[str] = set()
-        self._watched: tuple[set[str], frozenset[Path]] = (set(), frozenset())
         self._errors: Report | None = None
 
     @property
@@ -86,14 +84,8 @@ class AssetCache:
             self._kept, self._used = self._used, {}
 
     @property
-    def watched(self) -> frozenset[Path]:
-        if self._watched[0] != self._names:
-            self._watched = (set(self._names), frozenset(Path(os.path.abspath(name)) for name in self._names))  # noqa: PTH100
-        return self._watched[1]
-
-    def watched_named(self, names: set[str]) -> set[Path]:
-        endings = tuple(names)
-        return {Path(name).absolute() for name in self._names if name.endswith(endings)}
+    def watched(self) -> frozenset[str]:
+        return frozenset(self._names)
 
     def watch(self, names: Iterable[str | Path]) -> None:
         self._names.update(map(str, names))

@@ -1,7 +1,6 @@
 """A level that follows its files and its unsaved edits, and keeps the last good state of whatever is broken."""
 
 import contextlib
-import os
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -175,7 +174,7 @@ class LiveLevel:
         self.errors = tuple(errors)
         self.touch()
         own = (self.path, path, *(document.path for document in self.workspace.followed))
-        self._watcher.follow(self._loader.watched | {Path(os.path.abspath(each)) for each in own if each}, started)  # noqa: PTH100
+        self._watcher.follow(self._loader.watched | {str(each) for each in own if each}, started)
         for diagnostic in (*self.warnings, *self.errors):
             if diagnostic not in known:
                 print(diagnostic, file=sys.stderr, flush=True)

@@ -36,8 +36,8 @@ class BackgroundLoader:
         self._last_good: tuple[str | None, Elements] | None = None
 
     @property
-    def watched(self) -> frozenset[Path]:
-        return self._loader.watched
+    def watched(self) -> frozenset[str]:
+        return self._loader.watched_as_text
 
     def load(self, drafts: Drafts, elements: Elements, options: LevelOptions) -> Loaded:
         """A level file that cannot be loaded is replaced by the last one that could, so the other files still count."""

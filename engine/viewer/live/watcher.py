@@ -8,6 +8,7 @@ import threading
 import time
 import zlib
 from collections.abc import Callable, Collection, Iterator
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -43,10 +44,11 @@ _Snapshot = dict[str, _Stamp]
 class _Files:
     """The files to watch, by folder. A name matches in any letter case."""
 
-    def __init__(self, paths: Collection[Path]) -> None:
-        self._names: dict[Path, set[str]] = {}
-        for path in paths:
-            self._names.setdefault(path.parent, set()).add(folded(path.name))
+    def __init__(self, paths: Collection[str | Path]) -> None:
+        self._names: dict[str, set[str]] = {}
+        absolute = cache(os.path.abspath)
+        for folder, name in map(os.path.split, paths):  # as text, since there can be thousands
+            self._names.setdefault(absolute(folder), set()).add(folded(name))
 
     def snapshot(self) -> _Snapshot:
         found = {}
@@ -81,20 +83,20 @@ class Watcher:
         self._wake = wake
         self._changed, self._writing, self._stop = threading.Event(), threading.Event(), threading.Event()
         self._thread: threading.Thread | None = None
-        self._paths: Collection[Path] = ()
+        self._paths: Collection[str | Path] = ()
 
     @property
     def sees_writing(self) -> bool:
         """A file has changed and may not be complete yet, so nothing should be loaded."""
         return self._writing.is_set()
 
-    def follow(self, paths: Collection[Path], read_at_ns: int) -> None:
-        """Watch these absolute paths. A change after `read_at_ns` counts, even if it came before this call."""
+    def follow(self, paths: Collection[str | Path], read_at_ns: int) -> None:
+        """Watch these paths. A change after `read_at_ns` counts, even if it came before this call."""
         if paths == self._paths:
             return
         self.close()
         self._paths, self._stop = paths, threading.Event()
-        self._thread = threading.Thread(target=self._run, args=(_Files(paths), read_at_ns), name="watcher", daemon=True)
+        self._thread = threading.Thread(target=self._run, args=(paths, read_at_ns), name="watcher", daemon=True)
         self._thread.start()
 
     def take_change(self) -> bool:
@@ -108,8 +110,8 @@ class Watcher:
         if self._thread:
             self._thread.join()
 
-    def _run(self, files: _Files, read_at_ns: int) -> None:
-        recent = range(read_at_ns - _CLOCK_SLACK_NS, time.time_ns() + _CLOCK_SLACK_NS)
+    def _run(self, paths: Collection[str | Path], read_at_ns: int) -> None:
+        recent, files = range(read_at_ns - _CLOCK_SLACK_NS, time.time_ns() + _CLOCK_SLACK_NS), _Files(paths)
         known = {path: stamp for path, stamp in files.snapshot().items() if stamp.changed_ns not in recent}
         known = self._check(files, known)
         while not self._stop.is_set():

@@ -2,10 +2,13 @@
 
 import threading
 from collections.abc import Hashable, Mapping, Sequence
+from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from engine.baking.cache import Arrays, cached, code_digest, digest
 from engine.core.arrays import Bools, Floats, Ints
 from engine.render.geometry.coplanar.overlaps import Overlaps, TriangleGrid, patches
 from engine.scene.mesh import Mesh
@@ -14,6 +17,8 @@ from engine.scene.transforms import transform_points
 MOST_TRIANGLES = 40_000  # that are looked at, as placed. Walls and decals have few, so the lightest meshes come first.
 _MOST_LAYERS = 3
 _RESULTS_KEPT = 4
+_FEWEST_KEPT_ON_DISK = 10_000  # triangles
+_BACKED_BY = "backed_by"
 
 
 class Layer(NamedTuple):
@@ -59,13 +64,24 @@ class LayerCache:
 
 
 def layering(placed: Sequence[Placed]) -> Layering:
+    if sum(len(each.mesh.triangles) * len(each.matrices) for each in placed) < _FEWEST_KEPT_ON_DISK:
+        found = _search(placed)
+    else:
+        inputs = [(each.mesh.positions, each.mesh.triangles, *each[1:]) for each in placed]
+        found = cached(digest(code_digest(Path(__file__).parent), inputs), partial(_search, placed))
+    pieces = {int(name): _split(placed[int(name)].mesh, codes) for name, codes in found.items() if name != _BACKED_BY}
+    return Layering(pieces, frozenset(map(tuple, np.reshape(found.get(_BACKED_BY, ()), (-1, 2)).tolist())))
+
+
+def _search(placed: Sequence[Placed]) -> Arrays:
+    """The pairs of `backed_by`, and under a mesh's index, a code for each triangle: twice its lift, plus `front_only`."""
     if not placed:
-        return Layering({}, frozenset())
+        return {}
     corners, triangles, mesh_of = _gathered(placed)
     grid = TriangleGrid(corners)
     overlaps = grid.holding(grid.centres, np.arange(len(corners)), any_size=False)
     if not len(overlaps.points):
-        return Layering({}, frozenset())
+        return {}
 
     def column(values: Sequence[object]) -> Ints:
         return np.array(values, np.int64)[mesh_of]
@@ -94,14 +110,14 @@ def layering(placed: Sequence[Placed]) -> Layering:
     front_only = np.zeros(len(corners), bool)
     front_only[faces[kept]] = True
 
-    pieces, starts = {}, np.searchsorted(mesh_of, np.arange(len(placed) + 1))
+    pairs = np.column_stack([owners[faces[kept]], owners[others[kept]]])
+    found, starts = {_BACKED_BY: pairs[pairs[:, 0] != pairs[:, 1]]}, np.searchsorted(mesh_of, np.arange(len(placed) + 1))
     for index in _distinct(mesh_of[front_only | (lifts > 0)]).tolist():
         own, shape = slice(*starts[index : index + 2]), (len(placed[index].matrices), -1)
         codes = 2 * lifts[own].reshape(shape).max(axis=0) + front_only[own].reshape(shape).all(axis=0)
         if codes.any():
-            pieces[index] = _split(placed[index].mesh, codes)
-    pairs = zip(owners[faces[kept]].tolist(), owners[others[kept]].tolist(), strict=True)
-    return Layering(pieces, frozenset((first, second) for first, second in pairs if first != second))
+            found[str(index)] = codes
+    return found
 
 
 def _gathered(placed: Sequence[Placed]) -> tuple[Floats, Ints, Ints]:
