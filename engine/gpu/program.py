@@ -121,9 +121,8 @@ class Program:
         return calls
 
     def engine_writes(self, values: Mapping[str, bytes]) -> list[Call]:
-        return self.writes(
-            [(uniform, values[name]) for name, uniform in self.engine_uniforms.items() if name in values]
-        )
+        own = self.engine_uniforms
+        return self.writes([(own[name], values[name]) for name in own.keys() & values.keys()]) if own else []
 
     def _add_uniform(self, device: Device, name: str, uniform: Any, is_users: bool) -> None:
         if uniform.gl_type in _VALUES:

@@ -70,7 +70,7 @@ class ViewRenderer:
             state.blended.forget()
             return unhidden
         if frame.table.batches.sees_behind.take(blended.batches).any():
-            self.copy_behind(frame, state)
+            self.copy_behind(frame, state, blended)
         self._draw_blended(frame, visible.view, state, back_to_front(frame.table, blended, visible.view))
         return unhidden
 
@@ -79,10 +79,10 @@ class ViewRenderer:
             framebuffer = state.targets.scene.framebuffer
             self._sky.draw(frame.scene.sky, self._light.sky_textures, framebuffer, state.uniforms)
 
-    def copy_behind(self, frame: Frame, state: ViewState) -> None:
-        # By the whole scene and not by what is in view, since drivers compile again for another filter.
-        blurs = any(material.flags.blurs_behind for material in frame.render_scene.materials.values())
-        copy_behind(state.targets, self._effects, state.uniforms, blurs)
+    def copy_behind(self, frame: Frame, state: ViewState, blended: Items) -> None:
+        blurring = frame.table.batches.blurs_behind
+        may_blur, blurs = bool(blurring.any()), bool(blurring.take(blended.batches).any())
+        copy_behind(state.targets, self._effects, state.uniforms, may_blur=may_blur, blurs=blurs)
 
     def farthest_depths(self, state: ViewState) -> Floats:
         targets, inputs = state.targets, {"depths": state.targets.scene.depth}

@@ -3,7 +3,6 @@
 import math
 from dataclasses import replace
 from functools import partial
-from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -20,7 +19,7 @@ from engine.render.lighting.scene_light import SceneLight
 from engine.render.materials.mesh_pass import MIRROR_TEST
 from engine.render.passes import bloom, contact_shade
 from engine.render.passes.exposure import automatic_exposure
-from engine.render.passes.lamp_culling import WORTHWHILE_LAMPS_A_TILE, unshadowed
+from engine.render.passes.lamp_culling import is_worthwhile, unshadowed
 from engine.render.passes.mirror_atlas import gather_mirrors, mirror_planes
 from engine.render.passes.sky import SkyPass
 from engine.render.post.chains import ANTI_ALIAS
@@ -31,12 +30,10 @@ from engine.render.view import View
 from engine.render.view_state import ViewState
 from engine.render.visibility.cull import Items, cull, lod_counts
 from engine.render.visibility.depth_range import camera_view, with_fitted_near
-from engine.render.visibility.mirrors import MOST_MIRRORS, Mirror, find_mirrors
+from engine.render.visibility.mirrors import MOST_MIRRORS, Mirror, find_mirrors, is_worth_drawing, worth_mirroring
 from engine.render.visibility.order import front_to_back
 from engine.scene.camera import Camera
 from engine.shading.features import Option
-
-_SMALLEST_MIRRORED = 1.5  # pixels of radius
 
 
 class Drawn(NamedTuple):
@@ -106,8 +103,7 @@ class FrameRenderer:
         shadows, reaches = self.light.lamp_shadows, None
         if shadows and self._culls_lamps and Option.LAMP_SHADOWS in frame.options and frame.settings.quality == "fast":
             reaches = tiles_in_range(lamps, view)
-            is_worthwhile = reaches.sum(axis=0).mean() > WORTHWHILE_LAMPS_A_TILE and not view.is_clipped
-            if is_worthwhile or not frame.render_scene.prepared:  # the warm-up comes this way too
+            if is_worthwhile(reaches, view) or not frame.render_scene.prepared:  # the warm-up comes this way too
                 parts, side = split_blended(frame, items), state.prepass
                 reaches = unshadowed(
                     frame, view, parts, lamps, reaches, shadows.atlas, side, state.targets, self.effects
@@ -152,7 +148,9 @@ class FrameRenderer:
             partial(own.surface.draw, frame, view, mirror.items, MIRROR_TEST, framebuffer)
             for mirror, own in zip(mirrors, state.mirrors, strict=False)
         ]
-        if not (shown := list(compress(mirrors, self.submitter.occlusion_query(tests)))):
+        samples = max(state.targets.samples, 1)
+        counts = zip(mirrors, self.submitter.occlusion_query(tests), strict=True)
+        if not (shown := [mirror for mirror, count in counts if is_worth_drawing(count / samples, view)]):
             return frame
         for mirror, own in zip(shown, state.mirrors, strict=False):
             self._draw_mirror(frame, mirror, _mirror_view(view, mirror, own), own, lamps)
@@ -164,12 +162,7 @@ class FrameRenderer:
         table = frame.table
         low, high = np.array([(-mirror.high[0], mirror.low[1]), (-mirror.low[0], mirror.high[1])])  # it is flipped
         selection = cull(table, view.window_planes(low, high), view.eye, per_error=view.lod_scale)
-        items, distances = selection.items, selection.distances_squared
-        smallest = _SMALLEST_MIRRORED / (view.projection[1, 1] * view.size[1] / 2)
-        # A mirror's own surface lies in the clip plane, and no mirror shows in another.
-        is_large = table.radii_squared.take(items.boxes) > smallest**2 * distances
-        chosen = (is_large & ~table.batches.planar_mirror.take(items.batches)).nonzero()[0]
-        selection = replace(selection, items=items.take(chosen), distances_squared=distances.take(chosen))
+        selection = worth_mirroring(table, selection, view)
         items = front_to_back(table, selection.items, selection.distances_squared)
 
         self.views.clear(frame, state)

@@ -25,7 +25,6 @@ from engine.render.materials.mesh_pass import MeshPass
 from engine.render.render_list import Draw
 from engine.render.render_scene import Drawable
 from engine.render.view_uniforms import ViewUniforms
-from engine.shading.features import Option
 
 # This thread's own time, since a software driver's threads compete for its core. Windows counts that too coarsely.
 cpu_clock = time.perf_counter if sys.platform == "win32" else time.thread_time
@@ -123,7 +122,7 @@ class Submitter:
 
         A software driver shades vertices in this thread, and Python that runs between its draws finds the caches empty.
         """
-        gl, current, bound, morphs = self._gl, None, None, False
+        gl, current, bound = self._gl, None, None
         self._active_unit = 0  # making a texture may have changed it
         steps: list[_Step] = []
         changes: list[Call] = []
@@ -134,8 +133,7 @@ class Submitter:
             pipeline = material.pipelines[mesh_pass]
             if material is not current:
                 changes += self._switch_to(current := material, pipeline)
-                morphs = Option.MORPHED in pipeline.variant.options
-            if morphs:
+            if pipeline.morphs:
                 changes.append((mesh.morphs().bind, ()))
                 self._active_unit = 0
             if draw.layer != NO_LAYER and mesh_pass.target != "depth":
@@ -200,19 +198,19 @@ class Submitter:
                 self._gl.Flush()
             self._unflushed_seconds = 0.0
 
-    def occlusion_query(self, draws: Sequence[Callable[[], None]]) -> list[bool]:
-        """Run the draws, and tell of each whether any fragment was kept. It waits for the GPU once."""
+    def occlusion_query(self, draws: Sequence[Callable[[], None]]) -> list[int]:
+        """Run the draws, and count the samples that each kept. It waits for the GPU once."""
         gl, queries, passed = self._gl, np.zeros(len(draws), np.uint32), np.zeros(len(draws), np.uint32)
         gl.GenQueries(len(draws), address(queries))
         for query, draw in zip(queries.tolist(), draws, strict=True):
-            gl.BeginQuery(GL.ANY_SAMPLES_PASSED, query)
+            gl.BeginQuery(GL.SAMPLES_PASSED, query)
             draw()
-            gl.EndQuery(GL.ANY_SAMPLES_PASSED)
+            gl.EndQuery(GL.SAMPLES_PASSED)
         with self.in_driver():
             for index, query in enumerate(queries.tolist()):
                 gl.GetQueryObjectuiv(query, GL.QUERY_RESULT, address(passed[index:]))
         gl.DeleteQueries(len(draws), address(queries))
-        return [count > 0 for count in passed.tolist()]
+        return list(passed.tolist())
 
     def _switch_to(self, material: GpuMaterial, pipeline: Pipeline) -> list[Call]:
         gl, program = self._gl, pipeline.program
@@ -229,8 +227,7 @@ class Submitter:
         if program is not self._program:
             self._program = program
             calls += [*program.engine_writes(self._uniforms), (gl.UseProgram, (program.linked.glo,))]
-        if material.clock.uniforms:
-            calls += program.engine_writes(material.clock.uniforms)
+        calls += program.engine_writes(material.clock.uniforms)
         if pipeline.values:
             calls += program.writes(pipeline.values)
         for unit, target, name in pipeline.textures:

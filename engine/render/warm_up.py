@@ -47,7 +47,7 @@ def warm_up(
     state.uniforms.write(_VIEW, frame.values)
     frames.list_lamps(frame, _VIEW, NO_ITEMS, Lamps.of((), frame.origin), state)
     if batches.sees_behind.any():
-        frames.views.copy_behind(frame, state)
+        frames.views.copy_behind(frame, state, NO_ITEMS)
     for done, (material, mesh_pass, layer) in enumerate(cold.values(), 1):
         # Each time, because `progress` may have drawn with this context.
         frames.bind(frame, state)

@@ -17,7 +17,7 @@ from engine.shading.features import CASTS_SHADOW
 _FACTS = np.dtype(
     [
         *((name, bool) for name in ("blended", "cut_out", "casts", "occludes", "stays_in_box", "merged")),
-        *((name, bool) for name in ("glows", "sees_behind", "planar_mirror")),
+        *((name, bool) for name in ("glows", "sees_behind", "blurs_behind", "planar_mirror")),
         ("sort_order", np.float64),
         *((name, np.int64) for name in ("size", "material", "lod", "family", "first", "triangles", "instance")),
     ]
@@ -100,7 +100,8 @@ class BatchColumns:
         family = (batch.mesh, batch.material, batch.layer, kind.shows_level and batch.lod) if span else batch
         return (
             *(kind.blended, kind.alpha != "opaque", casts and kind.casts_shadow, kind.occludes and is_plain),
-            *(kind.stays_in_its_box, batch.anchor is not None, kind.glows, kind.sees_behind, kind.planar_mirror),
+            *(kind.stays_in_its_box, batch.anchor is not None),
+            *(kind.glows, kind.sees_behind, kind.blurs_behind, kind.planar_mirror),
             kind.sort_order,
             *(*self._materials[batch.material], batch.lod, self._families.setdefault(family, len(self._families))),
             *((span.start, len(span), 0) if span else (0, 0, 1 + self._fixed.setdefault(place, len(self._fixed)))),
@@ -118,8 +119,8 @@ class BatchColumns:
         self.casts, self.occludes, self.stays_in_box, self.merged = (
             column(name).astype(bool, copy=False) for name in ("casts", "occludes", "stays_in_box", "merged")
         )
-        self.glows, self.sees_behind, self.planar_mirror = (
-            column(name).astype(bool, copy=False) for name in ("glows", "sees_behind", "planar_mirror")
+        self.glows, self.sees_behind, self.blurs_behind, self.planar_mirror = (
+            column(name).astype(bool, copy=False) for name in ("glows", "sees_behind", "blurs_behind", "planar_mirror")
         )
         self.lods, self.families, self.triangles, self.stream_instances = (
             column(name).astype(np.int64, copy=False) for name in ("lod", "family", "triangles", "instance")

@@ -40,6 +40,10 @@ class Pipeline:
     values: list[tuple[Any, bytes]]
     signature: Hashable  # pipelines that share one cost the driver one compile
 
+    @cached_property
+    def morphs(self) -> bool:
+        return Option.MORPHED in self.variant.options
+
 
 class GpuMaterial:
     """A pipeline for each pass that draws the material. Raises InputError for a bad shader or uniform value."""

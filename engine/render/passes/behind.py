@@ -11,7 +11,10 @@ from engine.render.view_uniforms import ViewUniforms
 _BLUR_LODS = 5
 
 
-def copy_behind(targets: RenderTargets, effects: EffectRunner, uniforms: ViewUniforms, blurs: bool) -> None:
+def copy_behind(
+    targets: RenderTargets, effects: EffectRunner, uniforms: ViewUniforms, *, may_blur: bool, blurs: bool
+) -> None:
+    """The filter follows `may_blur`, which is for the whole scene, since drivers compile again for another one."""
     scene, copy = targets.scene, _copy(targets)
     assert copy.color
     if scene.samples:
@@ -19,9 +22,10 @@ def copy_behind(targets: RenderTargets, effects: EffectRunner, uniforms: ViewUni
     else:
         copy.framebuffer.use()
         copy.color.ctx.copy_framebuffer(copy.framebuffer, scene.framebuffer)
-    if blurs:
+    min_filter = moderngl.LINEAR_MIPMAP_LINEAR if may_blur else moderngl.LINEAR
+    if blurs or (may_blur and copy.color.filter[0] != min_filter):  # with no mipmaps at all, it would read as black
         copy.color.build_mipmaps(max_level=_BLUR_LODS)
-    copy.color.filter = moderngl.LINEAR_MIPMAP_LINEAR if blurs else moderngl.LINEAR, moderngl.LINEAR
+    copy.color.filter = min_filter, moderngl.LINEAR
     bind_behind(targets)
 
 

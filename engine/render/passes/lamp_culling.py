@@ -4,6 +4,7 @@ A lamp's range passes through walls, so indoors most lamps reach most tiles. A s
 tested against every shadow map. It can miss a patch of light a few pixels wide, so only fast quality uses it.
 """
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -24,10 +25,16 @@ from engine.render.visibility.cull import Items
 from engine.render.visibility.screen_bounds import screen_bounds
 from engine.shading.pieces import piece_constant
 
-WORTHWHILE_LAMPS_A_TILE = 2.5
+_WORTHWHILE_LAMPS_A_TILE = 2.5
+_WORTHWHILE_LAMP_PIXELS = 1e6  # the test itself costs about as much as lighting half this many
 _SAMPLES_A_SIDE = 5  # of a tile
 _SIZE = GRID[0] * _SAMPLES_A_SIDE, GRID[1] * _SAMPLES_A_SIDE
 _MOST_LAMPS = int(piece_constant(POST_SHADERS / "lamp_reach.frag", "most_lamps")[0])
+
+
+def is_worthwhile(reaches: Bools, view: View) -> bool:
+    lamps = float(reaches.sum(axis=0).mean())
+    return lamps > max(_WORTHWHILE_LAMPS_A_TILE, _WORTHWHILE_LAMP_PIXELS / math.prod(view.size)) and not view.is_clipped
 
 
 def unshadowed(

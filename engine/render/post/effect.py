@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import moderngl
@@ -40,7 +40,9 @@ class PostEffect:
 
     def source(self, samples: int) -> ProgramSource:
         vertex = (*self.pieces, POST_SHADERS / self.tiles) if self.tiles else _COVER
-        return assemble_effect(vertex, (*self.pieces, POST_SHADERS / self.shader), (f"SAMPLES {samples}", *self.defines))
+        return assemble_effect(
+            vertex, (*self.pieces, POST_SHADERS / self.shader), (f"SAMPLES {samples}", *self.defines)
+        )
 
     def primitives(self, picture: Size) -> tuple[int, int]:
         """Their kind, and how many vertices they have."""
@@ -61,7 +63,7 @@ class EffectRunner:
 
     def __init__(self, device: Device, submitter: Submitter) -> None:
         self._ctx, self._submitter = device.ctx, submitter
-        self._arrays: dict[tuple[PostEffect, int], moderngl.VertexArray] = {}
+        self._arrays: dict[Hashable, moderngl.VertexArray] = {}
 
     def run(
         self, effects: Sequence[PostEffect], inputs: Inputs, pool: TargetPool, size: Size, view: ViewUniforms
@@ -82,9 +84,9 @@ class EffectRunner:
 
     def draw(self, effect: PostEffect, inputs: Inputs, framebuffer: moderngl.Framebuffer, view: ViewUniforms) -> None:
         textures = {name: value for name, value in inputs.items() if isinstance(value, moderngl.Texture)}
-        key = replace(effect, reduction=1), max([1, *(texture.samples for texture in textures.values())])
+        key = effect.shader, effect.defines, max([1, *(texture.samples for texture in textures.values())])
         if key not in self._arrays:
-            source = effect.source(samples=key[1])
+            source = effect.source(samples=key[2])
             self._arrays[key] = self._ctx.vertex_array(link(self._ctx, source), [])
             bind_blocks(self._arrays[key].program)
         array, unit = self._arrays[key], SCRATCH_UNIT
@@ -95,7 +97,7 @@ class EffectRunner:
             else:
                 array.program[name] = inputs[name]
         self._submitter.begin(framebuffer, view)
-        self._submitter.note_use((key, _format_of(framebuffer)))
+        self._submitter.note_use((key, effect.state, _format_of(framebuffer)))
         self._submitter.set_state(effect.state)
         with self._submitter.in_driver():
             array.render(*effect.primitives(framebuffer.size))

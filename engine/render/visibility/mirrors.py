@@ -1,5 +1,7 @@
 """Finding the flat surfaces in view that mirror the level. No GL."""
 
+import math
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -7,7 +9,7 @@ import numpy as np
 from engine.core.arrays import Floats, Ints, normalized
 from engine.render.geometry.batch_table import BatchTable
 from engine.render.view import View
-from engine.render.visibility.cull import Items
+from engine.render.visibility.cull import Items, Selection
 from engine.render.visibility.screen_bounds import screen_bounds
 
 MOST_MIRRORS = 2
@@ -15,6 +17,8 @@ _TRIANGLES_AN_ITEM, _MOST_ITEMS = 24, 64
 _THICKNESS = 0.02  # as a share of the eye's distance from the plane
 _RIPPLE = 0.06  # how far across the picture a rippled surface may look beyond itself
 _SMALLEST = 0.03  # of the picture's height; a smaller mirror makes do with the reflection probes
+_ALWAYS_DROPPED, _NEVER_DROPPED = 1.5, 6.0  # pixels of radius, in a mirror's picture
+_TRIANGLES_A_PIXEL = 2
 
 
 class Mirror(NamedTuple):
@@ -60,6 +64,26 @@ def find_mirrors(table: BatchTable, items: Items, view: View) -> list[Mirror]:
             first, last = np.clip(2 * pixels / view.size - 1 + [[-_RIPPLE], [_RIPPLE]], -1, 1)
             mirrors.append(Mirror(plane, thickness, first, last, items.where(cut)))
     return mirrors
+
+
+def is_worth_drawing(visible_pixels: float, view: View) -> bool:
+    return visible_pixels >= max((_SMALLEST * view.size[1]) ** 2, 1)
+
+
+def worth_mirroring(table: BatchTable, selection: Selection, view: View) -> Selection:
+    """What a mirror's own view draws. In a picture with far more triangles than pixels, more small things go."""
+    items, distances = selection.items, selection.distances_squared
+    sizes = table.radii_squared.take(items.boxes) / np.maximum(distances, np.float32(1e-20))
+    sizes *= (view.projection[1, 1] * view.size[1] / 2) ** 2
+    # A mirror's own surface lies in the clip plane, and no mirror shows in another.
+    kept = (sizes > _ALWAYS_DROPPED**2) & ~table.batches.planar_mirror.take(items.batches)
+    triangles = table.triangles_in(items.boxes, items.batches) * kept
+    if (excess := triangles.sum() - _TRIANGLES_A_PIXEL * math.prod(view.size)) > 0:
+        small = np.flatnonzero(sizes < _NEVER_DROPPED**2)
+        small = small[sizes.take(small).argsort()]
+        kept[small[: triangles.take(small).cumsum().searchsorted(excess)]] = False
+    chosen = kept.nonzero()[0]
+    return replace(selection, items=items.take(chosen), distances_squared=distances.take(chosen))
 
 
 def _some_triangles(table: BatchTable, items: Items) -> tuple[Floats, Floats]:

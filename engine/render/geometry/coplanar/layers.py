@@ -111,7 +111,10 @@ def _search(placed: Sequence[Placed]) -> Arrays:
     front_only[faces[kept]] = True
 
     pairs = np.column_stack([owners[faces[kept]], owners[others[kept]]])
-    found, starts = {_BACKED_BY: pairs[pairs[:, 0] != pairs[:, 1]]}, np.searchsorted(mesh_of, np.arange(len(placed) + 1))
+    found, starts = (
+        {_BACKED_BY: pairs[pairs[:, 0] != pairs[:, 1]]},
+        np.searchsorted(mesh_of, np.arange(len(placed) + 1)),
+    )
     for index in _distinct(mesh_of[front_only | (lifts > 0)]).tolist():
         own, shape = slice(*starts[index : index + 2]), (len(placed[index].matrices), -1)
         codes = 2 * lifts[own].reshape(shape).max(axis=0) + front_only[own].reshape(shape).all(axis=0)
