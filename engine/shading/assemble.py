@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from engine.core.diagnostics import Diagnostic, InputError
-from engine.core.paths import POST_SHADERS
 from engine.shading.animated import animate
 from engine.shading.centroid import corrected, prepare_correction
 from engine.shading.discards import defer_discards

@@ -74,7 +74,7 @@ def layering(placed: Sequence[Placed]) -> Layering:
 
 
 def _search(placed: Sequence[Placed]) -> Arrays:
-    """The pairs of `backed_by`, and under a mesh's index, a code for each triangle: twice its lift, plus `front_only`."""
+    """The pairs of `backed_by`, and by mesh index, a code for each triangle: twice its lift, plus `front_only`."""
     if not placed:
         return {}
     corners, triangles, mesh_of = _gathered(placed)
