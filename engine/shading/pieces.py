@@ -6,7 +6,6 @@ from functools import cache
 from pathlib import Path
 
 from engine.core.paths import PIECES
-from engine.formats.text.decoding import read_text
 from engine.shading.features import Option
 from engine.shading.glsl.tokens import Line, Origin
 
@@ -65,12 +64,12 @@ OPTIONAL_PIECES = {
 @cache
 def piece_lines(name: str | Path) -> tuple[Line, ...]:
     path = PIECES / name
-    lines = read_text(path).removesuffix("\n").split("\n")
+    lines = path.read_text("utf-8").removesuffix("\n").split("\n")
     return tuple((text, Origin(path, number)) for number, text in enumerate(lines, 1))
 
 
 @cache
 def piece_constant(piece: str | Path, name: str) -> tuple[float, ...]:
     """The numbers of a `const`, so that Python and GLSL share one definition."""
-    (value,) = re.findall(rf"const \w+ {name} = (?:\w+\()?([^);]+)", read_text(PIECES / piece))
+    (value,) = re.findall(rf"const \w+ {name} = (?:\w+\()?([^);]+)", (PIECES / piece).read_text("utf-8"))
     return tuple(map(float, value.split(",")))

@@ -45,6 +45,7 @@ class App:
         self._input = Input(self._ui.io, self.session, gizmo)
         self._panels = Panels(self.session, self.picture, gizmo, self._theme, self._ui.thumbnail, window.copy_text)
         self._last_frame = self._progress_due = time.monotonic()
+        self._rested_at = -math.inf  # when nothing was last being loaded or baked
         self._is_moving = False
         self._interrupts = 0
         self._link_started = 0.0
@@ -72,7 +73,11 @@ class App:
         session.update(_LOAD_PATIENCE)
         if session.messages.expire() or revision != session.live.revision:
             window.redraw()
-        if window.is_visible and (self._is_busy() or session.progress or self.picture.is_unfinished):
+        if not session.progress:
+            self._rested_at = time.monotonic()
+        # Drawing its bar would only slow a quick reload.
+        shows_progress = time.monotonic() > self._rested_at + _PROGRESS_AFTER
+        if window.is_visible and (self._is_busy() or shows_progress or self.picture.is_unfinished):
             self._frame()
 
     def _is_busy(self) -> bool:

@@ -1,6 +1,7 @@
 """Many meshes as one, so that they take one draw: still geometry baked in world space, and pools for instancing."""
 
 from collections.abc import Hashable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -15,6 +16,7 @@ _MOST_POOLED_VERTICES = 1 << 13
 _POOL_VERTICES = 1 << 18  # a new mesh rebuilds only the last pool
 _PART_VERTICES = 1 << 16  # a driver can allocate and fill this many between two frames
 _MOST_PARTS = 48  # each is a draw, so past about this many they grow instead
+_THREADS, _SLABS_A_THREADED_PART = 2, 4  # parts of many small meshes are mostly Python, which threads only slow
 _IDENTITY = np.eye(4, dtype=np.float32)
 
 
@@ -69,11 +71,15 @@ def _merge_in_parts(meshes: Sequence[Mesh], matrices: Floats, blended: bool, mos
     order = _neighbours_together(meshes, matrices)
     slabs = [slab for index in order.tolist() for slab in slabs_of[meshes[index]]]
     owners = order.repeat([len(slabs_of[meshes[index]]) for index in order.tolist()])
-    parts = []
-    for run in _packed(slabs, most_vertices):
+
+    def merged(run: slice) -> Merged:
         part = _merge(slabs[run], matrices[owners[run]], blended)
-        parts.append(replace(part, placements=owners[run][part.placements]))
-    return parts
+        return replace(part, placements=owners[run][part.placements])
+
+    if len(runs := _packed(slabs, most_vertices)) < len(slabs) / _SLABS_A_THREADED_PART or len(runs) == 1:
+        return list(map(merged, runs))
+    with ThreadPoolExecutor(_THREADS) as threads:
+        return list(threads.map(merged, runs))
 
 
 def _packed(meshes: Sequence[Mesh], most_vertices: int) -> list[slice]:
