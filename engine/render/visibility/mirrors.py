@@ -18,7 +18,7 @@ _THICKNESS = 0.02  # as a share of the eye's distance from the plane
 _RIPPLE = 0.06  # how far across the picture a rippled surface may look beyond itself
 _SMALLEST = 0.03  # of the picture's height; a smaller mirror makes do with the reflection probes
 _ALWAYS_DROPPED, _NEVER_DROPPED = 1.5, 6.0  # pixels of radius, in a mirror's picture
-_TRIANGLES_A_PIXEL = 2
+_TRIANGLES_A_PIXEL, _CHEAP_TRIANGLES = 2, 45_000
 
 
 class Mirror(NamedTuple):
@@ -78,7 +78,7 @@ def worth_mirroring(table: BatchTable, selection: Selection, view: View) -> Sele
     # A mirror's own surface lies in the clip plane, and no mirror shows in another.
     kept = (sizes > _ALWAYS_DROPPED**2) & ~table.batches.planar_mirror.take(items.batches)
     triangles = table.triangles_in(items.boxes, items.batches) * kept
-    if (excess := triangles.sum() - _TRIANGLES_A_PIXEL * math.prod(view.size)) > 0:
+    if (excess := triangles.sum() - max(_TRIANGLES_A_PIXEL * math.prod(view.size), _CHEAP_TRIANGLES)) > 0:
         small = np.flatnonzero(sizes < _NEVER_DROPPED**2)
         small = small[sizes.take(small).argsort()]
         kept[small[: triangles.take(small).cumsum().searchsorted(excess)]] = False

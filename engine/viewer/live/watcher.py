@@ -64,7 +64,7 @@ class _Files:
 
     def real_folders(self) -> set[str]:
         """Where the system reports their changes. Folders are watched, since an editor saves by replacing the file."""
-        targets = [Path(os.path.realpath(entry)).parent for entry in self._entries() if entry.is_symlink()]
+        targets = [str(Path(os.path.realpath(entry)).parent) for entry in self._entries() if entry.is_symlink()]
         return {os.path.realpath(folder) for folder in (*self._names, *targets) if os.path.isdir(folder)}  # noqa: PTH112
 
     def _entries(self) -> Iterator[os.DirEntry[str]]:

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from engine import Camera, Feature, Material, Mesh
+from engine.bench import nature
 from engine.render.geometry.coplanar.layers import Layer, Placed, layering
 from engine.scene.instances import InstanceGroup, Part
 from engine.scene.transforms import placements, transform_points
@@ -93,3 +94,14 @@ def test_only_faces_that_fight_are_touched():
     assert layers_of(quad(), reversed_quad()) == {0: [Layer(0, True)], 1: [Layer(0, True)]}
     apart = np.concatenate([TILT, placements((0, 0, 0))])
     assert layers_of(quad(), reversed_quad(), matrices=[apart, TILT]) == {1: [Layer(0, True)]}
+
+
+def test_a_large_search_is_kept_on_disk_and_gives_the_same_layers(tmp_path, monkeypatch):
+    monkeypatch.setenv("SHADEWRIGHT_CACHE", str(tmp_path))
+    meshes = quad(), reversed_quad(), quad((-0.5, 0.5), (-0.5, 0.5)), nature.terrain(12_000, side=0.1)
+    places = [np.eye(4)[None]] * 3 + [placements((0, 50, 0))]
+    placed = [Placed(*pair, n, "opaque", True, True) for n, pair in enumerate(zip(meshes, places, strict=True))]
+    first = layering(placed)
+    monkeypatch.delattr("engine.render.geometry.coplanar.layers.TriangleGrid")
+    assert layering(placed) == first
+    assert first.backed_by >= {(0, 1), (1, 0)} and first.pieces[2][0][1].lift == 1

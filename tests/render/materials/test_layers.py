@@ -5,7 +5,8 @@ import pytest
 
 from engine import LIT, TEXTURED, Camera, Feature, Material, Sun
 from engine.core.arrays import srgb_to_linear
-from tests.support.gl import FRONT, assert_color, encoded, headless, quad, scene_of, shader_files, shoot
+from engine.scene.transforms import placements
+from tests.support.gl import FRONT, assert_color, cube, encoded, headless, quad, scene_of, shader_files, shoot
 
 FLAT = Feature(0)
 FAR = Camera(eye=(0, 0, 20), target=(0, 0, 0), fov=5.7248)  # it sees -1 to 1, nearly head-on
@@ -124,6 +125,27 @@ def test_a_mirror_behind_a_wall_draws_no_second_view(renderer):
         return renderer.render(dark(mirror, sign, (quad(wall_x), Material(FLAT))), FRONT).draw_calls
 
     assert draw_calls((-1, 1)) < draw_calls((0.9, 1))
+
+
+def test_a_small_mirror_picture_drops_a_crowd_of_specks_and_keeps_what_is_large(renderer):
+    mirror = quad(), Material(LIT, reflection="planar", metallic=1, roughness=0)
+    sign = quad((0.5, 3), (-9, 9), z=2), Material(FLAT, color=(0, 1, 1), two_sided=True)
+    spots = placements([(-1.5, y, 2) for y in np.linspace(-2, 2, 5000)], scales=(0.4, 0.4, 0.4))
+    picture = shoot(renderer, dark(mirror, sign, (cube(), Material(FLAT), spots)))
+    (state,) = renderer._states.values()
+    assert state.mirrors[0].solid.triangles == pytest.approx(45_000, abs=24)
+    assert_color(picture[32, 40:50], (0, 255, 255), 3)
+
+
+def test_rough_glass_that_comes_into_view_blurs_what_is_there_now(renderer):
+    rough = quad((4, 6)), glass(roughness=0.9)
+    scene = dark((quad((5, 9), (-9, 9), z=-1), Material(FLAT)), (quad(), glass()), rough)
+    shoot(renderer, scene)
+    aside = Camera(eye=(5, 0, 1), target=(5, 0, 0), fov=90)
+    with headless() as fresh:
+        expected = shoot(fresh, scene, aside)
+    assert 40 < expected[32, 32, 0] < 240
+    assert (shoot(renderer, scene, aside) == expected).all()
 
 
 def test_a_clear_coat_adds_its_own_highlight_and_dims_the_base(renderer):

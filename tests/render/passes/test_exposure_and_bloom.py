@@ -104,3 +104,11 @@ def test_fast_quality_smooths_edges_in_full_light(renderer):
     direct, full = (shoot(renderer, lit_by(0.5, Lighting(mode, 0, 0), slanted))[..., 0] for mode in ("direct", "full"))
     assert len(np.unique(direct)) <= 3 and np.count_nonzero((full > 25) & (full < 165)) > 60
     assert abs(full.mean() - direct.mean()) < 2
+
+
+@pytest.mark.parametrize("side", [64, 67, 70])
+def test_an_edge_is_smoothed_through_every_tile_up_to_the_pictures_border(side):
+    below_the_diagonal = quad((-9, 9), (-9, 0)), Material(LIT, roughness=1), placements((0, -0.01, 0), (0, 0, 45))
+    with headless(side, side) as renderer:
+        picture = shoot(renderer, lit_by(0.5, Lighting("full", 0, 0), below_the_diagonal))[..., 0]
+    assert ((picture > 10) & (picture < 178)).any(axis=1)[1:-1].all()
