@@ -1,9 +1,9 @@
 """`python -m engine.demo`: the showcase, in a window or as a picture."""
 
-from engine.cli.interrupts import guard_start
+from engine.cli.process import start_process
 
 if __name__ == "__main__":
-    guard_start()  # before the slow imports
+    start_process()  # before the slow imports
 
 from engine.cli.showcase import LEVEL, NAVMESH, main
 

@@ -169,6 +169,12 @@ class Renderer:
             cpu_ms=1000 * (cpu_clock() - started - submitter.driver_seconds),
         )
 
+    def draw_draft(self, scene: Scene, camera: Camera | None, target: moderngl.Framebuffer) -> None:
+        """One unlit picture, for while the real shaders compile. It compiles only what it shows, and keeps nothing."""
+        with Renderer(self.ctx, quality="fast", unlit=True, occlusion_culling=False, background=True) as draft:
+            draft._render_scene(scene).mark_prepared()
+            draft.render(scene, camera, target=target)
+
     @property
     def refining(self) -> tuple[str, float] | None:
         """What is being worked out in the background, and how much of it is done."""

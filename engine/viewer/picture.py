@@ -12,7 +12,6 @@ from PIL import Image
 
 from engine.core.diagnostics import Diagnostic, InputError
 from engine.core.files import replacing
-from engine.render.renderer import Renderer
 from engine.render.settings import Stats
 from engine.viewer.live.loading import as_diagnostics
 from engine.viewer.overlays.outline import SCREEN_VERTEX, Outline
@@ -81,11 +80,11 @@ class Picture:
                 self.errors = as_diagnostics(error, live.path)
 
     def draw_draft(self, size: tuple[int, int]) -> None:
-        """An unlit picture, whose shaders compile in a fraction of the time. A fault is left for the real one."""
+        """A fault is left for the real picture to report."""
         session = self._session
         self._resize(size)
-        with Renderer(self._ctx, quality="fast", unlit=True, background=True) as draft, suppress(InputError):
-            draft.render(session.live.scene, session.starting_camera(), target=self._target(1))
+        with suppress(InputError):
+            session.renderer.draw_draft(session.live.scene, session.starting_camera(), self._target(1))
 
     def update(self, *, in_full: bool = False) -> None:
         session, live, camera = self._session, self._session.live, self._session.controls.camera

@@ -208,3 +208,13 @@ def test_the_last_frames_target_may_be_released(renderer):
         renderer.render(scene, FRONT, target=target)
         assert renderer.ctx.error == "GL_NO_ERROR"
         target.release()
+
+
+def test_a_draft_is_unlit_and_leaves_nothing_behind(renderer):
+    scene, target = scene_of((quad(), Material(color=(1, 0.5, 0)))), renderer.ctx.simple_framebuffer((8, 8))
+    scene.sun, scene.ambient = None, (0, 0, 0)
+    before = live_gl_objects(renderer)
+    renderer.draw_draft(scene, FRONT, target)
+    assert_color(np.frombuffer(target.read(), np.uint8).reshape(-1, 3), (255, 128, 0))
+    assert live_gl_objects(renderer) == before
+    assert_color(shoot(renderer, scene)[32, 32], 0)

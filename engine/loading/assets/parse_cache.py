@@ -19,7 +19,7 @@ from engine.formats.models.reader import read_model
 from engine.loading.assets import model_archive
 
 MAX_CACHE_BYTES = 2 << 30
-MIN_CACHED_FILE_BYTES = 16 << 10
+MIN_CACHED_FILE_BYTES = 4 << 10
 _LARGE_FILE_BYTES = 512 << 10  # parsing this much takes longer than waiting for a tick, or trimming the cache
 
 _CACHED_SUFFIXES = (".obj", ".ac", ".ply", ".stl")  # glTF needs no parsing; the archive holds no lamps or clips

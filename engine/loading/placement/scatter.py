@@ -88,19 +88,22 @@ class _Spacing:
 
     def __init__(self, distance: float) -> None:
         self._distance = distance
-        self._cells: dict[tuple[int, int], list[tuple[float, float]]] = {}
+        self._cells: dict[tuple[int, int], tuple[tuple[float, float], ...]] = {}
 
     def thinned(self, rows: Floats, wanted: int) -> Floats:
         if self._distance < 1e-9:
             return rows[:wanted]
         kept: list[int] = []
-        cells, distance, squared = self._cells, self._distance, self._distance * self._distance
+        held, distance, squared = self._cells.get, self._distance, self._distance * self._distance
         for index, (x, z) in enumerate(rows[:, 0:3:2].tolist()):
             # With cells twice the distance wide, the four round the nearest corner hold every neighbour.
             i, j = math.floor(x / (2 * distance) - 0.5), math.floor(z / (2 * distance) - 0.5)
-            near = (point for cell in ((i, j), (i + 1, j), (i, j + 1), (i + 1, j + 1)) for point in cells.get(cell, ()))
-            if all((x - p) * (x - p) + (z - q) * (z - q) >= squared for p, q in near):
-                cells.setdefault((math.floor(x / (2 * distance)), math.floor(z / (2 * distance))), []).append((x, z))
+            for p, q in held((i, j), ()) + held((i + 1, j), ()) + held((i, j + 1), ()) + held((i + 1, j + 1), ()):
+                if (x - p) * (x - p) + (z - q) * (z - q) < squared:
+                    break
+            else:
+                cell = math.floor(x / (2 * distance)), math.floor(z / (2 * distance))
+                self._cells[cell] = (*held(cell, ()), (x, z))
                 kept.append(index)
                 if len(kept) == wanted:
                     break

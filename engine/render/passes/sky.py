@@ -38,9 +38,12 @@ class SkyPass:
 
 def _cloud_noise(side: int) -> Pixels:
     """A tiling fractal noise, from random phases under a falling spectrum, and the same with its detail blurred."""
-    frequency = np.hypot(*np.meshgrid(np.fft.rfftfreq(side, 1 / side), np.fft.fftfreq(side, 1 / side)))
-    phases = np.exp(2j * np.pi * np.random.default_rng(7).random(frequency.shape))
-    spectrum = np.where(frequency > 0, 1 / (16 + frequency**2) ** 0.86, 0) * np.exp(-((frequency / 200) ** 2))
-    noise = np.fft.irfft2(phases * spectrum * np.stack([np.ones_like(frequency), np.exp(-((frequency / 28) ** 2))]))
+    frequency = np.hypot(
+        *np.meshgrid(np.fft.rfftfreq(side, 1 / side), np.fft.fftfreq(side, 1 / side)), dtype=np.float32
+    )
+    turns = (2 * np.pi * np.random.default_rng(7).random(frequency.shape)).astype(np.float32)
+    spectrum = (frequency > 0) / (16 + frequency**2) ** 0.86 * np.exp(-((frequency / 200) ** 2))
+    spectra = spectrum * np.stack([np.ones_like(frequency), np.exp(-((frequency / 28) ** 2))])
+    noise = np.fft.irfft2((np.cos(turns) + 1j * np.sin(turns)) * spectra)
     noise = 0.5 + 0.19 * noise / noise.std()
     return np.ascontiguousarray(np.moveaxis(noise.clip(0, 1) * 255, 0, -1), np.uint8)

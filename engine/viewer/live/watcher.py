@@ -2,8 +2,6 @@
 
 import contextlib
 import os
-import signal
-import sys
 import threading
 import time
 import zlib
@@ -15,6 +13,7 @@ from typing import NamedTuple
 import watchfiles
 
 from engine.core.folders import folded
+from engine.core.linux import is_open_for_writing
 from engine.formats.models.reader import MODEL_SUFFIXES
 
 _EVENT_GAP_MS = 15  # a save is several events
@@ -165,26 +164,8 @@ def _quiet_needed(changed: set[str], files: _Snapshot) -> float:
             return _QUIET_MISSING
         is_empty = not files[path].size
         # A network drive calls every file open, so one that did not change is asked too.
-        if _is_open_for_writing(path) and not any(map(_is_open_for_writing, [*files.keys() - changed][:1])):
+        if is_open_for_writing(path) and not any(map(is_open_for_writing, [*files.keys() - changed][:1])):
             return _QUIET_OPEN_AND_EMPTY if is_empty else _QUIET_OPEN
         return _QUIET_EMPTY if is_empty else _QUIET_MODEL if path.lower().endswith(tuple(MODEL_SUFFIXES)) else 0
 
     return max(map(seconds, changed), default=0)
-
-
-def _is_open_for_writing(path: str) -> bool:
-    """Linux refuses a read lease on such a file. Other systems cannot say."""
-    if sys.platform == "linux":
-        import fcntl
-
-        with contextlib.suppress(OSError):
-            descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
-            try:
-                # A writer that arrives during the lease signals us, and the default signal would end the program.
-                fcntl.fcntl(descriptor, fcntl.F_SETSIG, signal.SIGURG)
-                fcntl.fcntl(descriptor, fcntl.F_SETLEASE, fcntl.F_RDLCK)
-            except BlockingIOError:
-                return True
-            finally:
-                os.close(descriptor)
-    return False
