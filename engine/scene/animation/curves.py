@@ -8,7 +8,7 @@ import numpy as np
 from engine.core.arrays import Floats, Ints
 from engine.formats.models.model import Channel
 
-_BEFORE_AND_AFTER = np.array([[-1], [0]])
+_LEAST_ANGLE = np.float32(1e-3)  # between two quaternions, so that their arc has a length to divide by
 
 
 class Track(NamedTuple):
@@ -39,14 +39,15 @@ class _Timelines:
         self._periods = np.array([track.duration or 1.0 for track in tracks])
         self._shifts = np.arange(len(tracks)) * (2 * np.abs(self._times).max(initial=0) + 2)
         self._shifted = self._times + self._shifts.repeat(counts)
+        self._steps = np.diff(self._times, append=0)
+        self._steps[self._last] = np.inf
 
     def at(self, time: float) -> tuple[Ints, Floats, Floats]:
-        """For each: the numbers of the keys before and after, the seconds between them, and the share that is past."""
+        """For each: the number of the key before, the seconds to the next one, and the share of those that is past."""
         now = np.maximum(time % self._periods, self._earliest)
-        keys = np.minimum(self._shifted.searchsorted(now + self._shifts, "right") + _BEFORE_AND_AFTER, self._last)
-        start, end = self._times.take(keys)
-        steps = end - start
-        return keys - self._first, steps, (now - start) / np.where(steps, steps, np.inf)
+        keys = np.minimum(self._shifted.searchsorted(now + self._shifts, "right") - 1, self._last)
+        steps = self._steps.take(keys)
+        return keys - self._first, steps, (now - self._times.take(keys)) / steps
 
 
 class Curves:
@@ -61,64 +62,56 @@ class Curves:
         self._timelines = _Timelines([tracks[members[0]] for members in sharing.values()])
         self._timeline_of, self._starts = np.zeros((2, len(tracks)), np.intp)
         self._strides = np.zeros(len(sharing), np.intp)
-        blocks, size = [np.zeros((0, width), np.float32)], 0
+        blocks, angles, size = [np.zeros((0, 2, width), np.float32)], [np.zeros(0, np.float32)], 0
         for timeline, members in enumerate(sharing.values()):
-            block, columns = _side_by_side([tracks[index].channel for index in members], width)
+            block, arcs, columns = _segments([tracks[index].channel for index in members], width)
             self._timeline_of[members], self._starts[members] = timeline, size + columns
-            self._strides[timeline] = block.shape[1]
-            blocks.append(block.reshape(-1, width))
-            size += len(blocks[-1])
-        self._values = np.concatenate(blocks)
+            self._strides[timeline], size = block.shape[1], size + arcs.size
+            blocks.append(block.reshape(-1, 2, width))
+            angles.append(arcs.ravel())
+        self._segments, self._angles = np.concatenate(blocks), np.concatenate(angles)
         self._cubic = np.flatnonzero([track.channel.interpolation == "cubic" for track in tracks])
-        self._stepped = np.flatnonzero([track.channel.interpolation == "step" for track in tracks])
 
     def at(self, time: float) -> Floats:
         """(width, tracks), with rotations of any length. A track holds its first and last values beyond its keys."""
         keys, steps, shares = self._timelines.at(time)
-        rows = (keys * self._strides).take(self._timeline_of, axis=1, mode="clip")
-        rows += self._starts
-        start, end = np.ascontiguousarray(self._values.take(rows, axis=0, mode="clip").swapaxes(1, 2))
-        share = shares.astype(np.float32).take(self._timeline_of, mode="clip")
-        share[self._stepped] = 0
-        cubic = self._cubic
-        if len(cubic):
-            step = steps[self._timeline_of[cubic]]
-            leaving, arriving = self._values[rows[0, cubic] + 1].T * step, self._values[rows[1, cubic] - 1].T * step
-            smooth = _hermite(start[:, cubic], leaving, end[:, cubic], arriving, share[cubic])
-        # In place, since fresh memory is what costs most here.
-        turns = self._rotations
-        share[turns], signs = _along_chords(start[:, turns], end[:, turns], share[turns])
-        end[:, turns] *= signs
-        end -= start
-        end *= share
-        start += end
-        if len(cubic):
-            start[:, cubic] = smooth
-        return np.asarray(start)
+        rows = (keys * self._strides).take(self._timeline_of, mode="clip") + self._starts
+        start, rise = np.ascontiguousarray(self._segments.take(rows, axis=0, mode="clip").transpose(1, 2, 0))
+        share, turns = shares.astype(np.float32).take(self._timeline_of, mode="clip"), self._rotations
+        # The share of the chord that points where this share of the arc does.
+        angles = self._angles.take(rows[turns], mode="clip")
+        behind = np.sin(turned := angles * share[turns])
+        share[turns] = behind / (behind + np.sin(angles - turned))
+        result: Floats = rise * share
+        result += start
+        if len(cubic := self._cubic):
+            timelines = self._timeline_of[cubic]
+            step = np.nan_to_num(steps[timelines], posinf=0)
+            leaving, arriving = self._segments[rows[cubic] + 1, 0], self._segments[rows[cubic] - 1].sum(axis=1)
+            ends = start[:, cubic], leaving.T * step, start[:, cubic] + rise[:, cubic], arriving.T * step
+            result[:, cubic] = _hermite(*ends, shares[timelines])
+        return result
 
 
-def _side_by_side(channels: Sequence[Channel], width: int) -> tuple[Floats, Ints]:
-    """(keys, columns, width), and the column of each channel. A cubic one has its tangents on either side."""
+def _segments(channels: Sequence[Channel], width: int) -> tuple[Floats, Floats, Ints]:
+    """(keys, columns, 2, width): each key's value, and its rise to the next. Then each arc, and each channel's column.
+
+    A cubic channel has a column for its tangents on either side.
+    """
     values = {channel: channel.values.reshape(len(channel.times), -1, channel.values.shape[-1]) for channel in channels}
-    block = np.zeros((len(channels[0].times), sum(each.shape[1] for each in values.values()), width), np.float32)
+    kinds = [(channel.path, channel.interpolation) for channel, each in values.items() for _ in each[0]]
+    starts = np.zeros((len(channels[0].times), len(kinds), width), np.float32)
     column_of, column = {}, 0
     for channel, each in values.items():
         _, count, components = each.shape
-        block[:, column : column + count, :components] = each
+        starts[:, column : column + count, :components] = each
         column_of[channel], column = column + count // 2, column + count
-    return block, np.array([column_of[channel] for channel in channels])
-
-
-def _along_chords(start: Floats, end: Floats, share: Floats) -> tuple[Floats, Floats]:
-    """The shares of the straight lines between quaternions that point where these shares of the arcs do.
-
-    The second result is the sign that `end` needs for the short way round.
-    """
-    cosine = np.einsum("in,in->n", start, end)
-    angle = np.maximum(np.arccos(np.minimum(np.abs(cosine), 1)), np.float32(1e-3))
-    turned = angle * share
-    behind, ahead = np.sin(turned), np.sin(angle - turned)
-    return behind / (behind + ahead), np.copysign(1, cosine)
+    ends = np.concatenate([starts[1:], starts[-1:]])
+    cosines = np.einsum("kci,kci->kc", starts, ends)
+    ends[(cosines < 0) & [kind == ("rotation", "linear") for kind in kinds]] *= -1  # the short way round
+    rises = (ends - starts) * np.array([[interpolation != "step"] for _, interpolation in kinds])
+    angles = np.maximum(np.arccos(np.minimum(np.abs(cosines), 1)), _LEAST_ANGLE)
+    return np.stack([starts, rises], axis=2), angles, np.array([column_of[channel] for channel in channels])
 
 
 def _hermite(start: Floats, leaving: Floats, end: Floats, arriving: Floats, share: Floats) -> Floats:
