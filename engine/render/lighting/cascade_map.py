@@ -58,9 +58,8 @@ class Aim(NamedTuple):
         found = np.abs(centres - np.array([[x], [y]], np.float32)) - halves <= reach
         if self.finer:
             x, y, reach, *_ = self.finer
-            found &= (np.abs(centres - np.array([[x], [y]], np.float32)) + halves > _UNBLENDED_SHARE * reach).any(
-                axis=0
-            )
+            leaves = np.abs(centres - np.array([[x], [y]], np.float32)) + halves > _UNBLENDED_SHARE * reach
+            found &= leaves[0] | leaves[1]
         in_both_axes: Bools = found[0] & found[1]
         return in_both_axes
 
@@ -122,27 +121,30 @@ class CascadeMap:
             self._choose(frame, aim)
         else:
             self._moving = reaching(table, movers.get(frame, aim.sun_view.eye, _CASTER_TEXELS * aim.texel), aim.shows)
-        inputs, self._shader_inputs = self._shader_inputs, shader_inputs(frame, self._moving.batches, aim.cameras[0])
-
-        is_in_place, has_moving = last[:3] == now[:3], bool(len(self._moving))
-        moving: Change = has_moving and (last.clock != now.clock or inputs != self._shader_inputs)
-        if self._moving.same_as(last_moving):
-            self._moving = last_moving
-        else:
-            moving = True
-        if moving and is_in_place and inputs == self._shader_inputs:
-            moving = change_round(table.changed_since(last.clock), aim.sun_view)
+        is_in_place = last[:3] == now[:3]
+        moving = self._moving_change(frame, aim, last_moving, last.clock, is_in_place)
 
         if (last.basis, last.still_clock) == (basis, now.still_clock) and self._still.same_as(last_still):
             return False, moving
         last_content, self._content = self._content, None
         if is_in_place or (last.basis == basis and not follows_camera):
             return change_round(table.changed_since(last.clock, still_only=True), aim.sun_view), moving
-        if not (follows_camera or has_moving):  # a reload makes a new scene, which mostly casts the same shadows
+        if not (follows_camera or len(self._moving)):  # a reload makes a new scene, which mostly casts the same shadows
             self._choose(frame, aim)
             self.lists[0].fill(table, self._still)
             self._content = place, _content(frame, self.lists[0])
         return self._content is None or self._content != last_content, moving
+
+    def _moving_change(self, frame: Frame, aim: Aim, drawn: Items, clock: int, is_in_place: bool) -> Change:
+        """`drawn` are those that the tile has had since that clock."""
+        inputs, self._shader_inputs = self._shader_inputs, shader_inputs(frame, self._moving.batches, aim.cameras[0])
+        if self._moving.same_as(drawn):
+            self._moving = drawn  # so that its list knows it at a glance
+            if not len(drawn) or (clock, inputs) == (frame.table.clock, self._shader_inputs):
+                return False
+        if is_in_place and inputs == self._shader_inputs:
+            return change_round(frame.table.changed_since(clock), aim.sun_view)
+        return True
 
     def _still_layer(self, frame: Frame, aim: Aim, change: Change) -> Layer | None:
         if isinstance(change, Patch):

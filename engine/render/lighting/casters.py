@@ -39,10 +39,8 @@ def change_round(boxes: Floats | None, sun_view: View) -> Change:
         return True
     side, to_map = sun_view.size[0], sun_view.view_projection[:, :2]
     centres, halves = boxes[:3].T @ to_map[:3] + to_map[3], boxes[3:6].T @ np.abs(to_map[:3])
-    lows, highs = (
-        (centres - halves).min(axis=0, initial=2).tolist(),
-        (centres + halves).max(axis=0, initial=-2).tolist(),
-    )
+    lows = (centres - halves).min(axis=0, initial=2).tolist()
+    highs = (centres + halves).max(axis=0, initial=-2).tolist()
     x, y = (min(max(math.floor((low + 1) * side / 2 - 2), 0), side) for low in lows)
     right, top = (min(math.ceil((high + 1) * side / 2 + 2), side) for high in highs)
     if right <= x or top <= y:
