@@ -84,6 +84,19 @@ def test_a_wall_with_no_thickness_passes_no_light(either, x):
     assert lit.mean() > 150 and dark.mean() < 1 and np.quantile(dark, 0.98) <= 4
 
 
+@pytest.mark.parametrize("z", [-3, 3])
+def test_a_screen_before_a_wall_lets_no_sky_onto_the_floor_between_them(either, z):
+    """Two neighbouring probes have both the screen and the wall between them."""
+    scene = dark_scene()
+    scene.sky = even_sky(1)
+    scene.add(room((8, 3, 6)), matte(0.7))
+    scene.add(cube(), matte(0.7), placements((0, 0, 0), scales=(8.04, 3.04, 6.04)))
+    tiles = placements([(x, y, 0.95 * z) for x in np.arange(-2, 2, 0.1) for y in np.arange(-1.5, 0, 0.1)])
+    scene.add(quad((0, 0.1), (0, 0.1)), matte(0.7, two_sided=True), tiles)
+    between = Camera(eye=(-0.1, -1.2, 0.985 * z), target=(0, -1.5, 0.985 * z), fov=10)
+    assert shoot(either, scene, between).max() <= 4
+
+
 def test_a_bumpy_cave_with_two_sided_walls_keeps_out_the_sky(either):
     scene, rock = dark_scene(), nature.rock(2_000)
     scene.sky = even_sky(1)

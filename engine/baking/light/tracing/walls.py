@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.baking.light.tracing.grid import CELL_CORNERS, CORNERS, Grid
-from engine.baking.light.tracing.rays import batches, dot, fan, in_parallel, sphere
+from engine.baking.light.tracing.rays import Hits, batches, dot, fan, in_parallel, sphere
 from engine.baking.light.tracing.surfaces import Surfaces
 from engine.core.arrays import Bools, Floats, Ints
 
@@ -81,13 +81,29 @@ def trace_edges(surfaces: Surfaces, grid: Grid, alive: Bools) -> Edges:
     probe, axis = np.nonzero(neighbour >= 0)
     other, length = neighbour[probe, axis], grid.spacing_at(grid.probe_level[probe])
     there = surfaces.tracer.trace(positions[probe], _AXES[axis], length, walls=True)
-    back = surfaces.tracer.trace(positions[other], -_AXES[axis], length, walls=True)
     is_open, crossing = np.zeros(neighbour.shape, bool), np.zeros(neighbour.shape, np.float32)
     triangle = np.full(neighbour.shape, -1, np.int32)
     is_open[probe, axis] = (there.triangle < 0) & alive[probe] & alive[other]
-    crossing[probe, axis] = 0.5 + (there.distance - back.distance) / (2 * length)
-    triangle[probe, axis] = np.where(alive[probe] | (back.triangle < 0), there.triangle, back.triangle)
+    cut = np.flatnonzero(there.triangle >= 0)
+    probe, axis, length = probe[cut], axis[cut], length[cut]
+    first = Hits._make(column[cut] for column in there)
+    triangle[probe, axis], distance = _walls_along(surfaces, positions[probe], _AXES[axis], length, first)
+    crossing[probe, axis] = distance / length
     return Edges(neighbour, is_open, crossing, triangle)
+
+
+def _walls_along(surfaces: Surfaces, starts: Floats, axes: Floats, lengths: Floats, first: Hits) -> tuple[Ints, Floats]:
+    """A triangle of the wall that cuts each edge, and how far along the middle of that wall is.
+
+    Furniture may cut the edge too, so the wall is the larger of what its two ends see.
+    """
+    last = surfaces.tracer.trace(starts + axes * lengths[:, None], -axes, lengths, walls=True)
+    is_last = (last.triangle >= 0) & (surfaces.areas[last.triangle] > surfaces.areas[first.triangle])
+    face, inwards = np.where(is_last, lengths - last.distance, first.distance), np.where(is_last, -1, 1)
+    origins, directions = starts + axes * (face + inwards * surfaces.margin)[:, None], axes * inwards[:, None]
+    beyond = surfaces.tracer.trace(origins, directions, np.where(is_last, face, lengths - face), walls=True)
+    thickness = np.where((beyond.triangle >= 0) & surfaces.is_back(beyond, directions), beyond.distance, 0)
+    return np.where(is_last, last.triangle, first.triangle), face + inwards * thickness / 2
 
 
 def divide_cells(surfaces: Surfaces, grid: Grid, alive: Bools, edges: Edges) -> Dividers:
