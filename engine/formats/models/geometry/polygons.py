@@ -40,9 +40,13 @@ class Polygons:
     def corner_angles(self) -> Floats:
         return np.concatenate([chunk._angles() for _, chunk in self.chunks()])
 
+    @property
+    def are_triangles(self) -> bool:
+        return len(self.corners) == 3 * len(self.sizes)
+
     def triangulate(self) -> tuple[Ints, Ints]:
         """(T, 3) corner numbers in the order of the faces, wound as they are, and how many triangles each face has."""
-        if len(self.corners) == 3 * len(self.sizes):
+        if self.are_triangles:
             return np.arange(len(self.corners), dtype=np.int32).reshape(-1, 3), np.ones(len(self.sizes), np.int32)
         pieces = [(first, *chunk._triangles()) for first, chunk in self.chunks()]
         triangles = np.concatenate([triangles + np.int32(first) for first, triangles, _ in pieces])

@@ -28,9 +28,9 @@ def merge_equal(vertices: Ints, keys: Sequence[Ints]) -> tuple[Ints, Ints]:
     Numbers follow the order of those corners. Each round lets one corner claim each vertex, and settles the corners
     that agree with it. Few vertices have more than a few combinations, so this beats sorting.
     """
-    owners = np.empty(len(vertices), np.int32)
-    claims = np.empty(int(vertices.max()) + 1, np.int32)
-    unsettled: Ints = np.arange(len(vertices), dtype=np.int32)
+    # One array of this length does every job, since fresh pages are most of what a very large model costs.
+    owners: Ints = np.arange(len(vertices), dtype=np.int32)
+    unsettled, claims = owners, np.empty(int(vertices.max()) + 1, np.int32)
     for _ in range(_MOST_ROUNDS):
         # Backwards, so that the earliest corner's claim is the one that stays.
         chunks = np.split(unsettled, range(_CORNERS_PER_CHUNK, len(unsettled), _CORNERS_PER_CHUNK))
@@ -40,11 +40,11 @@ def merge_equal(vertices: Ints, keys: Sequence[Ints]) -> tuple[Ints, Ints]:
         for chunk in chunks:
             corners = chunk.astype(np.intp)
             claimed = claims.take(vertices.take(corners)).astype(np.intp)
-            owners[corners] = claimed
             differs = np.zeros(len(corners), bool)
             for key in keys:
                 differs |= key.take(corners) != key.take(claimed)
             left.append(chunk[differs])
+            owners[corners] = claimed
         unsettled = np.concatenate(left)
         if not len(unsettled):
             break
@@ -53,10 +53,20 @@ def merge_equal(vertices: Ints, keys: Sequence[Ints]) -> tuple[Ints, Ints]:
         order = np.lexsort(columns)
         fresh = np.append(True, (np.diff(columns[:, order]) != 0).any(axis=0))
         owners[unsettled[order]] = unsettled[order][fresh][np.cumsum(fresh) - 1]
-    chosen = np.flatnonzero(owners == np.arange(len(owners), dtype=np.int32))
-    numbers = np.empty(len(owners), np.int32)
-    numbers[chosen] = np.arange(len(chosen), dtype=np.int32)
-    return chosen, _look_up_in_place(numbers, owners)
+    return _number_in_place(owners), owners
+
+
+def _number_in_place(owners: Ints) -> Ints:
+    """Replace each owner by its rank among those that own themselves, and return those. No owner comes later."""
+    chosen, count = [], 0
+    for start in range(0, len(owners), _CORNERS_PER_CHUNK):
+        chunk = owners[start : start + _CORNERS_PER_CHUNK]
+        named = chunk.astype(np.intp)
+        own = np.flatnonzero(named == np.arange(start, start + len(chunk)))
+        chunk[own] = np.arange(count, count := count + len(own))
+        chunk[:] = owners.take(named)
+        chosen.append(own + start)
+    return np.concatenate(chosen)
 
 
 def build_primitives(
@@ -81,8 +91,12 @@ def build_primitives(
         keys.append(np.repeat(parts, polygons.sizes))
     chosen, numbers = merge_equal(polygons.corners, keys)
     del keys
-    triangles, counts = polygons.triangulate()
-    triangles = _look_up_in_place(numbers, triangles.ravel())
+    counts: Ints
+    if polygons.are_triangles:
+        triangles, counts = numbers, np.ones(len(polygons.sizes), np.int32)
+    else:
+        triangles, counts = polygons.triangulate()
+        triangles = _look_up_in_place(numbers, triangles.ravel())
     del numbers
     if polygons.sizes.max() > 4:  # ear clipping passes over corners that add nothing to an outline
         used = np.zeros(len(chosen), bool)
