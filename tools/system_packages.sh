@@ -8,8 +8,10 @@ missing=""
 packages="libegl1 libegl-mesa0 libgl1 libglx-mesa0 libgl1-mesa-dri"
 # Blender's glTF exporter needs the system's numpy.
 [ "${1:-}" != tests ] || packages="$packages xvfb xdotool x11-utils glslang-tools blender python3-numpy ffmpeg"
+# shellcheck disable=SC2086
+states=$(dpkg-query -W -f ' ${Package} ${db:Status-Status}' $packages 2>/dev/null) || true
 for package in $packages; do
-    dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' || missing="$missing $package"
+    case "$states" in *" $package installed"*) ;; *) missing="$missing $package" ;; esac
 done
 [ -n "$missing" ] || exit 0
 

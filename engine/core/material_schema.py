@@ -7,7 +7,7 @@ and model files set it when `ModelMaterial` has a field of the same name.
 # ruff: noqa: RUF009  (the defaults are descriptors)
 import math
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, Generic, Literal, TypeVar, get_args
+from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar, get_args
 
 from engine.core.arrays import Vec3
 
@@ -47,11 +47,13 @@ class Attribute(Generic[T]):
         self.name = name
 
     def __get__(self, material: object, owner: type) -> T:
-        value: T = self.default if material is None else vars(material)[self.name]
-        return value
+        """Only the class gets here. With no `__set__`, a material's own value comes first, and is read at once."""
+        default: T = self.default
+        return default
 
-    def __set__(self, material: object, value: Any) -> None:
-        vars(material)[self.name] = value
+    if TYPE_CHECKING:
+
+        def __set__(self, material: object, value: Any) -> None: ...
 
 
 def _fraction(default: float, section: Section) -> Attribute[float]:

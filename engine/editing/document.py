@@ -1,6 +1,7 @@
 """One of the user's XML files, open for editing. The level file and material.xml both go through this."""
 
 import codecs
+import html
 import itertools
 import os
 import re
@@ -8,7 +9,6 @@ from collections.abc import Container, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
-from xml.sax.saxutils import escape
 
 from engine.core.diagnostics import InputError
 from engine.core.files import read_bytes, replacing
@@ -21,7 +21,7 @@ from engine.formats.text.xml_document import parse_xml
 _NOT_UNICODE = re.compile(r"""<\?xml[^>]*encoding\s*=\s*["'](?!utf)""", re.IGNORECASE)
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _NUMBER_AT_END = re.compile(r" \d+$")
-_ESCAPES = {'"': "&quot;", "'": "&apos;", "\t": "&#9;", "\n": "&#10;", "\r": "&#13;"}
+_ESCAPES = str.maketrans({'"': "&quot;", "'": "&apos;", "\t": "&#9;", "\n": "&#10;", "\r": "&#13;"})
 
 
 @dataclass(frozen=True, eq=False)
@@ -167,7 +167,7 @@ class Document:
         return Attribute(gap, name, "=", like.quote if like else '"', self._escaped(spelled(value)))
 
     def _escaped(self, text: str) -> str:
-        text = escape(_NOT_IN_XML.sub("?", text), _ESCAPES)
+        text = html.escape(_NOT_IN_XML.sub("?", text), quote=False).translate(_ESCAPES)
         # Other programs believe the declaration, so anything but ASCII is written only where all agree on it.
         if self._file.codec.startswith("utf") and not _NOT_UNICODE.search(self._file.text, 0, 1000):
             return text

@@ -1,8 +1,8 @@
 """A level's two editable files under one history: following them, saving them, and discarding the edits."""
 
+import html
 from collections.abc import Callable
 from pathlib import Path
-from xml.sax.saxutils import quoteattr
 
 from engine.core.diagnostics import Diagnostic, InputError
 from engine.core.folders import base_name, folded
@@ -33,7 +33,7 @@ class Workspace:
         self._path, self._on_change = path, on_change
         self._is_bare = path.suffix.lower() != ".xml"
         axis = f' up="{up}"' * (up != "y")
-        model = f"\n  <model file={quoteattr(path.name)}{axis}/>" * self._is_bare
+        model = f'\n  <model file="{html.escape(path.name)}"{axis}/>' * self._is_bare
         stem = "level" if folded(path.stem) == "material" else path.stem
         level_path = path.with_name(f"{stem}.xml") if self._is_bare else path
         self.level = Document(level_path, "level", _NEW_LEVEL.format(model), self.history)

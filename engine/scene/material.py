@@ -31,8 +31,8 @@ class _FeatureSwitch(Attribute[bool | None]):
 
 def _checked(row: Attribute[Any], value: Any) -> Any:
     """The value as the row's kind stores it. Raises ValueError when it does not fit."""
-    if value is None and row.default is None:
-        return None
+    if value is row.default:
+        return value
     match row.kind:
         case "switch":
             return values.switch(row.name, value)

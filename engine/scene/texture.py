@@ -135,6 +135,8 @@ class Texture:
 
     def as_kind(self, kind: SamplerKind) -> "Texture":
         """The same picture for another sampler. Raises ValueError when its shape does not fit."""
+        if kind == self.kind == "sampler2D":
+            return self
         if kind == "sampler3D":
             return replace(self, kind=kind, image=self.image.as_volume)
         return replace(self, kind=kind, image=self.image.as_cube if kind == "samplerCube" else self.image)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from operator import itemgetter
 from pathlib import Path
 
 from engine.core.diagnostics import Diagnostic, InputError
@@ -134,13 +135,13 @@ def _written(draft: Draft, variant: Variant, interface: Interface) -> tuple[str,
     top = draft.outline()
     declared = {name: functions[0].tokens[0].origin for name, functions in top.functions.items()}
     declared |= {name: variable.name.origin for name, variable in top.variables.items()}
-    origins = tuple(origin for _, origin in lines)
+    origins = tuple(map(itemgetter(1), lines))
     user_path = draft.user.path if draft.user else None
     return _text(lines), StageMap(origins, user_path, user_lines, declared, draft.old_lookups)
 
 
 def _text(lines: _Lines) -> str:
-    return "".join(f"{line}\n" for line, _ in lines)
+    return "\n".join(map(itemgetter(0), lines)) + "\n"
 
 
 def _generated(*lines: str) -> _Lines:

@@ -25,8 +25,8 @@ def height_for(scene: Scene) -> float:
     """1.8 where the level could be in metres. Less in a small model, and more where the walls say it is in inches."""
     bounds = scene.bounds()
     width = float((bounds[1] - bounds[0]).max()) if bounds is not None else 0.0
-    wall = _usual_wall_height(scene)
-    return min(wall, width / 30) if wall > 12 and width > 300 else min(max(1.8, width / 1000), width / 6) or 1.8
+    wall = _usual_wall_height(scene) if width > 300 else 0
+    return min(wall, width / 30) if wall > 12 else min(max(1.8, width / 1000), width / 6) or 1.8
 
 
 def _usual_wall_height(scene: Scene) -> float:
