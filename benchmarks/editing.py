@@ -2,7 +2,8 @@
 
     python -m benchmarks.editing [drag] [load] [outliner] [--frames N] [--triangles N] [--objects N]
 
-It needs Xvfb. Dragged and usual frames alternate in short runs, and each figure is a median.
+It needs Xvfb, and `load` writes its files with trimesh.
+Dragged and usual frames alternate in short runs, and each figure is a median.
 """
 
 import argparse
@@ -14,7 +15,6 @@ import time
 from pathlib import Path
 
 import numpy as np
-import trimesh
 
 from benchmarks.raycast import hills
 from engine.demo import LEVEL
@@ -83,6 +83,8 @@ def drag(arguments, _folder):
 
 
 def load(arguments, folder):
+    import trimesh
+
     mesh = hills(round((arguments.triangles / 2) ** 0.5), 100)
     for suffix in ("glb", "obj"):
         path = folder / f"land.{suffix}"

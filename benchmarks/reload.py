@@ -1,10 +1,11 @@
 """From an editor's save to the changed pixel in the real window, on a level of 100,000 triangles at 1280x720.
 
-    python -m benchmarks.reload
+    python -m benchmarks.reload [--light direct|full]
 
 It needs Xvfb and xdotool. The floor is the time from a turn of the wheel to its frame, which has nothing to reload.
 """
 
+import argparse
 import statistics
 import tempfile
 import time
@@ -70,6 +71,9 @@ def redraw_time(viewer, screen, wheel):
 
 
 def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--light", choices=("direct", "full"), default="full")
+    flags = "--no-ui", "--background", "1,1,1", "--light", parser.parse_args().light
     with tempfile.TemporaryDirectory() as scratch, x_server(shared_in=scratch) as display:
         (folder := Path(scratch, "level")).mkdir()
         write_terrain(folder, 200)
@@ -79,7 +83,7 @@ def main():
             edit(0)
 
         screen = screen_in(scratch)
-        with Viewer(display, folder, "land.obj", "--no-ui", "--background", "1,1,1", size=(1280, 720)) as viewer:
+        with Viewer(display, folder, "land.obj", *flags, size=(1280, 720)) as viewer:
             viewer.until(lambda: viewer.shows((255, 255, 255), (5, 5)), "the level")
             for channel, (name, edit) in enumerate(edits(folder).items()):
                 times = [

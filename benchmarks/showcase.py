@@ -3,7 +3,8 @@
     python -m benchmarks.showcase [start] [frames]
 
 It needs Xvfb. A first picture is timed from starting `python -m engine.demo` until the screen shows the sea.
-With empty caches that is the unlit draft, which stands still: the lit picture has come when the sea moves.
+That picture stands still. With empty caches it is the unlit draft, and with warm ones it is lit, at half the width and
+with no bounce yet. The level is whole when the sea moves.
 """
 
 import argparse

@@ -6,6 +6,9 @@
   <sky clouds="0.4" intensity="1.25"/>
   <fog start="95" end="950"/>
 
+  <!-- No place here is dark, so a fixed exposure spares the pass that measures the light. -->
+  <lighting exposure="0"/>
+
   <!-- Where the view starts, and where the number keys lead. -->
   <camera eye="8 14 76" target="3.5 13.5 0" fov="48"/>
   <viewpoint name="harbour" eye="8 14 76" target="3.5 13.5 0" fov="48"
@@ -84,7 +87,7 @@
   <model file="assets/models/boathouse.obj" radii="radii.dat">
     <instance position="-30 3.14 1" rotation="16"/>
   </model>
-  <model file="assets/models/smoke.obj">
+  <model file="assets/models/smoke.obj" radii="radii.dat">
     <instance position="-5.43 12.34 -11.05"/>
     <instance position="3.11 10.9 -6.21"/>
     <instance position="-27.51 13.62 -17.38"/>
@@ -103,10 +106,10 @@
   <model file="assets/models/dressing.obj"/>
 
   <!-- The tavern. The clock's file brings its clip. -->
-  <model file="assets/models/tavern.obj" position="5.6 2.2 8.9" rotation="-14"/>
-  <model file="assets/models/clock.glb" position="4.42 2.2 5.15" rotation="-14"/>
-  <light position="6.36 2.95 6.26" color="#ff8c3a" intensity="2.2" range="6"/>
-  <light position="6.01 4.7 9.31" color="#ffc585" intensity="2.6" range="7"/>
+  <model file="assets/models/tavern.obj" position="5.6 2.2 8.9" rotation="-14" radii="radii.dat"/>
+  <model file="assets/models/clock.glb" position="4.42 2.2 5.15" rotation="-14" radii="24"/>
+  <light position="6.36 2.95 6.26" color="#ff8c3a" intensity="2.5" range="6"/>
+  <light position="6.01 4.7 9.31" color="#ffc585" intensity="3" range="7"/>
 
   <!-- Lanterns and the fire. -->
   <model file="assets/models/lantern.obj">

@@ -7,6 +7,7 @@ import moderngl
 
 from engine.core.diagnostics import InputError
 from engine.gpu.context import Device
+from engine.gpu.program import SCRATCH_UNIT
 from engine.gpu.raw import GL
 
 Size = tuple[int, int]
@@ -55,6 +56,15 @@ class Target:
             yield
         finally:
             self.framebuffer.scissor = None  # type: ignore[assignment]
+
+    def reserve_mipmaps(self, last_level: int) -> None:
+        """For RGBA8 colour, which can then be read through a mipmap filter. They hold nothing yet."""
+        assert self.color
+        self.color.use(SCRATCH_UNIT)
+        for level in range(1, min(last_level + 1, max(self.size).bit_length())):
+            width, height = (max(side >> level, 1) for side in self.size)
+            self._gl.TexImage2D(GL.TEXTURE_2D, level, GL.RGBA8, width, height, 0, GL.RGBA, GL.UNSIGNED_BYTE, None)
+        self._gl.TexParameteri(GL.TEXTURE_2D, GL.TEXTURE_MAX_LEVEL, last_level)
 
     def copy_depth_to(self, other: "Target", rect: Rect) -> None:
         """It leaves `other` bound."""

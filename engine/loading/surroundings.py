@@ -16,7 +16,7 @@ def surroundings(file: LevelFile, options: LevelOptions, context: Context) -> Sc
     """A scene with no objects and no lamps yet."""
     scene = Scene()
     if file.version >= 2:
-        scene.lighting, scene.auto_lod = Lighting("full"), 1.0
+        scene.lighting, scene.auto_lod, scene.expects_lights = Lighting("full"), 1.0, False
     _assign(scene, **file.settings)
     _assign(scene, auto_lod=options.auto_lod)
     _assign(scene.lighting, **file.lighting)

@@ -58,20 +58,24 @@ class ViewRenderer:
         solid, blended = split_blended(frame, unhidden)
         if draw_mirrors:
             reflects = frame.table.batches.planar_mirror.take(solid.batches)
-            self._draw_solid(frame, state, state.solid, solid.where(~reflects))
+            solid, reflective = solid.where(~reflects), solid.where(reflects)
+        self._draw_solid(frame, state, state.solid, solid)
+        if len(blended):  # sorted now, while a software driver fills the solid ones
+            frame.submitter.flush()
+            state.blended.fill(frame.table, _in_blending_order(frame, visible.view, blended))
+        else:
+            state.blended.forget()
+        if draw_mirrors:
             frame = draw_mirrors()
             state.uniforms.write(visible.view, frame.values)
-            self._draw_solid(frame, state, state.reflective, solid.where(reflects))
+            self._draw_solid(frame, state, state.reflective, reflective)
         else:
             state.reflective.forget()
-            self._draw_solid(frame, state, state.solid, solid)
         self.draw_sky(frame, state)
-        if not len(blended):
-            state.blended.forget()
-            return unhidden
-        if frame.table.batches.sees_behind.take(blended.batches).any():
-            self.copy_behind(frame, state, blended)
-        self._draw_blended(frame, visible.view, state, back_to_front(frame.table, blended, visible.view))
+        if len(blended):
+            if (batches := frame.table.batches).sees_behind.take(blended.batches).any():
+                self.copy_behind(frame, state, blurs=bool(batches.blurs_behind.take(blended.batches).any()))
+            self._draw_blended(frame, state)
         return unhidden
 
     def draw_sky(self, frame: Frame, state: ViewState) -> None:
@@ -79,9 +83,8 @@ class ViewRenderer:
             framebuffer = state.targets.scene.framebuffer
             self._sky.draw(frame.scene.sky, self._light.sky_textures, framebuffer, state.uniforms)
 
-    def copy_behind(self, frame: Frame, state: ViewState, blended: Items) -> None:
-        blurring = frame.table.batches.blurs_behind
-        may_blur, blurs = bool(blurring.any()), bool(blurring.take(blended.batches).any())
+    def copy_behind(self, frame: Frame, state: ViewState, *, blurs: bool) -> None:
+        may_blur = bool(frame.table.batches.blurs_behind.any())
         copy_behind(state.targets, self._effects, state.uniforms, may_blur=may_blur, blurs=blurs)
 
     def farthest_depths(self, state: ViewState) -> Floats:
@@ -109,19 +112,25 @@ class ViewRenderer:
         if frame.settings.debug == "wireframe":
             frame.draw(render_list, WIREFRAME)
 
-    def _draw_blended(self, frame: Frame, view: View, state: ViewState, items: Items) -> None:
+    def _draw_blended(self, frame: Frame, state: ViewState) -> None:
         table, blended, target = frame.table, state.blended, state.targets.scene
         if frame.settings.transparency == "sorted":
-            # A lake's centre says little about its depth, and it paints over what was blended before it.
-            if (is_water := table.batches.planar_mirror.take(items.batches)).any():
-                items = items.take(np.lexsort((~is_water, table.batches.sort_order.take(items.batches))))
-            blended.fill(table, by_planes(table, items, view))
             frame.submitter.begin(target.framebuffer, state.uniforms)
             frame.draw(blended, COLOR)
             return
-        blended.fill(table, items)
         for _, draws in groupby(blended.draws, lambda draw: table.batches.sort_order[draw.batch]):
             state.peeler.draw(frame.render_scene, list(draws), blended.stream, target, frame.submitter, state.uniforms)
+
+
+def _in_blending_order(frame: Frame, view: View, items: Items) -> Items:
+    table = frame.table
+    items = back_to_front(table, items, view)
+    if frame.settings.transparency != "sorted":
+        return items
+    # A lake's centre says little about its depth, and it paints over what was blended before it.
+    if (is_water := table.batches.planar_mirror.take(items.batches)).any():
+        items = items.take(np.lexsort((~is_water, table.batches.sort_order.take(items.batches))))
+    return by_planes(table, items, view)
 
 
 def split_blended(frame: Frame, items: Items) -> tuple[Items, Items]:

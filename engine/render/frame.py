@@ -1,6 +1,7 @@
 """One frame, step by step: culling, shadows, contact shade, exposure, mirrors, the view itself, and post effects."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -71,10 +72,12 @@ class FrameRenderer:
         lamps = self.light.lamps(frame, [view, *mirrored])
         shadow_draw_calls = self.submitter.draw_calls
         self.list_lamps(frame, view, items, lamps, state)
+        for own, mirror_view in zip(state.mirrors, mirrored, strict=False):
+            own.light_tiles.update(lamps, mirror_view)  # later, the write would wait for the view's own draws
         self.shade_contacts(frame, view, split_blended(frame, items)[0], state)
         self.bind(frame, state)
         frame = self.exposed(frame, view, state)
-        draw_mirrors = partial(self._draw_mirrors, frame, view, mirrors, lamps, state) if mirrors else None
+        draw_mirrors = partial(self._draw_mirrors, frame, view, mirrors, mirrored, state) if mirrors else None
         unhidden = self.views.draw_view(frame, visible, state, draw_mirrors)
         if bloom.bloom_strength(frame) and len(glowing := bloom.glowing(frame, unhidden)):
             bloom.add_bloom(frame, view, glowing, state.glow, state.targets, self.effects)
@@ -126,8 +129,8 @@ class FrameRenderer:
             {"exposure": automatic_exposure(frame, view, state.meter, state.targets, self.effects)}
         )
 
-    def gather_mirrors(self, frame: Frame, state: ViewState, count: int) -> None:
-        pictures = [mirror.targets.scene for mirror in state.mirrors[:count]]
+    def gather_mirrors(self, frame: Frame, state: ViewState, mirrors: Sequence[ViewState]) -> None:
+        pictures = [mirror.targets.scene for mirror in mirrors]
         gather_mirrors(state.targets, pictures, self.effects, state.uniforms, blurs=frame.settings.quality == "high")
 
     def finish(self, frame: Frame, state: ViewState, part: Rect | None = None) -> Target:
@@ -142,23 +145,30 @@ class FrameRenderer:
             self.effects.draw(ANTI_ALIAS, {"colors": scene.color}, smoothed.framebuffer, state.uniforms)
         return smoothed
 
-    def _draw_mirrors(self, frame: Frame, view: View, mirrors: list[Mirror], lamps: Lamps, state: ViewState) -> Frame:
-        framebuffer = state.targets.scene.framebuffer
+    def _draw_mirrors(
+        self, frame: Frame, view: View, mirrors: list[Mirror], mirrored: list[View], state: ViewState
+    ) -> Frame:
+        found, target = list(zip(mirrors, mirrored, state.mirrors, strict=False)), state.targets.scene
         tests = [
-            partial(own.surface.draw, frame, view, mirror.items, MIRROR_TEST, framebuffer)
-            for mirror, own in zip(mirrors, state.mirrors, strict=False)
+            partial(own.surface.draw, frame, view, mirror.items, MIRROR_TEST, target.framebuffer)
+            for mirror, _, own in found
         ]
-        samples = max(state.targets.samples, 1)
-        counts = zip(mirrors, self.submitter.occlusion_query(tests), strict=True)
-        if not (shown := [mirror for mirror, count in counts if is_worth_drawing(count / samples, view)]):
-            return frame
-        for mirror, own in zip(shown, state.mirrors, strict=False):
-            self._draw_mirror(frame, mirror, _mirror_view(view, mirror, own), own, lamps)
-        self.gather_mirrors(frame, state, len(shown))
+        queries = self.submitter.start_queries(tests)
+        # The answer waits for all that was drawn before it. A mirror that showed in the last frame need not.
+        for mirror, mirror_view, own in found:
+            if own.was_shown:
+                self._draw_mirror(frame, mirror, mirror_view, own)
+        for (mirror, mirror_view, own), count in zip(found, self.submitter.sample_counts(queries), strict=True):
+            is_drawn, own.was_shown = own.was_shown, is_worth_drawing(count / max(target.samples, 1), view)
+            if own.was_shown and not is_drawn:
+                self._draw_mirror(frame, mirror, mirror_view, own)
+        if shown := {own: mirror for mirror, _, own in found if own.was_shown}:
+            self.gather_mirrors(frame, state, list(shown))
+            frame = frame.with_values({"mirror_planes": mirror_planes(list(shown.values()))})
         self.bind(frame, state)
-        return frame.with_values({"mirror_planes": mirror_planes(shown)})
+        return frame
 
-    def _draw_mirror(self, frame: Frame, mirror: Mirror, view: View, state: ViewState, lamps: Lamps) -> None:
+    def _draw_mirror(self, frame: Frame, mirror: Mirror, view: View, state: ViewState) -> None:
         table = frame.table
         low, high = np.array([(-mirror.high[0], mirror.low[1]), (-mirror.low[0], mirror.high[1])])  # it is flipped
         selection = cull(table, view.window_planes(low, high), view.eye, per_error=view.lod_scale)
@@ -166,7 +176,6 @@ class FrameRenderer:
         items = front_to_back(table, selection.items, selection.distances_squared)
 
         self.views.clear(frame, state)
-        state.light_tiles.update(lamps, view)
         self.shade_contacts(frame, view, items, state)
         self.bind(frame, state)
         with state.targets.scene.limited_to(shown := _pixels(low, high, view.size)):

@@ -13,6 +13,8 @@ from engine.render.geometry.coplanar.layers import NO_LAYER, Layer
 from engine.render.visibility.cull import NO_ITEMS, Items
 from engine.render.visibility.order import draw_keys
 
+_FIRST_PART_INDICES = 6_000
+
 
 class Ranges(NamedTuple):
     """As glMultiDrawElements takes them."""
@@ -20,6 +22,15 @@ class Ranges(NamedTuple):
     index_counts: bytes
     byte_offsets: bytes
     length: int
+    indices: int  # in all
+
+    def in_parts(self) -> list["Ranges"]:
+        """Each twice as long as the last, so that a driver can be flushed between them."""
+        if self.indices < 2 * _FIRST_PART_INDICES or self.length == 1:
+            return [self]
+        counts, offsets = np.frombuffer(self.index_counts, np.int32), np.frombuffer(self.byte_offsets, np.intp)
+        parts = run_starts(np.frexp(1 + (counts.cumsum() - counts) // _FIRST_PART_INDICES)[1]).tolist()
+        return _cut_into_ranges(counts, offsets, [*parts, self.length])
 
 
 class Draw(NamedTuple):
@@ -139,5 +150,12 @@ def _joined_ranges(table: BatchTable, chunks: Ints, per_draw: Ints) -> list[Rang
     heads = np.flatnonzero(begins)
     index_counts = (3 * np.add.reduceat(counts, heads)).astype(np.int32)
     byte_offsets = (12 * starts.take(heads)).astype(np.intp)
-    edges = [*np.searchsorted(heads, draw_starts).tolist(), len(heads)]
-    return [Ranges(index_counts[a:b].tobytes(), byte_offsets[a:b].tobytes(), b - a) for a, b in pairwise(edges)]
+    return _cut_into_ranges(index_counts, byte_offsets, [*np.searchsorted(heads, draw_starts).tolist(), len(heads)])
+
+
+def _cut_into_ranges(counts: Ints, offsets: Ints, edges: list[int]) -> list[Ranges]:
+    totals = np.add.reduceat(counts, edges[:-1]).tolist()
+    return [
+        Ranges(counts[a:b].tobytes(), offsets[a:b].tobytes(), b - a, total)
+        for (a, b), total in zip(pairwise(edges), totals, strict=True)
+    ]

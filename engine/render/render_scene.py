@@ -154,13 +154,11 @@ class RenderScene:
                     old.release()
 
         for done, material in enumerate(flags, 1):
+            old = self.materials.get(material)
             self._guarded(material, on_error, rebuild)
-            if progress:
+            if progress and self.materials.get(material) is not old:
                 progress(done, len(flags))
         return flags
-
-    def mark_prepared(self) -> None:
-        self.prepared = True
 
     def release(self) -> None:
         self.lods.release()

@@ -172,8 +172,17 @@ class Renderer:
     def draw_draft(self, scene: Scene, camera: Camera | None, target: moderngl.Framebuffer) -> None:
         """One unlit picture, for while the real shaders compile. It compiles only what it shows, and keeps nothing."""
         with Renderer(self.ctx, quality="fast", unlit=True, occlusion_culling=False, background=True) as draft:
-            draft._render_scene(scene).mark_prepared()
-            draft.render(scene, camera, target=target)
+            draft.draw_early(scene, camera, target)
+
+    def draw_early(self, scene: Scene, camera: Camera | None, target: moderngl.Framebuffer) -> None:
+        """One picture before `prepare`. The driver compiles only what it shows, and no bake of light begins."""
+        render_scene, light = self._render_scene(scene), self._frames.light.probes.light
+        was_prepared, render_scene.prepared, light.is_frozen = render_scene.prepared, True, True
+        try:
+            with self._frames.submitter.warming():
+                self.render(scene, camera, target=target)
+        finally:
+            render_scene.prepared, light.is_frozen = was_prepared, False
 
     @property
     def refining(self) -> tuple[str, float] | None:
@@ -273,10 +282,10 @@ class Renderer:
             self._render_scenes.append(self._by_scene[scene])
         return self._by_scene[scene]
 
-    def _sync(self, scene: Scene, progress: Progress | None = None) -> None:
+    def _sync(self, scene: Scene, progress: Progress | None = None, *, sweep: bool = False) -> None:
         self._resources.lod_baker.background = self.background
         left_garbage = self._render_scene(scene).sync(scene, self._settings(), progress, self.on_progress)
-        if left_garbage or len(self._render_scenes) != len(self._by_scene):
+        if sweep or left_garbage or len(self._render_scenes) != len(self._by_scene):
             self._sweep()
 
     def _frame(self, scene: Scene, time: float, state: ViewState, size: Size) -> Frame:
@@ -315,8 +324,7 @@ class Renderer:
 
             return report
 
-        self._sync(scene, stage(0, 20))
-        self._sweep()
+        self._sync(scene, stage(0, 20), sweep=True)
         state = self._state_for(destination)
         frame = self._frame(scene, 0.0, state, _size_of(destination))
         with frame.submitter.warming():
@@ -328,7 +336,7 @@ class Renderer:
             finally:
                 destination.scissor = None if scissor == (0, 0, *destination.size) else scissor  # type: ignore[assignment]
                 self._last_drawn = last_drawn
-        frame.render_scene.mark_prepared()
+        frame.render_scene.prepared = True
 
     def _present(self, picture: Target, state: ViewState, destination: moderngl.Framebuffer) -> None:
         if self._picture and destination is self._picture.framebuffer and not picture.samples:

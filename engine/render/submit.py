@@ -11,6 +11,7 @@ from weakref import WeakSet
 import moderngl
 import numpy as np
 
+from engine.core.arrays import Ints
 from engine.gpu.blocks import MATERIAL_BINDING
 from engine.gpu.context import Device
 from engine.gpu.meshes import VertexArray
@@ -149,8 +150,9 @@ class Submitter:
             if vertices is not bound:
                 changes.append(vertices.bind)
                 bound = vertices
-            steps.append((changes, self._call_of(draw, stream, vertices)))
-            changes = []
+            for call in self._calls_of(draw, stream, vertices):
+                steps.append((changes, call))
+                changes = []
             self.draw_calls += 1 if self._indirect or draw.ranges else len(draw.commands)
         self._run(steps)
 
@@ -163,15 +165,15 @@ class Submitter:
             calls.append((self._gl.PolygonOffset, (-offset, -4 * plain.depth_offset - layer.lift * _LIFT_DEPTH_STEPS)))
         return calls
 
-    def _call_of(self, draw: Draw, stream: DrawStream, vertices: VertexArray) -> Call:
+    def _calls_of(self, draw: Draw, stream: DrawStream, vertices: VertexArray) -> list[Call]:
         gl, commands = self._gl, draw.commands
         if draw.ranges:
-            counts, offsets, length = draw.ranges
-            return gl.MultiDrawElements, (_TRIANGLES, counts, _UNSIGNED_INT, offsets, length)
+            parts = draw.ranges.in_parts() if self._flushes else [draw.ranges]
+            return [(gl.MultiDrawElements, (_TRIANGLES, counts, _UNSIGNED_INT, at, n)) for counts, at, n, _ in parts]
         if self._indirect:
             offset = commands.start * COMMAND_BYTES
-            return gl.MultiDrawElementsIndirect, (_TRIANGLES, _UNSIGNED_INT, offset, len(commands), 0)
-        return vertices.draw_each, (stream.commands[commands.start : commands.stop], *self._plain_calls)
+            return [(gl.MultiDrawElementsIndirect, (_TRIANGLES, _UNSIGNED_INT, offset, len(commands), 0))]
+        return [(vertices.draw_each, (stream.commands[commands.start : commands.stop], *self._plain_calls))]
 
     def _run(self, steps: list[_Step]) -> None:
         clock, flush, flush_after = cpu_clock, self._gl.Flush, self._flush_after
@@ -198,18 +200,24 @@ class Submitter:
                 self._gl.Flush()
             self._unflushed_seconds = 0.0
 
-    def occlusion_query(self, draws: Sequence[Callable[[], None]]) -> list[int]:
-        """Run the draws, and count the samples that each kept. It waits for the GPU once."""
-        gl, queries, passed = self._gl, np.zeros(len(draws), np.uint32), np.zeros(len(draws), np.uint32)
+    def start_queries(self, draws: Sequence[Callable[[], None]]) -> Ints:
+        """Run each draw under an occlusion query, for `sample_counts`."""
+        gl, queries = self._gl, np.zeros(len(draws), np.uint32)
         gl.GenQueries(len(draws), address(queries))
         for query, draw in zip(queries.tolist(), draws, strict=True):
             gl.BeginQuery(GL.SAMPLES_PASSED, query)
             draw()
             gl.EndQuery(GL.SAMPLES_PASSED)
+        self.flush()
+        return queries
+
+    def sample_counts(self, queries: Ints) -> list[int]:
+        """The samples that each draw kept. It waits for the GPU, and frees the queries."""
+        gl, passed = self._gl, np.zeros(len(queries), np.uint32)
         with self.in_driver():
             for index, query in enumerate(queries.tolist()):
                 gl.GetQueryObjectuiv(query, GL.QUERY_RESULT, address(passed[index:]))
-        gl.DeleteQueries(len(draws), address(queries))
+        gl.DeleteQueries(len(queries), address(queries))
         return list(passed.tolist())
 
     def _switch_to(self, material: GpuMaterial, pipeline: Pipeline) -> list[Call]:

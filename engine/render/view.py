@@ -64,6 +64,7 @@ class View:
         sides = np.array([x - low[0] * w, y - low[1] * w, high[0] * w - x, high[1] * w - y])
         return np.concatenate([sides / np.linalg.norm(sides[:, :3], axis=1, keepdims=True), self.planes[2:3]])
 
+    @cached_property
     def block_values(self) -> dict[str, Any]:
         inverse_view, inverse_projection = np.linalg.inv([self.view, self.projection])
         return {

@@ -30,6 +30,7 @@ class ViewState:
         # In a mirror's state, `surface` draws the mirror itself into the view that sees it.
         self.prepass, self.meter, self.glow, self.surface = self._sides = [SidePass(device) for _ in range(4)]
         self.mirrors: list[ViewState] = []  # of the views that this one's planar mirrors show
+        self.was_shown = False  # of a mirror's view, in the last frame. It decides no pixel
 
     @property
     def peeler(self) -> Peeler:

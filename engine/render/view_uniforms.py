@@ -22,7 +22,7 @@ class ViewUniforms:
 
     def write(self, view: View, frame_values: Mapping[str, Any]) -> None:
         if (key := (view.view.tobytes(), view.projection.tobytes(), view.size)) != self._view_key:
-            self._view_key, self._view_values = key, view.block_values()
+            self._view_key, self._view_values = key, view.block_values
         values = {**frame_values, **self._view_values, "camera_position": view.eye}
         self.block.write(values)
         if (origin := values["origin"]).any():  # users' shaders work in the world

@@ -47,14 +47,14 @@ def warm_up(
     state.uniforms.write(_VIEW, frame.values)
     frames.list_lamps(frame, _VIEW, NO_ITEMS, Lamps.of((), frame.origin), state)
     if batches.sees_behind.any():
-        frames.views.copy_behind(frame, state, NO_ITEMS)
+        frames.views.copy_behind(frame, state, blurs=bool(batches.blurs_behind.any()))
     for done, (material, mesh_pass, layer) in enumerate(cold.values(), 1):
         # Each time, because `progress` may have drawn with this context.
         frames.bind(frame, state)
         if material.flags.sees_behind:
             bind_behind(state.targets)
         if material.flags.planar_mirror:
-            frames.gather_mirrors(frame, state, 1)
+            frames.gather_mirrors(frame, state, state.mirrors[:1])
         if PEEL in material.pipelines:
             state.peeler.bind(1, 1)
         with (target := _target_of(mesh_pass, state)).limited_to(_ONE_PIXEL):
@@ -62,7 +62,7 @@ def warm_up(
             draws = [Draw(batch=0, mirrored=False, commands=range(len(stream.commands)), layer=layer)]
             draw = partial(submitter.draw, [Drawable(material, mesh, 0)], draws, stream, mesh_pass)
             if mesh_pass.is_queried:
-                submitter.occlusion_query([draw])
+                submitter.sample_counts(submitter.start_queries([draw]))
             else:
                 draw()
         if progress:
@@ -88,7 +88,7 @@ def _warm_effects(frame: Frame, frames: FrameRenderer, state: ViewState, may_cul
     frames.bind(frame, state)
     frames.exposed(frame, _VIEW, state)
     if state.mirrors:
-        frames.gather_mirrors(frame, state, 1)
+        frames.gather_mirrors(frame, state, state.mirrors[:1])
     if may_cull:
         frames.views.farthest_depths(state)
 
@@ -104,7 +104,7 @@ def _streams_of(
 ) -> Iterator[DrawStream]:
     """Those that a batch is usually drawn from in a pass."""
     if mesh_pass is SHADOW and state.sun_shadows:
-        yield from (casters.stream for casters in state.sun_shadows.lists[::2])
+        yield from (casters.stream for casters in state.sun_shadows.lists[::3])
     elif mesh_pass is LAMP_SHADOW and frames.light.lamp_shadows:
         yield frames.light.lamp_shadows.casters.stream
     elif mesh_pass is MIRROR_TEST:

@@ -35,6 +35,7 @@ _CHECKS: dict[str, values.Check] = {
     "sky": partial(values.instance, kind=Sky),
     "fog": values.optional(partial(values.instance, kind=Fog)),
     "lights": _lamps,
+    "expects_lights": values.optional(values.switch),
     "lighting": partial(values.instance, kind=Lighting),
     "lod_fade": partial(values.number, low=0, high=1),
     "auto_lod": partial(values.number, low=0),
@@ -50,6 +51,8 @@ class Scene(values.Checked):
     A `background` colour replaces the sky. An `ambient` colour lights every side evenly; with None the sky does it.
     `lod_fade` is the fraction of a switch radius over which two levels of detail are dithered together.
     `auto_lod` is the largest error in pixels that a generated level of detail may bring; 0 generates none.
+    With `expects_lights`, shaders look for lamps while there are none, so that the first needs no compile. None does
+    so in direct light only.
     """
 
     _checks = _CHECKS
@@ -61,6 +64,7 @@ class Scene(values.Checked):
         self.sky = Sky()
         self.fog: Fog | None = None
         self.lights: list[PointLight] = []
+        self.expects_lights: bool | None = None
         self.lighting = Lighting()
         self.lod_fade = 0.0
         self.auto_lod = 0.0

@@ -26,6 +26,8 @@ _SHORTEST_FRAME = 1 / 144  # where the driver does not wait for the monitor
 _LOAD_PATIENCE = 0.01  # a step of a load that ends sooner does not wait for the next frame
 _PROGRESS_AFTER = 0.3
 _DRAFT_AFTER, _SLOW_LINKING = 0.7, 1.5  # seconds of linking so far, and in all at that pace
+_CACHED_LINK = 0.015  # seconds
+_MANY_PROGRAMS = 16  # fewer are all warmed in about the time of an early picture
 
 
 class App:
@@ -50,6 +52,7 @@ class App:
         self._interrupts = 0
         self._link_started = 0.0
         self.session.live.on_first_link = self._on_first_link
+        self.session.live.on_first_scene = self._on_first_scene
 
     def run(self) -> None:
         """Raises KeyboardInterrupt after Ctrl+C. The copy of unsaved edits is deleted only on a request to quit."""
@@ -142,6 +145,14 @@ class App:
         if seconds > _DRAFT_AFTER and seconds * total / done > _SLOW_LINKING:
             self._link_started = math.inf
             self.picture.draw_draft(self._window.pixel_size)
+            self._present(0)
+
+    def _on_first_scene(self) -> None:
+        """Quick linking means that the driver has the shaders cached. Else the window must answer while it compiles."""
+        shaders = self.session.renderer.shaders
+        is_cached = shaders.link_seconds < _CACHED_LINK * len(shaders)
+        if len(shaders) >= _MANY_PROGRAMS and is_cached and self._window.is_visible:
+            self.picture.draw_early(self._window.pixel_size)
             self._present(0)
 
     def _on_warmed(self, done: int, total: int) -> None:

@@ -1,10 +1,16 @@
 """The viewer's one entry point."""
 
 import os
+from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from engine.core.diagnostics import InputError, did_you_mean, printable
 from engine.viewer.options import NoDisplayError, ViewerOptions
+
+if TYPE_CHECKING:
+    from engine.viewer.window import Window
 
 __all__ = ["NoDisplayError", "ViewerOptions", "open_level"]
 
@@ -23,19 +29,25 @@ def open_level(path: Path, options: ViewerOptions | None = None) -> None:
     if os.environ.get("XDG_SESSION_TYPE") == "wayland" and not _has_wayland():
         # glfw loads one of two libraries, and goes by the session's type alone.
         os.environ.setdefault("PYGLFW_LIBRARY_VARIANT", "x11")
-    try:
-        from engine.viewer.window import Window
-    except (ImportError, OSError) as error:
-        raise NoDisplayError(
-            None, None, f"cannot load the window library ({error}); reinstall glfw and slimgui"
-        ) from None
-    window = Window(printable(f"{path.name} - Shadewright"), options.size)
+    with ThreadPoolExecutor(1) as thread:
+        thread.submit(import_module, "engine.viewer.app")  # while this one waits for the driver
+        window = _open_window(path, options)
     try:
         from engine.viewer.app import App
 
         App(window, path, options).run()
     finally:
         window.close()
+
+
+def _open_window(path: Path, options: ViewerOptions) -> "Window":
+    try:
+        from engine.viewer.window import Window
+    except (ImportError, OSError) as error:
+        raise NoDisplayError(
+            None, None, f"cannot load the window library ({error}); reinstall glfw and slimgui"
+        ) from None
+    return Window(printable(f"{path.name} - Shadewright"), options.size)
 
 
 def _has_wayland() -> bool:

@@ -19,6 +19,7 @@ from engine.viewer.session import Session
 
 _SLOWEST_FRAME = 0.08  # seconds. With the panels, that is 10 frames a second
 _SCALES = (1, 0.7, 0.5, 0.35, 0.25)  # few, since each needs targets of its own
+_EARLY_SCALE = 0.5
 _REST_SECONDS = 0.25  # after the camera's last move, before the picture is drawn in full
 _REFINE_SECONDS = 0.3
 _COPY_FRAGMENT = """#version 330 core
@@ -75,7 +76,7 @@ class Picture:
         if state != self._prepared and self._session.has_view:
             self._prepared = state
             try:
-                renderer.prepare(live.scene, target=self._target(self.scale), progress=progress)
+                renderer.prepare(live.scene, target=self._target(self.scale if self.stats else 1), progress=progress)
             except Exception as error:
                 self.errors = as_diagnostics(error, live.path)
 
@@ -85,6 +86,14 @@ class Picture:
         self._resize(size)
         with suppress(InputError):
             session.renderer.draw_draft(session.live.scene, session.starting_camera(), self._target(1))
+
+    def draw_early(self, size: tuple[int, int]) -> None:
+        """A glimpse while the rest of the shaders are warmed. A fault is left for the real picture to report."""
+        session, scale = self._session, _EARLY_SCALE if self._session.renderer.is_software else 1
+        self._resize(size)
+        with suppress(InputError):
+            session.renderer.draw_early(session.live.scene, session.starting_camera(), self._target(scale))
+            self.scale = scale
 
     def update(self, *, in_full: bool = False) -> None:
         session, live, camera = self._session, self._session.live, self._session.controls.camera

@@ -3,12 +3,12 @@
 #ifdef SW_LAMP_SHADOWS
 // A lamp's six cube faces lie in a block of 3 by 2 tiles: x, y and z from left to right, and the negative ones on top.
 uniform sampler2DShadow sw_lamp_shadows;
-const vec2 sw_lamp_atlas_size = vec2(3072, 5120);
+const vec2 sw_lamp_atlas_size = vec2(3072, 5120);  // at most: for a few lamps it is less high
 const float sw_lamp_atlas_cell = 64.0;
 const float sw_lamp_tile_margin = 3.0;  // texels by which a face overlaps its neighbours, for the filter
 
 float sw_lamp_tap(vec2 texel, float depth) {
-    return textureLod(sw_lamp_shadows, vec3(texel / sw_lamp_atlas_size, depth), 0.0);
+    return textureLod(sw_lamp_shadows, vec3(texel * vec2(1.0 / sw_lamp_atlas_size.x, sw_frame.lamp_texel_height), depth), 0.0);
 }
 
 // The low bits of `code` give the lamp's block, in cells: 7 for x, 7 for y, and 3 for its tiles' side less 1. The rest

@@ -54,8 +54,12 @@ float sw_filtered_shadow(vec2 texel, float depth, vec2 slope, float depth_per_te
 const float sw_shadow_step_off = 1.95;  // the same, and the taps' distance from the point
 
 float sw_filtered_shadow(vec2 texel, float depth, vec2 slope, float depth_per_texel) {
+#ifdef SW_ALPHA_MASK
+    return sw_shadow_tap(texel, depth);  // leaves lie many layers deep, and their outlines hide a shadow's
+#else
     const vec2 offset = vec2(0.35, 0.35);
     return 0.5 * (sw_shadow_tap(texel + offset, depth) + sw_shadow_tap(texel - offset, depth));
+#endif
 }
 #endif
 

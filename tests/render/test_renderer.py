@@ -210,6 +210,15 @@ def test_the_last_frames_target_may_be_released(renderer):
         target.release()
 
 
+def test_an_early_picture_is_the_real_one_and_leaves_the_rest_to_be_warmed(renderer):
+    scene = scene_of((quad(), Material(color=(1, 0.5, 0))), (quad(z=9), Material(opacity=0.5, two_sided=True)))
+    renderer.draw_early(scene, FRONT, renderer.ctx.simple_framebuffer((64, 64)))
+    early = renderer.read()[..., :3]
+    assert (shoot(renderer, scene) == early).all() and early.any()
+    stats = renderer.render(scene, Camera(eye=(0, 0, 12), target=(0, 0, 0)))
+    assert (stats.objects_drawn, stats.late_compiles) == (2, 0)
+
+
 def test_a_draft_is_unlit_and_leaves_nothing_behind(renderer):
     scene, target = scene_of((quad(), Material(color=(1, 0.5, 0)))), renderer.ctx.simple_framebuffer((8, 8))
     scene.sun, scene.ambient = None, (0, 0, 0)

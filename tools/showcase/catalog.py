@@ -74,8 +74,8 @@ def _levels(file: str, name: str, count: int, make: Callable[[], Sequence[Shape]
 def _models() -> dict[str, Maker]:
     plain = (
         landmarks.lighthouse, landmarks.windmill, landmarks.sails, landmarks.fountain,
-        landmarks.bridge, landmarks.jetty, props.sailboat, props.rowboat, props.lantern, props.campfire, props.smoke,
-        props.gull, props.crate, plants.tuft, plants.flowers, plants.boulder, tavern.tavern,
+        landmarks.bridge, landmarks.jetty, props.sailboat, props.rowboat, props.lantern, props.campfire,
+        props.gull, props.crate, plants.tuft, plants.flowers, plants.boulder,
     )  # fmt: skip
     models: dict[str, Callable[[], Shape]] = {make.__name__: make for make in plain}
     ground = cache(terrain.ground_models)
@@ -94,9 +94,10 @@ def _models() -> dict[str, Maker]:
         files |= _levels(name, f"house{number:02}", 3, partial(lambda build: [build(n) for n in range(3)], build))
     for number, name in enumerate(plants.BROADLEAVES, 1):
         files |= _levels(name, f"tree{number:02}", 3, partial(plants.broadleaf, name))
-    for number, make in enumerate((gallery.gallery, landmarks.glasshouse, props.player), 1):
+    for number, make in enumerate((gallery.gallery, landmarks.glasshouse, props.player, tavern.tavern), 1):
         both = partial(lambda make: [make(near=True), make(near=False)], make)
         files |= _levels(make.__name__, f"prop{number:02}", 2, both)
+    files |= _levels("smoke", "smoke", 2, props.smoke)
     return files | _levels("fir", "fir", 3, plants.fir) | _levels("bush", "bush", 2, plants.bush)
 
 

@@ -57,8 +57,8 @@ def _in_tavern(local: Point) -> Array:
 def _tavern() -> list[str]:
     clock = f'position="{_text(*_in_tavern(tavern.CLOCK_AT))}" rotation="{_text(site.TAVERN.yaw)}"'
     return [
-        _placed(site.TAVERN, local=(0, tavern.FLOOR, 0)),
-        f'<model file="{_MODELS}/clock.glb" {clock}/>',
+        _placed(site.TAVERN, local=(0, tavern.FLOOR, 0), more=_RADII),
+        f'<model file="{_MODELS}/clock.glb" {clock} radii="24"/>',
         *(
             f'<light position="{_text(*_in_tavern(at))}" color="{color}" intensity="{intensity}" range="{reach}"/>'
             for at, color, intensity, reach in tavern.LAMPS
@@ -161,7 +161,7 @@ def _village() -> list[str]:
     chimneys = (_on(plot, houses.DESIGNS[plot.model].chimney_top) for plot in smoking)
     return [
         *lines,
-        _model("smoke", map(_instance, [*chimneys, _in_tavern(tavern.CHIMNEY_TOP)])),
+        _model("smoke", map(_instance, [*chimneys, _in_tavern(tavern.CHIMNEY_TOP)]), _RADII),
         _placed(site.GLASSHOUSE, more=_RADII),
         *map(_placed, (site.LIGHTHOUSE, site.FOUNTAIN, site.WINDMILL)),
         _placed(site.WINDMILL, "sails", landmarks.WINDMILL_HUB),
@@ -218,6 +218,9 @@ def level_text() -> str:
             f'<sun direction="{_text(*site.SUN)}" color="#ffe7c2" intensity="1.4"/>',
             '<sky clouds="0.4" intensity="1.25"/>',
             '<fog start="95" end="950"/>',
+        ],
+        "No place here is dark, so a fixed exposure spares the pass that measures the light.": [
+            '<lighting exposure="0"/>'
         ],
         "Where the view starts, and where the number keys lead.": _viewpoints(),
         "The terrain is four models, so that each kind of plant can be scattered on its own.": [

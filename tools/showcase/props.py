@@ -95,8 +95,9 @@ def campfire() -> Shape:
     return shape + panel("fire", _PLAIN, (1.7, 2.3), (0, 0.1, 0), UNIT_SQUARE)
 
 
-def smoke() -> Shape:
-    return Shape(puff("smoke", number / 7, 0.42 + 0.12 * (number % 3)) for number in range(7))
+def smoke() -> list[Shape]:
+    balls = [(number / 7, 0.42 + 0.12 * (number % 3)) for number in range(7)]
+    return [Shape(puff("smoke", *ball, fine=fine) for ball in balls) for fine in (True, False)]
 
 
 def gull() -> Shape:

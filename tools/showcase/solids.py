@@ -39,10 +39,13 @@ def box(
     return prism(material, color, ring + at, ring * taper + at + (0, size[1], 0), foot=foot, caps=caps)
 
 
-def beam(color: Array, start: Point, end: Point, width: float, material: str = "paint", caps: str = "none") -> Shape:
-    along = unit(np.subtract(end, start, dtype=float))
+def _square_round(along: Array, width: float) -> Array:
     side = unit(np.cross(along, (0, 0, 1) if abs(along[2]) < 0.9 else (0, 1, 0)))
-    ring = _ROUND_A_SQUARE @ np.array([side, np.cross(side, along)]) * width
+    return _ROUND_A_SQUARE @ np.array([side, np.cross(side, along)]) * width
+
+
+def beam(color: Array, start: Point, end: Point, width: float, material: str = "paint", caps: str = "none") -> Shape:
+    ring = _square_round(unit(np.subtract(end, start, dtype=float)), width)
     return prism(material, color, ring + start, ring + end, caps=caps)
 
 
@@ -96,7 +99,14 @@ def ball(material: str, color: Array, radius: float, sides: int = 16, repeats: P
 
 
 def rope(color: Array, points: Array, width: float, material: str = "paint") -> Shape:
-    return Shape(beam(color, start, end, width, material) for start, end in pairwise(points))
+    """Beams that meet in mitres, so that no gap opens at a bend."""
+    steps, shape = unit(np.diff(np.asarray(points, float), axis=0)), Shape()
+    mitres = [steps[0], *(steps[:-1] + steps[1:]), steps[-1]]
+    for along, joints in zip(steps, pairwise(zip(points, mitres, strict=True)), strict=True):
+        ring = _square_round(along, width)
+        start, end = (ring + at - np.outer(ring @ mitre / (along @ mitre), along) for at, mitre in joints)
+        shape += prism(material, color, start, end, caps="none")
+    return shape
 
 
 def lump(material: str, color: Array, seed: int, roughness: float, *, fine: bool = False) -> Shape:

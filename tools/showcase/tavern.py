@@ -8,7 +8,7 @@ from . import furniture, houses, props
 from .noise import Array
 from .palette import CREAM, GOLD, IRON, NAVY, RED, STONE, TEAL, TIMBER, WHITE, WOOD, rgb
 from .shape import Shape
-from .solids import UNIT_SQUARE, beam, box, lathe, panel
+from .solids import UNIT_SQUARE, beam, box, lathe, panel, rope
 
 FLOOR = 0.3  # above the ground
 _WIDTH, _DEPTH, _HEIGHT, _WALL = 3.0, 3.6, 3.5, 0.25  # the first two are halves, inside
@@ -24,8 +24,8 @@ CHIMNEY_TOP = (_HEARTH_X, _HEIGHT + _RISE + 0.9, -_DEPTH - 0.1)
 CLOCK_AT = (-2.05, 0, -_DEPTH + 0.25)
 # Rows of position, colour, intensity and range.
 LAMPS = (
-    ((_HEARTH_X, 0.75, -_DEPTH + 0.85), "#ff8c3a", 2.2, 6),
-    ((0.5, 2.5, 0.3), "#ffc585", 2.6, 7),
+    ((_HEARTH_X, 0.75, -_DEPTH + 0.85), "#ff8c3a", 2.5, 6),
+    ((0.5, 2.5, 0.3), "#ffc585", 3, 7),
 )
 
 
@@ -62,7 +62,7 @@ def _walls() -> Shape:
     jambs = [(_WINDOW[0], _SILL), *_arch(), (_WINDOW[1], _SILL)]
     for (z0, y0), (z1, y1) in pairwise(jambs):
         shape.add("paint", STONE, [(west[0], y0, z0), (west[1], y0, z0), (west[1], y1, z1), (west[0], y1, z1)])
-        shape += Shape(beam(TIMBER, (x, y0, z0), (x, y1, z1), 0.11, caps="both") for x in west)
+    shape += Shape(rope(TIMBER, [(x, y, z) for z, y in jambs], 0.11) for x in west)
     shape += _slab("paint", TIMBER, (west[0] - 0.1, west[1] + 0.14), (_SILL - 0.09, _SILL + 0.01), (-0.4, 1.6))
     shape += _slab("masonry", STONE, (west[0] - 0.1, east[1] + 0.1), (-1, -0.02), (north[0] - 0.1, south[1] + 0.1))
     shape += _slab("floorboards", WOOD * 0.92, (-_WIDTH, _WIDTH), (-0.02, 0), (-_DEPTH, south[1]))
@@ -112,7 +112,7 @@ def _outside() -> Shape:
     return shape + box("paint", STONE * 0.9, (0.95, 0.16, 0.9), (x, top - 0.3, z), caps="both")
 
 
-def _hearth() -> Shape:
+def _hearth(*, near: bool) -> Shape:
     """It faces +z from z = 0."""
     stone = STONE * (0.95, 0.9, 0.86)
     shape = _slab("masonry", stone, (-1.25, 1.25), (0, 0.1), (0, 1.15))
@@ -125,6 +125,8 @@ def _hearth() -> Shape:
         shape += beam(TIMBER * 0.55, start, end, 0.14, caps="both")
     shape += panel("hearth", _PLAIN, (0.8, 1.1), (-0.1, 0.16, 0.36), UNIT_SQUARE)
     shape += panel("hearth", _PLAIN, (0.55, 0.75), (0.22, 0.16, 0.44), np.array(UNIT_SQUARE)[[1, 0, 3, 2]])
+    if not near:
+        return shape
     shape += furniture.candle().moved((-1, 1.7, 0.6)) + furniture.candle().moved((1, 1.7, 0.6))
     wheel = furniture.ring("paint", WOOD, 0.42, 0.07) + furniture.ring("brass", GOLD, 0.07, 0.1)
     wheel += Shape(beam(WOOD, (-0.58, 0, 0), (0.58, 0, 0), 0.05, caps="both").moved(yaw=45 * n) for n in range(4))
@@ -143,11 +145,13 @@ def _panes() -> list[tuple[int, Array]]:
     return [*found, (1, inner[::-1])]
 
 
-def _stained_glass() -> Shape:
+def _stained_glass(*, near: bool) -> Shape:
     x, shape, leads = -_WIDTH - _WALL / 2, Shape(), set()
     for color, corners in _panes():
         points = np.insert(corners[:, ::-1], 0, x, axis=1)
         shape.add("stained_glass", _PANES[color], points)
+        if not near:
+            continue
         # sunbeam.vs moves each corner whose V is 1 along the sunlight, down to the floor.
         landed = np.tile((0, 1), (len(points), 1))
         shape.add("sun_patch", _PANES[color], points, uvs=landed)
@@ -160,8 +164,7 @@ def _stained_glass() -> Shape:
 
 
 def _furnishing() -> Shape:
-    shape = _hearth().moved((_HEARTH_X, 0, -_DEPTH))
-    shape += furniture.mirror(1.15, 1.75).moved((-_WIDTH + 0.05, 0.95, -2.42), 90)
+    shape = furniture.mirror(1.15, 1.75).moved((-_WIDTH + 0.05, 0.95, -2.42), 90)
     shape += furniture.shelves().moved((2.15, 0, -_DEPTH + 0.04))
     shape += furniture.chandelier(_HEIGHT - 2.55).moved((0.5, 2.55, 0.3))
     shape += furniture.rug().moved((1.15, 0.006, -0.6))
@@ -173,5 +176,8 @@ def _furnishing() -> Shape:
     return shape + lathe("paint", WHITE, [(0.07, 0), (0.09, 0.16), (0.07, 0.16)], 8).moved((2.45, 0.84, -2.3))
 
 
-def tavern() -> Shape:
-    return _walls() + _timbers() + _outside() + _stained_glass() + _furnishing()
+def tavern(*, near: bool) -> Shape:
+    """From afar, the door shows little but the fire."""
+    shape = _walls() + _timbers() + _outside() + _stained_glass(near=near)
+    shape += _hearth(near=near).moved((_HEARTH_X, 0, -_DEPTH))
+    return shape + _furnishing() if near else shape

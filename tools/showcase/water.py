@@ -69,9 +69,9 @@ def fresh_water() -> Shape:
     return shape
 
 
-def puff(material: str, phase: float, radius: float) -> Shape:
+def puff(material: str, phase: float, radius: float, *, fine: bool = True) -> Shape:
     """A ball for puff.vs, which finds its centre from the normal and from the phase and radius in its UV."""
-    ball = lump(material, _WHITE, 0, 0, fine=True)
+    ball = lump(material, _WHITE, 0, 0, fine=fine)
     return ball.changed(
         lambda f: f._replace(points=f.points * radius, normals=f.points, uvs=np.tile((phase, radius), (3, 1)))
     )

@@ -25,6 +25,7 @@ class LiveLight:
     def __init__(self) -> None:
         self.baked: Baked = nothing_baked()
         self.warning: str | None = None  # why the scene has no bounce light
+        self.is_frozen = False  # then `update` starts no bake and takes none
         self.baker = LightBaker()
         self._reader, self._worker = SceneReader(), Worker(self.baker)
         self._job: Job | None = None
@@ -50,6 +51,8 @@ class LiveLight:
         on_progress: Callable[[str, float], None] | None = None,
     ) -> None:
         """Call it once a frame. `sun` is a direction and a linear colour. `sky` must be a new array when it changes."""
+        if self.is_frozen:
+            return
         now = self._note_changes(scene, sun, sky)
         if not background:
             self._stop_background_work()

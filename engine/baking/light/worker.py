@@ -90,6 +90,7 @@ class Worker:
             self._yield(job)
 
         self._patience = _LONGEST_WAIT
+        self._wait_out_hold()  # even reading the cache takes a core from the frame that shows the change
         self._finish(self._baker.bake(job, report))
         if not self._baker.is_traced and not self._waiting:
             # The result came from the disk. Without this, the first change of light would pay for the whole bake.
@@ -103,9 +104,12 @@ class Worker:
     def _yield(self, job: Job) -> None:
         while not self._stopping and self._is_paused:
             time.sleep(0.05)
+        self._wait_out_hold()
+        if self._stopping or ((waiting := self._waiting) and waiting.geometry is not job.geometry):
+            raise _GivenUpError
+
+    def _wait_out_hold(self) -> None:
         while not self._stopping and self._patience > 0 and time.monotonic() < self._resume_at:
             time.sleep(0.02)
             if self._fraction is not None or self._waiting:  # nobody waits for work that only readies a relight
                 self._patience -= 0.02
-        if self._stopping or ((waiting := self._waiting) and waiting.geometry is not job.geometry):
-            raise _GivenUpError

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.baking.lod.pieces import compacted
+from engine.baking.lod.cells import compacted
 from engine.baking.lod.quadrics import add_walls, surface_quadrics, vertex_terms
 from engine.baking.lod.surface import Surface, dots
 from engine.core.arrays import Bools, Floats, Ints, normalized

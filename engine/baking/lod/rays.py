@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from engine.baking.lod.pieces import compacted
+from engine.baking.lod.cells import compacted
 from engine.core.arrays import Bools, Floats, Ints
 
 

@@ -7,16 +7,16 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.baking.cache import Arrays, cached, code_digest, digest
+from engine.baking.lod.cells import compacted
 from engine.baking.lod.collapse import collapse
 from engine.baking.lod.fitting import NORMAL_SHARE, PAINT_SHARE, fit
-from engine.baking.lod.pieces import compacted
 from engine.baking.lod.surface import Surface
 from engine.core.arrays import Floats, Ints
 from engine.core.vertex_attributes import VERTEX_ATTRIBUTES
 from engine.scene.mesh import Mesh
 
 _KEPT_SHARE = 0.35  # of the triangles, from one level to the next
-_WORTHWHILE_SHARE = 0.8
+WORTHWHILE_SHARE = 0.8
 _FEWEST_TRIANGLES = 16
 
 Advance = Callable[[float], None]  # told what share of a bake is done; it may raise to stop the bake
@@ -61,13 +61,11 @@ def _bake(meshes: Sequence[Mesh], advance: Advance) -> Arrays:
     merged_into: Ints = surface.vertices
     arrays: dict[str, Floats | Ints] = {}
     measures: list[tuple[float, float]] = []
-    stored, slides, floor = len(triangles), _in_units_of_length(surface), surface.fewest_triangles
-    while _FEWEST_TRIANGLES <= (wanted := floor + int(_KEPT_SHARE * (stored - floor))) < _WORTHWHILE_SHARE * stored:
-        spacing = surface.spacing(triangles) / _KEPT_SHARE**0.5
-        shades = spacing * np.column_stack([NORMAL_SHARE * normals, PAINT_SHARE * colors, PAINT_SHARE * surface.skin])
-        attributes = np.column_stack([shades, slides])
+    stored, slides, floor = len(triangles), slides_of(surface), surface.fewest_triangles
+    while _FEWEST_TRIANGLES <= (wanted := floor + int(_KEPT_SHARE * (stored - floor))) < WORTHWHILE_SHARE * stored:
+        attributes = priced_attributes(surface, triangles, normals, colors, slides, _KEPT_SHARE)
         triangles, step = collapse(surface, attributes, triangles, wanted, int(0.7 * stored))
-        if len(triangles) > _WORTHWHILE_SHARE * stored:
+        if len(triangles) > WORTHWHILE_SHARE * stored:
             break
         stored, merged_into = len(triangles), step[merged_into]
         normals, colors, error = fit(surface, triangles, merged_into)
@@ -86,7 +84,16 @@ def _bake(meshes: Sequence[Mesh], advance: Advance) -> Arrays:
     return {**arrays, "measures": surface.unit * np.array(measures).reshape(-1, 2)}
 
 
-def _in_units_of_length(surface: Surface) -> Floats:
+def priced_attributes(
+    surface: Surface, triangles: Ints, normals: Floats, colors: Floats, slides: Floats, kept_share: float
+) -> Floats:
+    """For `collapse`, in units of length."""
+    spacing = surface.spacing(triangles) / kept_share**0.5
+    shades = spacing * np.column_stack([NORMAL_SHARE * normals, PAINT_SHARE * colors, PAINT_SHARE * surface.skin])
+    return np.column_stack([shades, slides])
+
+
+def slides_of(surface: Surface) -> Floats:
     """The attributes whose error is a distance over the surface."""
     columns, widths = [surface.morph], surface.widths(surface.triangles)
     for uvs in surface.uv_sets:

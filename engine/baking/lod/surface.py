@@ -44,8 +44,25 @@ class Surface:
         self.vertices = self._first_alike(np.column_stack([self.owners, *carried]))
         triangles = np.concatenate([mesh.triangles + start for mesh, start in zip(meshes, self.starts, strict=False)])
         a, b, c = self.points[triangles].T
-        self.triangles: Ints = self.vertices[triangles[(a != b) & (b != c) & (c != a)]]
+        self.has_area: Bools = (a != b) & (b != c) & (c != a)  # of each of the meshes' triangles
+        self.triangles: Ints = self.vertices[triangles[self.has_area]]
         self.source_spacing = self.spacing(self.triangles)
+
+    def part(self, vertices: Ints, points: Ints, triangles: Ints) -> "Surface":
+        """Copies of some vertices, which may repeat, at new points and under triangles that index into them."""
+        part = Surface.__new__(Surface)
+        for name in ("owners", "positions", "normals", "colors", "skin", "morph", "facings", "on_seam"):
+            setattr(part, name, getattr(self, name).take(vertices, axis=0))
+        part.uv_sets = [uvs.take(vertices, axis=0) for uvs in self.uv_sets]
+        part.points, part.vertices, part.triangles = points, np.arange(len(vertices)), triangles
+        part.source_spacing, part.facet_turn = self.source_spacing, self.facet_turn
+        return part
+
+    def a_triangle_at(self, triangles: Ints) -> Ints:
+        """For each vertex, one of the triangles that use it."""
+        found = np.zeros(len(self.points), np.int64)
+        found[triangles] = np.arange(len(triangles))[:, None]
+        return found
 
     @cached_property
     def on_border(self) -> Bools:

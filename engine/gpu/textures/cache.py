@@ -17,7 +17,7 @@ from engine.gpu.context import Device
 from engine.gpu.program import SCRATCH_UNIT
 from engine.gpu.raw import GL, RawGL, address
 from engine.gpu.textures.compressed import write_blocks
-from engine.gpu.textures.mipmaps import BAND_TEXELS, banded_chain, mipmap_chain, plain_chain
+from engine.gpu.textures.mipmaps import BAND_TEXELS, banded_chain, mipmap_chain, plain_chain, stacked_chain
 from engine.scene.animation.flipbook import Animation
 from engine.scene.texture import Image
 
@@ -146,8 +146,8 @@ class TextureCache:
         if key.kind == "sampler2D" and (own_mipmaps or texels.size > 4 * BAND_TEXELS):
             self._fill_in_bands(key, texels[0], banded_chain(texels[0], chain_of), mipmapped)
         elif own_mipmaps and target == GL.TEXTURE_2D_ARRAY:
-            for level, layers in enumerate(zip(*map(chain_of, texels), strict=True)):
-                self._write(key, level, np.stack(layers))
+            for level, layers in enumerate(stacked_chain(texels, chain_of)):
+                self._write(key, level, layers)
         elif mipmapped and self._outruns_the_driver(texels, volume := target == GL.TEXTURE_3D):
             for level, smaller in enumerate(plain_chain(texels, volume=volume)):
                 self._write(key, level, smaller)

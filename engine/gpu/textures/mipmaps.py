@@ -10,6 +10,7 @@ from PIL import Image
 from engine.core.arrays import Floats, Ints, Pixels, linear_to_srgb, srgb_to_linear
 
 _LINEAR_STEPS = 2**14 - 1
+_STACK_TEXELS = 1 << 17
 BAND_TEXELS = 2048**2  # a larger image is worked on in bands, since its float planes take many times its own memory
 
 
@@ -24,34 +25,43 @@ def _transfer_tables(srgb: bool) -> tuple[Floats, Pixels]:
 
 
 def mipmap_chain(pixels: Pixels, *, srgb: bool, transparent: bool, cutoff: float | None) -> list[Pixels]:
-    """Every level of one (height, width, 4) image, down to 1x1.
+    """Every level of a (height, width, 4) image, or of a stack of them, down to 1x1.
 
     With `transparent`, texels count by their alpha and wholly clear ones take the colour of their neighbours, since
     the sampler blends them in. With a `cutoff`, as many texels pass it at each level as at the first.
     """
     decode, encode = _transfer_tables(srgb)
-    alphas = _pyramid(pixels[..., 3] * np.float32(1 / 255))
+    alphas = weights = _pyramid(pixels[..., 3] * np.float32(1 / 255))
     levels = [pixels.copy(), *(np.empty((*alpha.shape, 4), np.uint8) for alpha in alphas[1:])]
     clear = pixels[..., 3] == 0
-    bleed = transparent and clear.any() and not clear.all()
-    weigh = transparent and not clear.all()
-    spread_alphas = [_spread(alpha) for alpha in alphas] if bleed else alphas
+    if (is_empty := clear.all(axis=(-2, -1), keepdims=True)).any():  # such an image keeps its colours
+        clear, weights = clear & ~is_empty, [alpha + is_empty for alpha in alphas]
+    bleed = transparent and clear.any()
+    spread_weights = [_spread(weight) for weight in weights] if bleed else weights
 
     for channel in range(3):
-        plane = decode[pixels[..., channel]]
-        planes = _pyramid(plane * alphas[0] if weigh else plane)
-        if weigh:
-            planes = _unweighted(planes, alphas, spread_alphas)
+        plane = decode.take(pixels[..., channel])
+        planes = _pyramid(plane * weights[0] if transparent else plane)
+        if transparent:
+            planes = _unweighted(planes, weights, spread_weights)
         for level, smaller in zip(levels[1:], planes[1:], strict=True):
-            level[..., channel] = encode[_steps(smaller)]
+            level[..., channel] = encode.take(_steps(smaller))
         if bleed:
-            levels[0][..., channel][clear] = encode[_steps(planes[0][clear])]
+            np.copyto(levels[0][..., channel], encode.take(_steps(planes[0])), where=clear)
 
-    coverage = None if cutoff is None else float(np.mean(alphas[0] >= cutoff))
-    for level, alpha in zip(levels[1:], alphas[1:], strict=True):
-        scale = _coverage_scale(alpha, cutoff, coverage) if cutoff and coverage else 1.0
-        level[..., 3] = np.minimum(alpha * (scale * 255) + 0.5, 255)
+    for image in np.ndindex(pixels.shape[:-3]):
+        coverage = None if cutoff is None else float(np.mean(alphas[0][image] >= cutoff))
+        for level, alpha in zip(levels[1:], alphas[1:], strict=True):
+            scale = _coverage_scale(alpha[image], cutoff, coverage) if cutoff and coverage else 1.0
+            level[image][..., 3] = np.minimum(alpha[image] * (scale * 255) + 0.5, 255)
     return levels
+
+
+def stacked_chain(layers: Pixels, chain_of: Callable[[Pixels], list[Pixels]]) -> Iterator[Pixels]:
+    """The levels that `chain_of` makes of each layer. Small layers are worked on together, which is quicker."""
+    step = max(4 * _STACK_TEXELS // layers[0].size, 1)
+    chains = [chain_of(layers[start : start + step]) for start in range(0, len(layers), step)]
+    return map(np.concatenate, zip(*chains, strict=True))
 
 
 def banded_chain(pixels: Pixels, chain_of: Callable[[Pixels], list[Pixels]]) -> Iterator[tuple[int, int, Pixels]]:
@@ -89,23 +99,28 @@ def _steps(linear: Floats) -> np.typing.NDArray[np.uint16]:
 
 def _pyramid(plane: Floats) -> list[Floats]:
     planes = [plane]
-    while plane.size > 1:
-        height, width = plane.shape
+    while max(plane.shape[-2:]) > 1:
+        *stack, height, width = plane.shape
         if height % 2 or width % 2:
             smaller = (max(width // 2, 1), max(height // 2, 1))
-            plane = np.asarray(Image.fromarray(plane).resize(smaller, Image.Resampling.BOX))
+            images = (Image.fromarray(image) for image in plane.reshape(-1, height, width))
+            plane = np.array([image.resize(smaller, Image.Resampling.BOX) for image in images])
+            plane = plane.reshape(*stack, *smaller[::-1])
         else:
-            rows = plane[::2] + plane[1::2]
-            plane = (rows[:, ::2] + rows[:, 1::2]) * np.float32(0.25)
+            rows = plane[..., ::2, :] + plane[..., 1::2, :]
+            plane = (rows[..., ::2] + rows[..., 1::2]) * np.float32(0.25)
         planes.append(plane)
     return planes
 
 
 def _spread(plane: Floats) -> Floats:
     """Each texel summed with its eight neighbours."""
-    for axis in (0, 1):
-        plane = plane + np.roll(plane, 1, axis) + np.roll(plane, -1, axis)
-    return plane
+    rows = np.concatenate([plane[..., -1:, :], plane, plane[..., :1, :]], axis=-2)
+    sums: Floats = plane + rows[..., :-2, :] + rows[..., 2:, :]
+    columns = np.concatenate([sums[..., -1:], sums, sums[..., :1]], axis=-1)
+    sums += columns[..., :-2]
+    sums += columns[..., 2:]
+    return sums
 
 
 def _unweighted(weighted: list[Floats], alphas: list[Floats], spread_alphas: list[Floats]) -> list[Floats]:
@@ -114,7 +129,10 @@ def _unweighted(weighted: list[Floats], alphas: list[Floats], spread_alphas: lis
     for plane, alpha, spread_alpha in zip(weighted[::-1], alphas[::-1], spread_alphas[::-1], strict=True):
         color = np.zeros_like(plane)
         if planes and not alpha.all():
-            color = np.array(Image.fromarray(planes[-1]).resize(plane.shape[::-1], Image.Resampling.NEAREST))
+            color = planes[-1]
+            for axis in (-1, -2):
+                side = plane.shape[axis]
+                color = color.take((2 * np.arange(side) + 1) * color.shape[axis] // (2 * side), axis)
             np.divide(_spread(plane), spread_alpha, out=color, where=spread_alpha > 0)
         planes.append(np.divide(plane, alpha, out=color, where=alpha > 0))
     return planes[::-1]

@@ -126,6 +126,7 @@ class BatchColumns:
             column(name).astype(np.int64, copy=False) for name in ("lod", "family", "triangles", "instance")
         )
         self.sort_order = column("sort_order").astype(np.float64, copy=False)
+        self.any_cut_out = bool((self._facts["cut_out"] & ~self._facts["blended"]).any())
         self.first_blended = np.int32(len(self.ids) - np.count_nonzero(self._facts["blended"]))
         self.commands = np.zeros((len(self.ids), 5), np.uint32)  # as a stream's, with no instances yet
         self.commands[:, 0], self.commands[:, 2] = 3 * self.triangles, 3 * column("first").astype(np.int64)

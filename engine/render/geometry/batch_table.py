@@ -240,7 +240,7 @@ def _widths(groups: Sequence[RenderGroup], division: Division, instances: Instan
     examples = {batch: instances.rows[group].start for group, lods in members for slot in lods for batch in slot}
     sizes = 2 * instances.boxes[3:6].take(list(examples.values()), axis=1).max(axis=0) if examples else np.zeros(0)
     widths = dict(zip(examples, sizes.tolist(), strict=True))
-    for batch, chunks, rows in division.ranged:
+    for batch, chunks, rows, _ in division.ranged:
         stretch = np.abs(instances.records[rows[0], :12].reshape(3, 4)[:, :3]).max()
         widths[batch] = float(np.diff(chunks.local_bounds, axis=1).max(axis=2).mean() * stretch)
     return widths

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from engine.baking.lod.hierarchy import Hierarchy
 from engine.core.arrays import Ints, Vec3, concatenated_ranges
 from engine.render.geometry.coplanar.layers import NO_LAYER, Layer
 from engine.render.geometry.merge import MergeCache, Merged
@@ -46,6 +47,7 @@ class Ranged(NamedTuple):
     batch: Batch
     chunks: Merged
     rows: Ints  # of each chunk
+    hierarchy: Hierarchy | None = None  # whose mesh the batch has
 
 
 class Division(NamedTuple):
@@ -85,7 +87,7 @@ class Batcher:
                 copies[use] = copies.get(use, 0) + count
 
         to_merge: dict[tuple[Material, int, bool | None, Layer], list[tuple[Mesh, RenderGroup]]] = defaultdict(list)
-        ranged: list[Ranged] = []
+        ranged = [each for group in groups if group.hierarchy for each in self._clustered(group, rows[group], flags)]
         for group, lods in zip(groups, uses, strict=True):
             source, fades = group.source, group.fades(self._lod_fade)  # the fade is an instance attribute
             for lod in lods:
@@ -115,6 +117,26 @@ class Batcher:
             )
         instanced = [[[self._instanced[use] for use in lod] for lod in lods] for lods in uses]
         return Division(instanced, ranged, {group for members in to_merge.values() for _, group in members})
+
+    def _clustered(self, group: RenderGroup, rows: slice, flags: Mapping[Material, MaterialFlags]) -> list[Ranged]:
+        """A batch for each copy. It draws every level, unless their colours are to differ."""
+        hierarchy, (((mesh, material),),) = group.hierarchy, group.lods
+        assert hierarchy
+        chunks = self._merges.clustered(mesh, hierarchy.starts, blended=flags[material].blended)
+        by_level = {0: chunks}
+        if flags[material].shows_level:
+            levels = hierarchy.levels.take(hierarchy.clusters_at(chunks.starts))
+            by_level = {level: chunks.take(np.flatnonzero(levels == level)) for level in set(levels.tolist())}
+        return [
+            Ranged(
+                Batch(mesh, material, level, group.cast_shadows, NO_LAYER, row=row),
+                own,
+                np.full(len(own.starts), row),
+                hierarchy,
+            )
+            for row in range(rows.start, rows.stop)
+            for level, own in by_level.items()
+        ]
 
     def _faceted(self, use: _Use, rows: slice) -> list[Ranged]:
         (cut,) = self._merges.get([use.mesh], _IN_PLACE, blended=True, whole=True)
@@ -148,7 +170,7 @@ class Batcher:
 
 def _uses_of(group: RenderGroup) -> list[list[_Use]]:
     casts, deforms, layers = group.cast_shadows, group.source.deforms, group.layers or {}
-    lods = group.lods if len(group.source.transforms) else ()
+    lods = group.lods if len(group.source.transforms) and not group.hierarchy else ()
     return [
         [_Use(*part, lod, casts, layers.get(part, NO_LAYER), deforms) for part in parts]
         for lod, parts in enumerate(lods)

@@ -9,6 +9,8 @@ from engine.render.materials.flags import MaterialFlags
 from engine.scene.instances import Lods, bounds_of
 from engine.scene.material import Material
 
+EVERYWHERE = 1e15  # a half size whose square still fits a float32
+
 
 def placed_boxes(columns: Floats, centre: Floats, half: Floats, padding: Floats) -> tuple[Floats, Floats]:
     """Centres and half sizes, (3, N), of local boxes under (4, 3, N) matrices.

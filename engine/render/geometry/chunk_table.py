@@ -8,6 +8,7 @@ from engine.core.arrays import Ints
 from engine.render.geometry.batch_columns import BatchColumns
 from engine.render.geometry.batches import Ranged
 from engine.render.geometry.boxes import padding_of, placed_boxes
+from engine.render.geometry.cluster_table import ClusterTable
 from engine.render.geometry.instance_table import InstanceTable
 from engine.render.materials.flags import MaterialFlags
 from engine.scene.material import Material
@@ -21,6 +22,7 @@ class ChunkTable:
         self.rows = self.lods = self.batches = self.starts = self.counts = self._ids = empty
         self.unbounded = self._movable = empty  # chunks that are never culled, and chunks of unmerged objects
         self.boxes = np.ones((7, 0), np.float32)
+        self.clusters = ClusterTable()
         self._paddings = np.zeros(0, np.float32)
         self._bounds = np.zeros((0, 2, 3), np.float32)
 
@@ -52,13 +54,16 @@ class ChunkTable:
         self._bounds = np.concatenate([self._bounds, *(entry.chunks.local_bounds for entry in ranged)])
         self.boxes = np.concatenate([self.boxes, np.ones((7, sum(sizes)), np.float32)], axis=1)
         self._place(np.arange(first, len(self)), instances)
+        self.clusters.extend(ranged, first)
         self.lods = batches.lods.take(self.batches)
+        self.lods[self.clusters.chunks] = 0
         self._movable = movable = np.flatnonzero(~batches.merged.take(self.batches))
         self.unbounded = movable[np.isin(self.rows.take(movable), instances.unbounded)]
 
     def follow(self, instances: InstanceTable, everything: bool = False) -> Ints:
-        """Put the chunks that can move, or all of them, where their instances now are. Returns those chunks."""
-        chunks = np.arange(len(self)) if everything else self._movable
+        """Put the chunks that have ever moved, or all of them, where their instances now are. Returns those chunks."""
+        movable = self._movable
+        chunks = np.arange(len(self)) if everything else movable[instances.moving.take(self.rows.take(movable))]
         self._place(chunks, instances)
         return chunks
 

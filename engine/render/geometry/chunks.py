@@ -7,8 +7,9 @@ import numpy as np
 from engine.core.arrays import Floats, Ints, frozen, normalized, run_starts
 from engine.scene.mesh import Mesh
 
-_CHUNK_TRIANGLES = 512
-_RUN_TRIANGLES = 16
+_MOST_UNCUT_TRIANGLES = 1024
+# The triangles in a chunk, and in a run that moves as one. A light mesh has large triangles, so both are fewer.
+_CUT, _LIGHT_CUT, _MOST_LIGHT_TRIANGLES = (512, 16), (96, 1), 16_000
 _CHUNKS_AT_ONCE = 32
 _FACET_TRIANGLES = 16
 
@@ -48,16 +49,22 @@ def morton_order(points: Floats, cell_count: int) -> tuple[Ints, Ints]:
 
 def spatial_chunks(mesh: Mesh) -> Chunks:
     """For culling."""
-    if len(mesh.triangles) <= 2 * _CHUNK_TRIANGLES:
+    if len(mesh.triangles) <= _MOST_UNCUT_TRIANGLES:
         return Chunks(mesh.triangles, np.zeros(1, np.int64), mesh.bounds[None])
+    size, run = _LIGHT_CUT if len(mesh.triangles) <= _MOST_LIGHT_TRIANGLES else _CUT
     # Exporters write neighbours together, so short runs move as one. That also keeps their shared vertices cached.
-    whole = len(mesh.triangles) // _RUN_TRIANGLES * _RUN_TRIANGLES
-    runs = mesh.triangles[:whole].reshape(-1, 3 * _RUN_TRIANGLES)
-    order, cells = morton_order(mesh.positions.take(runs[:, 0], axis=0), whole // _CHUNK_TRIANGLES)
+    whole = len(mesh.triangles) // run * run
+    runs = mesh.triangles[:whole].reshape(-1, 3 * run)
+    order, cells = morton_order(mesh.positions.take(runs[:, 0], axis=0), whole // size)
     triangles = np.empty_like(mesh.triangles)
     runs.take(order, axis=0, out=triangles[:whole].reshape(runs.shape), mode="clip")
     triangles[whole:] = mesh.triangles[whole:]
-    return _with_bounds(mesh, frozen(triangles), _RUN_TRIANGLES * run_starts(cells))
+    return _with_bounds(mesh, frozen(triangles), run * run_starts(cells))
+
+
+def cluster_chunks(mesh: Mesh, starts: Ints, blended: bool) -> Chunks:
+    """One for each run of triangles that begins at `starts`, or one for each facet of those."""
+    return _with_bounds(mesh, mesh.triangles, np.union1d(starts, _facet_starts(mesh)) if blended else starts)
 
 
 def facets(mesh: Mesh) -> Chunks:
@@ -65,13 +72,17 @@ def facets(mesh: Mesh) -> Chunks:
 
     Sorting a pane's two triangles apart would let another pane come between them.
     """
+    return _with_bounds(mesh, mesh.triangles, _facet_starts(mesh))
+
+
+def _facet_starts(mesh: Mesh) -> Ints:
     corners = mesh.positions[mesh.triangles].astype(np.float64)
     normals = normalized(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]))
     shared_corners = (corners[1:, :, None] == corners[:-1, None]).all(axis=3).sum(axis=(1, 2))
     continues = np.append(False, (shared_corners >= 1) & ((normals[1:] * normals[:-1]).sum(axis=1) > 0.9999))
     index = np.arange(len(corners))
     within_facet = index - np.maximum.accumulate(np.where(continues, 0, index))
-    return _with_bounds(mesh, mesh.triangles, np.flatnonzero(within_facet % _FACET_TRIANGLES == 0))
+    return np.flatnonzero(within_facet % _FACET_TRIANGLES == 0)
 
 
 def _with_bounds(mesh: Mesh, triangles: Ints, starts: Ints) -> Chunks:

@@ -7,14 +7,13 @@ import numpy as np
 
 from engine.core.arrays import Floats, Ints, as_slice
 from engine.gpu.stream import IDENTITY_INSTANCE, INSTANCE_FLOATS, POSE
-from engine.render.geometry.boxes import measure, placed_boxes, turned
+from engine.render.geometry.boxes import EVERYWHERE, measure, placed_boxes, turned
 from engine.render.geometry.render_groups import RenderGroup
 from engine.render.materials.flags import MaterialFlags
 from engine.scene.material import Material
 
 # Without `bounds_padding` nothing is known of where a vertex shader puts things. Up to this many copies go unculled.
 _MOST_UNCULLED = 16
-_EVERYWHERE = 1e15  # a half size whose square still fits a float32
 _ROWS_AT_ONCE = 1 << 14  # bounds the temporaries
 
 
@@ -151,7 +150,7 @@ class InstanceTable:
         """A copy of the rows' boxes, in which those that are never culled reach everywhere."""
         boxes = self.boxes[:, rows].copy() if isinstance(rows, slice) else self.boxes.take(rows, axis=1)
         if len(self.unbounded):
-            boxes[3:6, np.isin(np.r_[rows], self.unbounded)] = _EVERYWHERE
+            boxes[3:6, np.isin(np.r_[rows], self.unbounded)] = EVERYWHERE
         return boxes
 
     def columns_of(self, rows: Ints) -> Floats:

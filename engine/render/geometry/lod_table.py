@@ -24,12 +24,13 @@ class LodTable:
         self.radii: Floats = np.zeros((1, 0))  # (count, groups), as are the errors
         self.errors: Floats = np.zeros((1, 0))
         self.generated = np.zeros(0, bool)  # whether each group's LODs are
+        self._switches = np.zeros(0, bool)
         self._fades = np.zeros(0, np.float32)  # NaN follows the scene
         self.has_switches = self.has_authored_switches = self.has_own_fades = False
         self._squares: dict[float, tuple[Floats, list[Floats]]] = {}
 
     def extend(self, groups: Sequence[RenderGroup]) -> None:
-        self.count = count = max([self.count, *(len(group.lods) for group in groups)])
+        self.count = count = max([self.count, *(group.lod_count for group in groups)])
         never, exact = (np.inf,) * count, (0.0,) * count
         if count > len(self.radii):
             more = (0, count - len(self.radii)), (0, 0)
@@ -40,7 +41,9 @@ class LodTable:
         self.radii, self.errors = np.append(self.radii, radii, axis=1), np.append(self.errors, errors, axis=1)
         fades = np.array([np.nan if group.fade is None else group.fade for group in groups], np.float32)
         self._fades = np.concatenate([self._fades, fades])
-        self.has_switches |= bool(np.isfinite(radii).any())
+        switches = np.isfinite(radii[0]) | np.array([bool(group.hierarchy) for group in groups], bool)
+        self._switches = np.append(self._switches, switches)
+        self.has_switches |= bool(switches.any())
         generated = np.array([bool(group.errors) for group in groups], bool)
         self.generated = np.append(self.generated, generated)
         self.has_authored_switches |= bool(np.isfinite(radii[0, ~generated]).any())
@@ -48,7 +51,7 @@ class LodTable:
         self._squares.clear()
 
     def any_switch(self, groups: Ints) -> bool:
-        return self.has_switches and bool(np.isfinite(self.radii[0].take(groups)).any())
+        return self.has_switches and bool(self._switches.take(groups).any())
 
     def slots_at(self, groups: Ints, distances_squared: Floats, per_error: float) -> Ints:
         _, switches = self._at(per_error)

@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from engine.core.arrays import Floats, Ints, frozen, run_starts
-from engine.render.geometry.chunks import Chunks, facets, morton_order, spatial_chunks
+from engine.render.geometry.chunks import Chunks, cluster_chunks, facets, morton_order, spatial_chunks
 from engine.scene.geometry.joining import join_meshes
 from engine.scene.mesh import Mesh
 
@@ -30,6 +30,11 @@ class Merged:
     placements: Ints
     local_bounds: Floats
 
+    def take(self, chunks: Ints) -> "Merged":
+        return Merged(
+            self.mesh, self.starts[chunks], self.counts[chunks], self.placements[chunks], self.local_bounds[chunks]
+        )
+
 
 class MergeCache:
     """Keeps merged meshes from one batch table to the next, so that an edit rebuilds only what it touched.
@@ -48,6 +53,12 @@ class MergeCache:
             most = vertices if whole else max(_PART_VERTICES, vertices // _MOST_PARTS)
             self._merged[key] = parts = _merge_in_parts(meshes, matrices, blended, most)
         return parts
+
+    def clustered(self, mesh: Mesh, starts: Ints, *, blended: bool) -> Merged:
+        """A mesh as it is, in chunks that reach across none of `starts`."""
+        if (parts := self._merged.get(key := (mesh, blended))) is None:
+            self._merged[key] = parts = [_alone(mesh, cluster_chunks(mesh, starts, blended))]
+        return parts[0]
 
     def pooled(self, meshes: Iterable[Mesh]) -> dict[Mesh, tuple[Mesh, range]]:
         """Small meshes side by side in few larger ones, so that one call can instance many. Gives where each went."""
@@ -110,12 +121,15 @@ def _neighbours_together(meshes: Sequence[Mesh], matrices: Floats) -> Ints:
     return morton_order(np.einsum("ni,nij->nj", centres, matrices[:, :3, :3]) + matrices[:, 3, :3], len(meshes))[0]
 
 
+def _alone(mesh: Mesh, cut: Chunks) -> Merged:
+    placements = np.zeros(len(cut.starts), np.int64)
+    return Merged(mesh.with_triangles(cut.triangles), cut.starts, cut.counts, placements, cut.bounds)
+
+
 def _merge(meshes: Sequence[Mesh], matrices: Floats, blended: bool) -> Merged:
     chunks: dict[Mesh, Chunks] = {mesh: (facets if blended else spatial_chunks)(mesh) for mesh in set(meshes)}
     if len(meshes) == 1 and (matrices[0] == _IDENTITY).all():
-        cut = chunks[meshes[0]]
-        mesh = meshes[0].with_triangles(cut.triangles)
-        return Merged(mesh, cut.starts, cut.counts, np.zeros(len(cut.starts), np.int64), cut.bounds)
+        return _alone(meshes[0], chunks[meshes[0]])
 
     cuts = [chunks[mesh] for mesh in meshes]
     triangle_counts = np.array([len(mesh.triangles) for mesh in meshes])

@@ -7,6 +7,7 @@ from typing import Protocol
 
 import numpy as np
 
+from engine.baking.lod.hierarchy import Hierarchy
 from engine.render.geometry.coplanar.layers import Layer
 from engine.scene.instances import InstanceGroup, Lods, Part, bounds_of
 
@@ -20,6 +21,8 @@ class Chain(Protocol):
     def errors(self) -> tuple[float, ...]: ...
     @property
     def fade(self) -> float: ...
+    @property
+    def hierarchy(self) -> Hierarchy | None: ...
 
 
 @dataclass(eq=False, slots=True)  # not frozen, which would make thousands slower to build
@@ -36,6 +39,11 @@ class RenderGroup:
     fade: float | None  # the share of a radius over which two LODs are dithered together; None follows the scene
     cast_shadows: bool | None
     layers: Mapping[Part, Layer] | None = None  # of the parts that share a plane with others
+    hierarchy: Hierarchy | None = None  # then its one part has every cluster, and each switches on its own
+
+    @property
+    def lod_count(self) -> int:
+        return int(self.hierarchy.levels.max()) + 1 if self.hierarchy else len(self.lods)
 
     def fades(self, scene_fades: bool) -> bool:
         return self.radii[0] < math.inf and (scene_fades if self.fade is None else self.fade > 0)
@@ -52,5 +60,6 @@ def render_groups(group: InstanceGroup, chains: Sequence[Chain] = (), is_backdro
         # Distances run to the centre, and the nearest surface is up to this much closer.
         reach = float(np.linalg.norm(np.diff(bounds_of(chain.levels[0]), axis=0))) / 2
         radii = (reach,) * (len(chain.levels) - 1) + (math.inf,)
-        found.append(RenderGroup(group, chain.levels, radii, (*chain.errors[1:], 0.0), chain.fade, casts))
+        errors = *chain.errors[1:], 0.0
+        found.append(RenderGroup(group, chain.levels, radii, errors, chain.fade, casts, hierarchy=chain.hierarchy))
     return found

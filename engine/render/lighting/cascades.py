@@ -82,7 +82,7 @@ def fit_cascades(layout: CascadeLayout, rotation: Floats, table: BatchTable, vie
             x, y = (_snapped(coordinate, half_width / 32) for coordinate in middle[:2])
         else:  # steps of many texels let a still map serve while the camera drifts
             centre = (view.eye + view.forward * (to_casters + 0.6 * half_width)) @ rotation[:3, :3]
-            x, y = (_snapped(coordinate, half_width / 8) for coordinate in centre[:2])
+            x, y = (_snapped(coordinate, half_width / 4) for coordinate in centre[:2])
         cascades.append(Cascade(x, y, half_width, z, half_depth))
     return cascades
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Hashable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,8 +11,10 @@ from engine.core.arrays import Bools, Floats, Ints
 from engine.gpu.targets import Rect
 from engine.render.frame_context import Frame
 from engine.render.geometry.batch_table import BatchTable
+from engine.render.geometry.boxes import EVERYWHERE
 from engine.render.view import View
 from engine.render.visibility.cull import NO_ITEMS, Items, cull
+from engine.render.visibility.frustum import inside, plane_weights
 from engine.render.visibility.order import by_batch
 
 _LARGEST_PATCH = 0.25  # of a map
@@ -29,14 +32,17 @@ class Patch(NamedTuple):
         low, high = 2 * np.array([(x - 1, y - 1), (x + width + 1, y + height + 1)]) / self.sun_view.size[0] - 1
         return self.sun_view.window_planes(low, high)[:4]
 
+    def among(self, table: BatchTable, items: Items) -> Items:
+        return reaching(table, items, partial(inside, weights=plane_weights(self.planes())))
+
 
 Change = Patch | bool  # where a map must be drawn again: in one part, everywhere, or nowhere
 
 
 def change_round(boxes: Floats | None, sun_view: View) -> Change:
     """For the boxes of what has changed. None is everything."""
-    if boxes is None or boxes.shape[1] > _MOST_PATCHED_BOXES:
-        return True
+    if boxes is None or not 0 < boxes.shape[1] <= _MOST_PATCHED_BOXES:
+        return boxes is None or boxes.shape[1] > 0
     side, to_map = sun_view.size[0], sun_view.view_projection[:, :2]
     centres, halves = boxes[:3].T @ to_map[:3] + to_map[3], boxes[3:6].T @ np.abs(to_map[:3])
     lows = (centres - halves).min(axis=0, initial=2).tolist()
@@ -84,6 +90,37 @@ def reaching(table: BatchTable, items: Items, is_reached: Callable[[Floats], Boo
     if len(table.instances.unbounded):
         found |= ~table.batches.stays_in_box.take(items.batches)
     return items.where(found)
+
+
+def reach_of(table: BatchTable, items: Items) -> Floats:
+    """Their boxes, in which those that a shader may put anywhere reach everywhere."""
+    boxes = table.boxes.take(items.boxes, axis=1)
+    boxes[3:6, ~table.batches.stays_in_box.take(items.batches)] = EVERYWHERE
+    return boxes
+
+
+def turnover(
+    table: BatchTable, held: Items, needed: Items, would_show: Callable[[Items], Bools]
+) -> tuple[Items, Items, Items]:
+    """What a map holds once it has the needed casters, those to add for that, and those to erase.
+
+    One that is not needed stays where it cannot show.
+    """
+    old, new = (items.batches.astype(np.int64) << 32 | items.boxes for items in (held, needed))
+    added, stale = needed.where(~_is_among(new, old)), ~_is_among(old, new)
+    if stale.any():
+        stale[stale] = would_show(held.where(stale))
+    kept = held.where(~stale)
+    if len(added):
+        kept = by_batch(table, Items(np.append(kept.boxes, added.boxes), np.append(kept.batches, added.batches)))
+    return kept, added, held.where(stale)
+
+
+def _is_among(keys: Ints, others: Ints) -> Bools:
+    """As `np.isin`, which takes five times as long for a few hundred."""
+    ordered = np.append(np.sort(others), -1)
+    found: Bools = ordered.take(ordered[:-1].searchsorted(keys)) == keys
+    return found
 
 
 def split_casters(frame: Frame, items: Items) -> tuple[Items, Items]:

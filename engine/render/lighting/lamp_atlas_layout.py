@@ -43,12 +43,19 @@ class Block(NamedTuple):
         return self.x // _CELL | self.y // _CELL << 7 | self.side // _CELL - 1 << 14 | near_code << 17
 
 
-def blocks_for(lamp_count: int) -> tuple[list[Block], list[Block]]:
+def height_for(lamp_count: int) -> int:
+    """It is never a power of two, for which a driver would compile its shaders again."""
+    side = _SHARP_SIDES[0]
+    height = 2 * side * math.ceil(max(lamp_count, 1) / (WIDTH // (3 * side)))
+    return height + _CELL if height <= _SHARP_HEIGHT else HEIGHT
+
+
+def blocks_for(lamp_count: int, height: int) -> tuple[list[Block], list[Block]]:
     """The sharp blocks, as large as lets every lamp have one, and the small blocks."""
     for side in _SHARP_SIDES:
-        if len(sharp := _grid(side, 0, _SHARP_HEIGHT)) >= lamp_count:
+        if len(sharp := _grid(side, 0, min(_SHARP_HEIGHT, height))) >= lamp_count:
             break
-    return sharp, _grid(_CELL, _SHARP_HEIGHT, HEIGHT)
+    return sharp, _grid(_CELL, _SHARP_HEIGHT, height)
 
 
 def _grid(side: int, bottom: int, top: int) -> list[Block]:

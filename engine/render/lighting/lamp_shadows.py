@@ -44,7 +44,9 @@ class _CubeMap:
     def __init__(self, block: layout.Block, lamp: PointLight, pose: _Pose) -> None:
         self.block, self._lamp, self._pose, self._position = block, lamp, pose, np.array(pose.position)
         self._tiles = [Tile(block.rect(face)) for face in range(6)]
+        self._views: dict[Hashable, View] = {}
         self.near_code = 1
+        self._has_movers = np.zeros(6, bool)
         self._drawn_for: Hashable = None
         self._clock = self._still_clock = -1
         self._shader_inputs: Hashable = None
@@ -67,6 +69,9 @@ class _CubeMap:
         in_face = self._touched(table.boxes.take(movers.boxes, axis=1))
         if inputs != self._shader_inputs:
             changed |= in_face.sum(axis=1) > 0
+        had_movers, self._has_movers = self._has_movers, in_face.sum(axis=1) > 0
+        changed &= had_movers | self._has_movers  # what moves may cast nothing, or be too far off to be drawn
+        changed |= had_movers != self._has_movers
         self._drawn_for, self._clock, self._still_clock = drawn_for, table.clock, table.still_clock
         self._shader_inputs = inputs
 
@@ -85,7 +90,9 @@ class _CubeMap:
 
     def _view(self, frame: Frame, face: int) -> View:
         near, side = self._pose.range * 2 ** (-self.near_code / 4), self.block.side
-        return layout.face_view(self._position, face, side, near, side / 2 if frame.scene.auto_lod else math.inf)
+        if (key := (face, side, near, side / 2 if frame.scene.auto_lod else math.inf)) not in self._views:
+            self._views[key] = layout.face_view(self._position, *key)
+        return self._views[key]
 
     @staticmethod
     def _draw_still(
@@ -119,8 +126,9 @@ class _StillCasters:
 class LampShadows:
     """Gives the lamps that reach a view their blocks of the atlas: the sharp ones to those that look brightest."""
 
-    def __init__(self, device: Device) -> None:
-        self.atlas = ShadowAtlas(device, (layout.WIDTH, layout.HEIGHT), "sw_lamp_shadows")
+    def __init__(self, device: Device, height: int) -> None:
+        self.height = height
+        self.atlas = ShadowAtlas(device, (layout.WIDTH, height), "sw_lamp_shadows")
         self.casters = RenderList(device)
         self._uniforms = ViewUniforms(device.ctx)
         self._maps: dict[_Pose, _CubeMap] = {}
@@ -160,7 +168,7 @@ class LampShadows:
     def _assign(self, ranked: dict[_Pose, PointLight], lamp_count: int) -> None:
         """A lamp keeps its block while its rank earns that size. Out of view, it keeps it until another needs it."""
         waiting, old, self._maps = list(ranked), self._maps, {}
-        for blocks in layout.blocks_for(lamp_count):
+        for blocks in layout.blocks_for(lamp_count, self.height):
             chosen, waiting, sized = waiting[: len(blocks)], waiting[len(blocks) :], set(blocks)
             held = {pose: cube_map for pose, cube_map in old.items() if cube_map.block in sized}
             idle = [pose for pose in held if pose not in ranked]

@@ -8,11 +8,13 @@ from engine.gpu.context import Device
 from engine.gpu.owned import release_all
 from engine.render.frame_context import Frame
 from engine.render.lighting.environment import Environment
+from engine.render.lighting.lamp_atlas_layout import height_for
 from engine.render.lighting.lamp_shadows import LampShadows
 from engine.render.lighting.lamps import Lamps
 from engine.render.lighting.probes import LevelProbes
 from engine.render.lighting.sky_textures import SkyTextures
 from engine.render.view import View
+from engine.scene.scene import Scene
 from engine.shading.features import Option
 
 OnProgress = Callable[[str, float], None]
@@ -47,9 +49,9 @@ class SceneLight:
             self.sky_textures = None
         if image and not self.sky_textures:
             self.sky_textures = SkyTextures(self._device, image)
-        if Option.LAMP_SHADOWS in frame.options and not self.lamp_shadows:
-            self.lamp_shadows = LampShadows(self._device)
         values = self._environment.values(frame.scene, frame.time) | {"origin": frame.origin}
+        if Option.LAMP_SHADOWS in frame.options:
+            values["lamp_texel_height"] = 1 / self._fitted_lamp_shadows(frame.scene).height
         self._has_probes = Option.FULL_LIGHT in frame.options and not frame.settings.unlit
         if self._has_probes:
             values |= self.probes.update(frame.scene, values, self._environment.sky_light, background, on_progress)
@@ -79,6 +81,15 @@ class SceneLight:
         """Let go of the last frame's batches."""
         if self.lamp_shadows:
             self.lamp_shadows.forget()
+
+    def _fitted_lamp_shadows(self, scene: Scene) -> LampShadows:
+        """Their atlas only grows."""
+        height = height_for(sum(lamp.shadows for lamp in scene.lights))
+        if not self.lamp_shadows or self.lamp_shadows.height < height:
+            small, self.lamp_shadows = self.lamp_shadows, LampShadows(self._device, height)
+            self.lamp_shadows.atlas.target.framebuffer.use()  # moderngl rebinds the last one, which must stay alive
+            release_all(small)
+        return self.lamp_shadows
 
     def release(self) -> None:
         release_all(self.sky_textures, self.lamp_shadows, self.probes)

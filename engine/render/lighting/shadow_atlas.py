@@ -48,6 +48,7 @@ class Redraw(NamedTuple):
     still: Layer | None
     moving: Layer | None
     saves: bool = True  # False where the still casters have changed, since they may well change again
+    added: Layer | None = None  # more still casters, which are drawn over the rest
 
 
 class ShadowAtlas:
@@ -76,13 +77,18 @@ class ShadowAtlas:
             if still:
                 if not is_clear:
                     self._clear(submitter, tile.rect_of(still.part))
-                self._draw(tile, still)
+                self._draw(tile, still, self.target)
         with submitter.in_driver():
             for redraw in redraws:
                 self._save_or_restore(redraw)
-        for tile, _, moving, _ in redraws:
+        for tile, *_, added in redraws:
+            if added and tile.is_saved:
+                self._draw(tile, added, self._saved)
+        for tile, _, moving, _, added in redraws:
+            if added:
+                self._draw(tile, added, self.target)
             if moving:
-                self._draw(tile, moving)
+                self._draw(tile, moving, self.target)
                 tile.has_moving = True
 
     def warm_up(self) -> None:
@@ -97,7 +103,7 @@ class ShadowAtlas:
             self.target.framebuffer.clear(depth=1.0, viewport=rect)
 
     def _save_or_restore(self, redraw: Redraw) -> None:
-        tile, still, moving, saves = redraw
+        tile, still, moving, saves, _ = redraw
         if tile.is_saved:
             if still:
                 self.target.copy_depth_to(self._saved, tile.rect_of(still.part))
@@ -110,11 +116,11 @@ class ShadowAtlas:
             self.target.copy_depth_to(self._saved, tile.rect)
             tile.is_saved = True
 
-    def _draw(self, tile: Tile, layer: Layer) -> None:
-        framebuffer = self.target.framebuffer
-        framebuffer.viewport = tile.rect
-        with self.target.limited_to(tile.rect_of(layer.part)) if layer.part else nullcontext():
-            layer.draw(framebuffer)
+    @staticmethod
+    def _draw(tile: Tile, layer: Layer, target: Target) -> None:
+        target.framebuffer.viewport = tile.rect
+        with target.limited_to(tile.rect_of(layer.part)) if layer.part else nullcontext():
+            layer.draw(target.framebuffer)
 
     def release(self) -> None:
         self.target.release()

@@ -6,7 +6,8 @@ from typing import Any
 from engine.gpu.context import Device
 from engine.gpu.owned import release_all
 from engine.render.frame_context import Frame
-from engine.render.lighting.cascade_map import Aim, CascadeMap
+from engine.render.lighting.cascade_aim import Aim
+from engine.render.lighting.cascade_map import CascadeMap
 from engine.render.lighting.cascades import NO_SHADOWS, CascadeLayout, fit_cascades, shadow_values, sun_rotation
 from engine.render.lighting.casters import MovingCasters
 from engine.render.lighting.shadow_atlas import ShadowAtlas, Tile

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from engine.baking.lod.hierarchy import Hierarchy
 from engine.scene.instances import Part
 
 _MOST_LEVELS = 8
@@ -14,6 +15,7 @@ class LodChain(NamedTuple):
     levels: tuple[tuple[Part, ...], ...]  # finest first
     errors: tuple[float, ...]  # of each level, in the object's own space; ascending from 0
     fade: float = 0.0  # the share of a switch distance over which two levels are dithered together
+    hierarchy: Hierarchy | None = None  # of its one part, which then needs no other level
 
 
 def chain_of(source: Sequence[Part], coarser: Iterable[tuple[Sequence[Part], float]], fade: float = 0.0) -> LodChain:

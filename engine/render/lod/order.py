@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from engine.baking.lod.hierarchy import Hierarchy, hierarchy_of
 from engine.baking.lod.impostor import Impostor, impostor_of, round_space
 from engine.baking.lod.paint import Paint
-from engine.baking.lod.pieces import cut
 from engine.baking.lod.simplify import Advance, Simplified, simplified
 from engine.core.arrays import Floats, frozen
 from engine.render.lod.baker import Bake, LodBaker
@@ -35,7 +35,7 @@ class Order:
         self._cut, self._joined, self._impostor = {}, None, None
         meshes = [part.mesh for part in shape]
         for index in recipe.cut:
-            self._cut[index] = baker.request(self, "cut", [meshes[index]], partial(_in_pieces, meshes[index]))
+            self._cut[index] = baker.request(self, "cut", [meshes[index]], partial(hierarchy_of, meshes[index]))
             self.bakes[self._cut[index]] = len(meshes[index].triangles)
         if joined := [meshes[index] for index in recipe.joined]:
             self._joined = baker.request(self, "joined", joined, partial(simplified, joined))
@@ -49,13 +49,16 @@ class Order:
     def chains(self) -> tuple[LodChain, ...]:
         """Once the bakes are done. Empty when nothing came of them."""
         shape, recipe, chains = self.shape, self.recipe, []
-        for index, bake in self._cut.items():
-            for piece, levels in bake.future.result():
-                source = [Part(piece, shape[index].material)]
-                chains.append(chain_of(source, _as_parts(levels, source, [], recipe.sways[index])))
+        made = {index: hierarchy for index, bake in self._cut.items() if (hierarchy := bake.future.result())}
+        for index, hierarchy in made.items():
+            source, sway = shape[index], recipe.sways[index]
+            if recipe.switches_whole:
+                chains.append(chain_of([source], _as_parts(hierarchy.whole_levels(), [source], [], sway)))
+            else:
+                chains.append(_in_clusters(hierarchy, source, sway))
 
         joined = [shape[index] for index in recipe.joined]
-        others = [part for index, part in enumerate(shape) if index not in recipe.joined + recipe.cut]
+        others = [part for index, part in enumerate(shape) if index not in recipe.joined and index not in made]
         sway = max((recipe.sways[index] for index in recipe.joined), default=0)
         coarser = _as_parts(self._joined.future.result(), joined, others, sway) if self._joined else []
         if recipe.impostor and self._impostor and (impostor := self._impostor.future.result()):
@@ -66,15 +69,12 @@ class Order:
             chains.append(chain_of(_outermost_first(shape, impostor.exposures), coarser, _IMPOSTOR_FADE))
         elif joined or others:
             chains.append(chain_of(joined + others, coarser))
-        return tuple(chains) if any(len(chain.levels) > 1 for chain in chains) else ()
+        return tuple(chains) if made or any(len(chain.levels) > 1 for chain in chains) else ()
 
 
-def _in_pieces(mesh: Mesh, advance: Advance) -> list[tuple[Mesh, list[Simplified]]]:
-    pieces, results = cut(mesh), []
-    for done, piece in enumerate(pieces):
-        advance(done / len(pieces))
-        results.append((piece, simplified([piece])))
-    return results
+def _in_clusters(hierarchy: Hierarchy, source: Part, sway: float) -> LodChain:
+    errors = np.maximum(hierarchy.errors, np.minimum(sway, hierarchy.spacings) * (hierarchy.levels > 0))
+    return LodChain(((Part(hierarchy.mesh, source.material),),), (0.0,), hierarchy=hierarchy._replace(errors=errors))
 
 
 def _impostor_if_needed(
@@ -86,7 +86,7 @@ def _impostor_if_needed(
 ) -> Impostor | None:
     """`levels` was queued first, so it is done. The dearer a mesh, the larger on screen its impostor takes over."""
     counts = [len(mesh.triangles) for mesh in meshes]
-    side = 64 if sum(counts) < 1_500 else 96 if sum(counts) < 3_000 else 128
+    side = 64 if sum(counts) < 1_500 else 96 if sum(counts) < 3_000 else 144
     error = 2 * round_space(meshes)[1].max() / side * _texels_of_error(paints)
     for level in levels.future.result() if levels else ():
         # A level that is somewhat less true takes over only a little farther off.

@@ -13,7 +13,7 @@ Shape = tuple[Part, ...]
 
 FEWEST_TRIANGLES = 128  # of a shape
 _FEWEST_PLACED_TRIANGLES = 2_000  # of all its copies
-# Pieces keep their borders, so a whole mesh ends coarser. That counts for more where there are many copies.
+# From here a mesh is cut into clusters. Each copy then costs a draw and a test of each, so many switch as a whole.
 _CUT_FROM, _MOST_CUT_COPIES, _ALWAYS_CUT_FROM = 50_000, 8, 400_000
 # An impostor takes seconds to make, and megabytes to keep.
 _FEWEST_IMPOSTOR_COPIES, _FEWEST_IMPOSTOR_TRIANGLES = 4, 30_000
@@ -23,7 +23,8 @@ class Recipe(NamedTuple):
     """The indices are of the shape's parts. Equal recipes give equal chains."""
 
     joined: tuple[int, ...]  # simplified as one surface
-    cut: tuple[int, ...]  # each cut into pieces
+    cut: tuple[int, ...]  # each cut into clusters
+    switches_whole: bool  # whether those too have one level in all their clusters
     sways: tuple[float, ...]  # how far each part's vertex shader moves it
     impostor: tuple[tuple[Paint, ...], Finish] | None  # made only when the shape then simplifies poorly
 
@@ -42,7 +43,8 @@ def recipe_for(shape: Shape, copies: int, deforms: bool) -> Recipe | None:
     is_crowd = copies >= _FEWEST_IMPOSTOR_COPIES and placed >= _FEWEST_IMPOSTOR_TRIANGLES
     impostor = _impostor_recipe(shape) if is_crowd and not deforms and not large else None
     sways = tuple((material.bounds_padding or 0) if material.shader.vertex else 0 for _, material in shape)
-    return Recipe(joined, large, sways, impostor) if joined or large or impostor else None
+    switches_whole = bool(large) and copies > _MOST_CUT_COPIES
+    return Recipe(joined, large, switches_whole, sways, impostor) if joined or large or impostor else None
 
 
 def triangles_in(parts: Sequence[Part]) -> int:

@@ -1,11 +1,12 @@
 """A material's numbers as its programs take them: the material block, and the user's own uniforms."""
 
 from collections.abc import Collection, Iterator, Mapping
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
-from engine.core.arrays import srgb_to_linear
+from engine.core.arrays import Floats, Vec3, frozen, srgb_to_linear
 from engine.core.diagnostics import InputError
 from engine.core.material_schema import ATTRIBUTES, MAPS
 from engine.formats.models.model import NO_UV_TRANSFORM
@@ -35,20 +36,20 @@ def block_values(material: Material, flags: MaterialFlags, top_first: Collection
     """`top_first` names the textures that are stored with their top row first."""
     members = block_layout("material.glsl").names or ()
     values = {
-        name: srgb_to_linear(getattr(material, name)) if row.kind in ("color", "light") else getattr(material, name)
+        name: _linear(getattr(material, name)) if row.kind in ("color", "light") else getattr(material, name)
         for name, row in ATTRIBUTES.items()
         if name in members
     }
     main = _uv_matrix(main_texture(material))
-    # A degenerate main transform has no inverse, and shows one texel anyway.
-    undo = np.linalg.inv(main) if abs(np.linalg.det(main)) > 1e-12 else np.eye(3)
     for name in (name for name in MAPS if getattr(material, name)):
+        # A degenerate main transform has no inverse, and shows one texel anyway.
+        undo = np.linalg.inv(main) if abs(np.linalg.det(main)) > 1e-12 else np.eye(3)
         other, matrix = is_on_other_uvs(material, name), _uv_matrix(getattr(material, name))
         values[f"{name}_uv"] = np.column_stack([(matrix if other else matrix @ undo)[:2], (other, name in top_first)])
-    distance, passed = material.attenuation_distance, srgb_to_linear(material.attenuation_color).clip(1e-6, 1)
+    distance, passed = material.attenuation_distance, _linear(material.attenuation_color)
     return values | {
-        "reflectance": ((material.ior - 1) / (material.ior + 1)) ** 2 * srgb_to_linear(material.specular_color),
-        "absorption": -np.log(passed) / max(distance, 1e-9) if distance else 0,
+        "reflectance": ((material.ior - 1) / (material.ior + 1)) ** 2 * _linear(material.specular_color),
+        "absorption": -np.log(passed.clip(1e-6, 1)) / max(distance, 1e-9) if distance else 0,
         "thickness": -1 if material.thickness is None else material.thickness,
         "additive": flags.alpha == "add",
         "uv_rows": np.column_stack([main[:2], (0, "main_texture" in top_first)]),
@@ -86,6 +87,12 @@ def uniform_error(material: Material, name: str, cause: str) -> InputError:
 
 def _declared(material: Material, name: str) -> DeclaredUniform | None:
     return next((stage.uniforms[name] for stage in shader_of(material).stages if name in stage.uniforms), None)
+
+
+@lru_cache(maxsize=256)
+def _linear(color: Vec3) -> Floats:
+    """Most colours are the defaults."""
+    return frozen(srgb_to_linear(color))
 
 
 def _uv_matrix(texture: Texture | None) -> np.typing.NDArray[np.float64]:

@@ -103,9 +103,14 @@ class Samplers:
 
     def _upload(self, texture: Texture) -> Upload:
         sampling = texture.filter or self._material.filter or "linear"
-        upload = Upload(texture.image, texture.kind, sampling, wrap_of(self._material, texture))
-        return replace(
-            upload, high_quality=self._high_quality, min_filter=texture.min_filter, mip_filter=texture.mip_filter
+        return Upload(
+            texture.image,
+            texture.kind,
+            sampling,
+            wrap_of(self._material, texture),
+            high_quality=self._high_quality,
+            min_filter=texture.min_filter,
+            mip_filter=texture.mip_filter,
         )
 
     def _as_color(self, upload: Upload) -> Upload:

@@ -16,9 +16,13 @@ def scene_options(scene: Scene, settings: Settings) -> Option:
         options |= Option.SKY_IMAGE
     if any(lamp.cone or lamp.direction for lamp in scene.lights):
         options |= Option.SPOT_LIGHTS
+    expects_lights = lighting.mode == "direct" if scene.expects_lights is None else scene.expects_lights
+    if not (scene.lights or expects_lights):
+        options |= Option.NO_POINT_LIGHTS
+    elif lighting.mode == "full":
+        options |= Option.LAMP_SHADOWS
     if lighting.mode == "full":
         options |= Option.FULL_LIGHT | Option.FILL | Option.EXPOSURE
-        options |= Option.LAMP_SHADOWS if scene.lights else Option.NO_POINT_LIGHTS
         if settings.quality == "high":
             options |= Option.CONTACT_SHADE
     if lighting.fill is not None:

@@ -23,8 +23,10 @@ def copy_behind(
         copy.framebuffer.use()
         copy.color.ctx.copy_framebuffer(copy.framebuffer, scene.framebuffer)
     min_filter = moderngl.LINEAR_MIPMAP_LINEAR if may_blur else moderngl.LINEAR
-    if blurs or (may_blur and copy.color.filter[0] != min_filter):  # with no mipmaps at all, it would read as black
+    if blurs:
         copy.color.build_mipmaps(max_level=_BLUR_LODS)
+    elif may_blur and copy.color.filter[0] != min_filter:  # with no mipmaps at all, it would read as black
+        copy.reserve_mipmaps(_BLUR_LODS)
     copy.color.filter = min_filter, moderngl.LINEAR
     bind_behind(targets)
 

@@ -57,7 +57,7 @@ class Peeler:
             submitter.begin(framebuffer, uniforms, sw_layer_is_open=struct.pack("2f", index == 0, 1))
             framebuffer.clear(_NO_SURFACE)
             peels = [partial(submitter.draw, render_scene.drawables, [draw], stream, PEEL) for draw in remaining]
-            remaining = list(compress(remaining, submitter.occlusion_query(peels)))
+            remaining = list(compress(remaining, submitter.sample_counts(submitter.start_queries(peels))))
             # Even what covers no pixel's centre may cover some of its samples.
             reaching.append(remaining if index else draws)
         reaching = list(filter(None, reaching))

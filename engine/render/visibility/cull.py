@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.core.arrays import Bools, Floats, Ints, concatenated_ranges
+from engine.core.arrays import Bools, Floats, Ints, as_slice, concatenated_ranges
 from engine.render.geometry.batch_table import BatchTable
 from engine.render.geometry.lod_table import FULL_DETAIL
 from engine.render.visibility.frustum import inside, plane_weights, squared_distances
@@ -98,6 +98,8 @@ def cull(
         lod_of_row[rows] = table.lods.lods_of(slots)
         found = inside(table.chunks.boxes, weights)
         found[table.chunks.unbounded] = True
+        if len(clusters := table.chunks.clusters):
+            found[as_slice(clusters.chunks)] &= clusters.drawn(_allowed_squared(table, eye, per_error, error))
         chunks = (found & (lod_of_row.take(table.chunks.rows) == table.chunks.lods)).nonzero()[0]
         boxes = table.boxes_of(chunks)
         items = Items(
@@ -116,12 +118,33 @@ def lod_counts(table: BatchTable, selection: Selection, drawn: Items) -> list[in
     shown[table.rows_of(drawn.boxes)] = True
     kept = shown.take(selection.rows)
     lods = table.lods.lods_of(selection.slots[kept])
+    if len(clusters := table.chunks.clusters):
+        is_drawn = np.zeros(table.boxes.shape[1], bool)
+        is_drawn[drawn.boxes] = True
+        chosen, finest = is_drawn.take(table.boxes_of(clusters.chunks)), np.full(instances.count, count)
+        np.minimum.at(finest, table.chunks.rows.take(clusters.chunks[chosen]), clusters.levels[chosen])
+        lods = np.where((own := finest.take(selection.rows[kept])) < count, own, lods)
     if instances.object_of is not None:
         finest = np.full(instances.count, count)
         np.minimum.at(finest, instances.object_of.take(selection.rows[kept]), lods)
         lods = finest
     counts: list[int] = np.bincount(lods, minlength=count)[:count].tolist()
     return counts
+
+
+def _allowed_squared(table: BatchTable, eye: Floats, per_error: float, error: float | None) -> Floats:
+    """The error that each cluster may have, in its own units."""
+    chunks = as_slice(table.chunks.clusters.chunks)
+    assert table.instances.lod_scales is not None
+    allowed: Floats = table.instances.lod_scales.take(table.chunks.rows[chunks])
+    if error is not None:
+        return allowed * np.float32(error**2)
+    boxes = table.chunks.boxes[:, chunks]
+    gaps = np.abs(boxes[:3] - eye.astype(np.float32)[:, None])
+    gaps -= boxes[3:6]
+    gaps *= np.maximum(gaps, 0)
+    allowed *= (gaps[0] + gaps[1] + gaps[2]) / np.float32(per_error**2)
+    return allowed
 
 
 def _slots(table: BatchTable, rows: Ints, eye: Floats, per_error: float) -> tuple[Ints, Floats]:

@@ -18,7 +18,7 @@ _THICKNESS = 0.02  # as a share of the eye's distance from the plane
 _RIPPLE = 0.06  # how far across the picture a rippled surface may look beyond itself
 _SMALLEST = 0.03  # of the picture's height; a smaller mirror makes do with the reflection probes
 _ALWAYS_DROPPED, _NEVER_DROPPED = 1.5, 6.0  # pixels of radius, in a mirror's picture
-_TRIANGLES_A_PIXEL, _CHEAP_TRIANGLES = 2, 45_000
+_TRIANGLES_A_PIXEL, _CHEAP_TRIANGLES = 2, 34_000
 
 
 class Mirror(NamedTuple):
@@ -38,15 +38,16 @@ def find_mirrors(table: BatchTable, items: Items, view: View) -> list[Mirror]:
     covered = (high - low + 1).prod(axis=0)
     sampled = np.argsort(-covered, kind="stable")[:_MOST_ITEMS]
     corners, paddings = _some_triangles(table, items.take(sampled))
-    crossed = np.cross(corners[:, :, 1] - corners[:, :, 0], corners[:, :, 2] - corners[:, :, 0])
-    centres, normals = corners.mean(axis=2), normalized(crossed)
+    a, b, c = corners.transpose(2, 0, 1, 3)
+    centres, normals = (a + b + c) / 3, normalized(crossed := np.cross(b - a, c - a))
     heights = np.einsum("ijk,ijk->ij", view.eye - centres, normals)
     normals, heights = normals * np.sign(heights)[..., None], np.abs(heights)
     # Each item's pixels are shared among its triangles by area, with the nearer face of a slab winning.
     areas = np.linalg.norm(crossed, axis=2) / np.maximum(np.linalg.norm(view.eye - centres, axis=2), 1e-9)
     weights = covered[sampled, None] * areas / np.maximum(areas.sum(axis=1, keepdims=True), 1e-30) * (heights > 0)
     # A surface round the eye, such as a sea, has bounds that fill the picture. One that is far from it loses weight.
-    gaps = np.linalg.norm(np.clip(view.eye, corners.min(axis=(1, 2)), corners.max(axis=(1, 2))) - view.eye, axis=1)
+    points = np.ascontiguousarray(corners.reshape(len(corners), -1, 3).transpose(0, 2, 1))
+    gaps = np.linalg.norm(np.clip(view.eye, points.min(axis=2), points.max(axis=2)) - view.eye, axis=1)
     weights /= np.maximum(gaps, 1e-3 * gaps.max() + 1e-9)[:, None]
 
     mirrors: list[Mirror] = []
@@ -54,7 +55,8 @@ def find_mirrors(table: BatchTable, items: Items, view: View) -> list[Mirror]:
         best = np.unravel_index(weights.argmax(), weights.shape)
         plane = np.append(normals[best], -normals[best] @ centres[best])
         thickness = _THICKNESS * heights[best] + 1.5 * paddings[best[0]]
-        in_plane = (np.abs(corners @ plane[:3] + plane[3]) <= thickness).all(axis=2)
+        is_near = (np.abs(plane[:3] @ points + plane[3]) <= thickness).reshape(corners.shape[:3])
+        in_plane = is_near[..., 0] & is_near[..., 1] & is_near[..., 2]
         in_plane[best], weights[in_plane], weights[best] = True, 0, 0
         boxes = table.boxes.take(items.boxes, axis=1)
         cut = np.abs(plane[:3] @ boxes[:3] + plane[3]) <= np.abs(plane[:3]) @ boxes[3:6] + thickness
@@ -93,7 +95,10 @@ def _some_triangles(table: BatchTable, items: Items) -> tuple[Floats, Floats]:
         batch, own = table.batches[index], items.batches == index
         boxes = items.boxes[own]
         corners[own] = _placed(
-            table, index, boxes, batch.mesh.positions[batch.mesh.triangles[_spread(table, index, boxes)]]
+            table,
+            index,
+            boxes,
+            batch.mesh.positions.take(batch.mesh.triangles.take(_spread(table, index, boxes), axis=0), axis=0),
         )
         paddings[own] = batch.material.bounds_padding or 0
     return corners, paddings
@@ -104,9 +109,9 @@ def _placed(table: BatchTable, batch: int, boxes: Ints, corners: Floats) -> Floa
         records = table.instances.records[boxes]
     else:
         records = table.batches.fixed_records(table.instances)[[table.batches.stream_instances[batch] - 1] * len(boxes)]
-    rows = records[:, :12].reshape(-1, 3, 4)
-    placed: Floats = np.einsum("nij,ntcj->ntci", rows[..., :3], corners) + rows[:, None, None, :, 3]
-    return placed
+    columns = records[:, :12].reshape(-1, 3, 4).transpose(0, 2, 1)
+    placed: Floats = corners.reshape(len(boxes), -1, 3) @ columns[:, :3] + columns[:, 3:]
+    return placed.reshape(corners.shape)
 
 
 def _spread(table: BatchTable, batch: int, boxes: Ints) -> Ints:

@@ -8,7 +8,7 @@ from engine.render.view import View
 from engine.render.visibility.cull import Items
 
 _MOST_BLENDED_DRAWS = 256
-_SHELL_BITS = 4
+_SHELL_BITS, _FINE_SHELL_BITS = 4, 3
 
 
 def draw_keys(table: BatchTable, items: Items) -> Ints:
@@ -24,13 +24,19 @@ def by_batch(table: BatchTable, items: Items) -> Items:
 
 
 def front_to_back(table: BatchTable, items: Items, distances_squared: Floats) -> Items:
-    """A shell is a doubling of the squared distance: coarse, so that neighbouring chunks stay one range."""
-    shells = distances_squared.view(np.int32) >> 23
-    shells -= np.maximum.reduce(shells, initial=0) - (2**_SHELL_BITS - 1)
+    """A shell is a doubling of the squared distance: coarse, so that neighbouring chunks stay one range.
+
+    Cut-outs lie many layers deep, so where there are any, instances get finer shells.
+    """
+    fine = _FINE_SHELL_BITS * table.batches.any_cut_out
+    shells, bits = distances_squared.view(np.int32) >> 23 - fine, _SHELL_BITS + fine
+    if fine and len(table.chunks):
+        shells &= -1 << fine * table.is_chunk(items.boxes)
+    shells -= np.maximum.reduce(shells, initial=0) - (2**bits - 1)
     keys = draw_keys(table, items)
-    keys <<= _SHELL_BITS
+    keys <<= bits
     keys |= np.maximum(shells, 0, out=shells)
-    return _sorted_by(table, keys, _SHELL_BITS, items)
+    return _sorted_by(table, keys, bits, items)
 
 
 def _sorted_by(table: BatchTable, keys: Ints, shell_bits: int, items: Items) -> Items:

@@ -33,10 +33,11 @@ def _behind(table: BatchTable, facets: Items, view: View) -> Bools:
     a, b, c = (corners[starts + index] for index in range(3))
     normals = normalized(np.cross(b - a, c - a))
     offsets = (normals * a).sum(axis=1)
-    beyond = (corners @ normals.T - offsets) * np.sign(offsets)  # how far past each plane, seen from the eye
+    away = np.column_stack([normals, -offsets]) * np.sign(offsets)[:, None]
+    beyond = away[:, :3] @ corners.T + away[:, 3:]  # how far past each plane, seen from the eye
     slack = 1e-5 * np.abs(corners).max()
-    past, before = np.minimum.reduceat(beyond, starts) > -slack, np.maximum.reduceat(beyond, starts) < slack
-    behind = past | before.T
+    past, before = np.minimum.reduceat(beyond, starts, 1) > -slack, np.maximum.reduceat(beyond, starts, 1) < slack
+    behind = past.T | before
     low, high, _ = screen_bounds(table.boxes.take(facets.boxes, axis=1), view, (1, 1))
     reaches = (low[:, :, None] <= high[:, None]).all(axis=0)
     result: Bools = behind & ~behind.T & reaches & reaches.T
@@ -52,7 +53,7 @@ def _corners(table: BatchTable, facets: Items) -> tuple[Floats, Ints]:
     records = table.batches.fixed_records(table.instances)
     for index in set(facets.batches.tolist()):  # np.unique would import numpy.ma in the middle of a frame
         batch, own = table.batches[index], owners == index
-        points = batch.mesh.positions[batch.mesh.triangles.ravel()[indices[own]]]
+        points = batch.mesh.positions.take(batch.mesh.triangles.take(indices[own]), axis=0)
         rows = records[table.batches.stream_instances[index] - 1, :12].reshape(3, 4).astype(np.float64)
         corners[own] = points @ rows[:, :3].T + rows[:, 3]
     return corners, np.cumsum(counts) - counts

@@ -51,6 +51,7 @@ class LiveLevel:
         self.clip = options.level.clip  # the one clip to play, which is not saved
         self.revision = 0
         self.on_first_link: Progress | None = None  # follows the building of the first scene's shaders
+        self.on_first_scene: Callable[[], None] = lambda: None  # as soon as it can be drawn
         self._options, self._renderer = options, renderer
         self._loader = BackgroundLoader(path, options.level)
         self._worker, self._watcher = Worker(wake), Watcher(wake)
@@ -216,6 +217,8 @@ class LiveLevel:
         self._preview.show(command for command in self._over_flags.values() if _is_written(command))
         self.view_sun.show(self.scene, self.view_sun.direction)
         self._unshown += self._since_load
+        if before is None:
+            self.on_first_scene()
 
 
 def _moves(material: Material) -> bool:

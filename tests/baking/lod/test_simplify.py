@@ -1,35 +1,22 @@
-from collections import Counter
-
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from engine import Mesh
-from engine.baking.lod import pieces, simplify
+from engine.baking.lod import cells, simplify
 from engine.baking.lod.simplify import simplified
 from engine.bench import nature
 from engine.bench.shapes import block
 from engine.scene.geometry.distance import distances_to
+from tests.support.meshes import corners_of, open_edges
 
 
-def sheet(cells, **attributes):
+def sheet(side, **attributes):
     """Flat, from -1 to 1. Each attribute is a function of the positions."""
-    hills = nature.terrain(2 * cells**2, side=2)
+    hills = nature.terrain(2 * side**2, side=2)
     positions = hills.positions * (1, 0, 1)
     return Mesh(positions, hills.triangles, **{name: make(positions) for name, make in attributes.items()})
-
-
-def corners_of(*meshes):
-    return np.concatenate([mesh.positions[mesh.triangles] for mesh in meshes])
-
-
-def open_edges(*meshes):
-    """Those with no triangle running the other way, by position."""
-    edges = Counter()
-    for a, b, c in ([tuple(corner) for corner in triangle] for triangle in corners_of(*meshes).tolist()):
-        edges.update([(a, b), (b, c), (c, a)])
-    return edges - Counter({(b, a): count for (a, b), count in edges.items()})
 
 
 @pytest.fixture(scope="module")
@@ -76,7 +63,7 @@ def test_a_finely_divided_box_keeps_its_hard_edges_and_has_no_error():
 def test_two_materials_still_meet_along_their_border():
     whole = nature.rock(3_000)
     is_mossy = corners_of(whole).mean(axis=1)[:, 1] > 0.6
-    parts = [whole.subset(*pieces.compacted(whole.triangles[chosen])) for chosen in (is_mossy, ~is_mossy)]
+    parts = [whole.subset(*cells.compacted(whole.triangles[chosen])) for chosen in (is_mossy, ~is_mossy)]
     border = {start for start, _ in open_edges(parts[0])}
     levels = simplified(parts)
     for moss, stone in (level.meshes for level in levels):
@@ -110,18 +97,6 @@ def test_a_bump_that_only_a_morph_target_raises_is_kept():
 
     (mesh,), _, _ = simplified([sheet(40, morph_positions=bump)])[1]
     assert mesh.morph_positions[0, :, 1].max() == pytest.approx(0.2)
-
-
-def test_pieces_meet_with_no_crack_at_any_mix_of_levels(monkeypatch):
-    monkeypatch.setattr(pieces, "PIECE_TRIANGLES", 1_000)
-    hills = nature.terrain(5_000)
-    cut = pieces.cut(hills)
-    assert len(cut) == 5 and sum(len(piece.triangles) for piece in cut) == len(hills.triangles)
-    chains = [[piece, *(level.meshes[0] for level in simplified([piece]))] for piece in cut]
-    assert all(len(chain) > 2 for chain in chains)
-    for shift in range(3):
-        mixed = [chain[(index + shift) % len(chain)] for index, chain in enumerate(chains)]
-        assert open_edges(*mixed) == open_edges(hills)
 
 
 def test_a_model_far_from_zero_simplifies_as_well(rock):

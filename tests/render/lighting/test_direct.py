@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from engine import CASTS_SHADOW, LIT, SHADOWED, TEXTURED, Camera, Feature, Fog, Material, PointLight, Sun
+from engine.scene.environment import Lighting
 from engine.scene.transforms import placements
 from tests.support.gl import FRONT, assert_color, encoded, pixel_of, quad, scene_of, shader_files, shoot
 
@@ -179,6 +180,17 @@ def test_every_pixel_gets_every_lamp_that_reaches_it(renderer):
 
 def test_half_grey_is_128(renderer):
     assert_color(shoot(renderer, scene_of((quad(), Material(FLAT, color=(0.5, 0.5, 0.5))))), 128, 0)
+
+
+@pytest.mark.parametrize("mode", ["direct", "full"])
+@pytest.mark.parametrize("expects_lights", [False, True])
+def test_the_first_lamp_compiles_only_where_none_was_expected(renderer, mode, expects_lights):
+    scene = in_sun((quad(), Material(LIT)), intensity=0)
+    scene.lighting, scene.expects_lights = Lighting(mode, 0, 0, 0), expects_lights
+    before = renderer.render(scene, FRONT).variants_compiled
+    scene.lights.append(PointLight((0, 0, 1), intensity=0.5, range=20))
+    assert (renderer.render(scene, FRONT).variants_compiled == before) == expects_lights
+    assert_color(renderer.read()[32, 32, :3], encoded(0.5), 3)
 
 
 def test_a_material_can_ignore_point_lights(renderer):

@@ -116,6 +116,22 @@ def test_only_what_moves_is_drawn_again(renderer, light):
     assert_color(renderer.read()[..., :3], shoot(renderer, made(-0.7)[0], CAMERA), 3)
 
 
+def test_the_atlas_grows_with_the_lamps_and_keeps_their_shadows(renderer):
+    scene = wall_scene()
+    scene.add(quad((-1.2, -0.8), (-0.3, 0.3), 1), black())
+    heights = []
+    for count in (1, 3, 9):
+        scene.lights = [PointLight((-2, 0.001 * n, 2), intensity=3 / count, range=100) for n in range(count)]
+        stats, picture = renderer.render(scene, CAMERA), renderer.read()[..., :3]
+        assert stats.late_compiles == 0
+        assert_color(picture[pixel_of((0, 0, 0), CAMERA)], 0, 4)
+        assert_color(
+            picture[pixel_of((0.7, 0, 0), CAMERA)], light_at((0.7, 0, 0), PointLight((-2, 0, 2), intensity=3)), 4
+        )
+        heights.append(renderer._frames.light.lamp_shadows.height)
+    assert heights[0] < heights[1] < heights[2]
+
+
 def test_lamps_behind_walls_are_culled_and_those_through_a_gap_are_not(renderer):
     lamps = [PointLight((x, 0, 3), intensity=1.5, range=100) for x in (-2, -1, 0, 1, 2)]
     scene, camera = wall_scene(*lamps), Camera(eye=(0, 0, 1.4), target=(0, 0, 0), fov=110)

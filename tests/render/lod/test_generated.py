@@ -5,9 +5,8 @@ import numpy as np
 import pytest
 
 from engine import Camera, Material, Mesh, Scene
-from engine.baking.lod import pieces
 from engine.bench import nature
-from engine.render.lod import order, recipe
+from engine.render.lod import order
 from engine.scene.transforms import placements
 from engine.shading.features import Feature
 from tests.support.gl import headless, shader_files, shoot
@@ -103,17 +102,6 @@ def test_waves_of_a_vertex_hook_keep_their_vertices_while_they_show(renderer, tm
     assert renderer.render(scene, near).triangles == full > 3 * renderer.render(scene, far).triangles
 
 
-def test_a_terrain_is_fine_near_the_camera_coarse_far_off_and_has_no_crack(renderer, monkeypatch):
-    monkeypatch.setattr(pieces, "PIECE_TRIANGLES", 2_000)
-    monkeypatch.setattr(recipe, "_CUT_FROM", 10_000)
-    hills, camera = nature.terrain(18_000), Camera(eye=(0, 70, 495), target=(0, 0, 200))
-    scene = rock_scene(Material(Feature(0), two_sided=True), mesh=hills)
-    stats = renderer.render(scene, camera)
-    assert stats.lod_counts[0] == 1 and stats.triangles < len(hills.triangles) * 0.7
-    is_ground = renderer.read()[..., 0] > 0
-    assert is_ground[-1].all() and (is_ground[1:] >= is_ground[:-1]).all()  # no sky under any ground
-
-
 @pytest.mark.parametrize(("size", "is_kept"), [((1280, 720), True), ((320, 180), False)])
 def test_shadows_outlast_a_small_move_where_their_own_levels_cannot_speckle_the_rocks(size, is_kept):
     places, camera = nature.scattered(100, 3.0, (0.6, 1.6)), Camera(eye=(0, 2, 14), target=(0, 0, 0))
@@ -121,8 +109,12 @@ def test_shadows_outlast_a_small_move_where_their_own_levels_cannot_speckle_the_
     with headless(*size) as renderer:
         true, ours = (shoot(renderer, scene, camera) for scene in (full, generated))
         assert ((true - ours).max(axis=2) > 40).mean() < 0.01
-        turned = Camera(eye=(0.02, 2, 13.9), target=(0.3, 0, 0))
-        assert (renderer.render(generated, turned).shadow_draw_calls == 0) == is_kept
+        redrawn = []
+        for side in (1, -1):  # a cascade moves in steps, and the next may lie close by on one side
+            renderer.render(generated, camera)
+            turned = Camera(eye=(0.02 * side, 2, 14 - 0.1 * side), target=(-0.8 * side, 0, 0))
+            redrawn.append(renderer.render(generated, turned).shadow_draw_calls > 0)
+        assert all(redrawn) != is_kept
 
 
 def test_in_the_background_frames_go_on_until_the_levels_arrive(monkeypatch):

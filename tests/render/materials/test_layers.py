@@ -133,7 +133,7 @@ def test_a_small_mirror_picture_drops_a_crowd_of_specks_and_keeps_what_is_large(
     spots = placements([(-1.5, y, 2) for y in np.linspace(-2, 2, 5000)], scales=(0.4, 0.4, 0.4))
     picture = shoot(renderer, dark(mirror, sign, (cube(), Material(FLAT), spots)))
     (state,) = renderer._states.values()
-    assert state.mirrors[0].solid.triangles == pytest.approx(45_000, abs=24)
+    assert state.mirrors[0].solid.triangles == pytest.approx(34_000, abs=24)
     assert_color(picture[32, 40:50], (0, 255, 255), 3)
 
 

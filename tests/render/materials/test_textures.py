@@ -77,6 +77,17 @@ def test_bands_give_every_row_of_every_level(monkeypatch, shape):
         assert error <= (1 if shape == (64, 64) else 255 / len(whole))  # at odd sizes, each may be half a texel off
 
 
+@pytest.mark.parametrize("shape", [(16, 16), (11, 6)])
+def test_layers_get_the_same_mipmaps_together_as_alone(shape):
+    layers = np.random.default_rng(0).integers(0, 256, (3, *shape, 4), np.uint8)
+    layers[0, :, :5, 3] = layers[1, ..., 3] = 0  # partly clear, and wholly
+    chain_of = partial(mipmaps.mipmap_chain, srgb=True, transparent=True, cutoff=0.5)
+    together = list(mipmaps.stacked_chain(layers, chain_of))
+    for index, layer in enumerate(layers):
+        assert all((alone == level[index]).all() for alone, level in zip(chain_of(layer), together, strict=True))
+    assert (together[0][1] == layers[1]).all() and together[-1][1, ..., :3].min() > 100
+
+
 def test_a_texture_sent_in_bands_arrives_texel_for_texel(renderer, monkeypatch):
     monkeypatch.setattr(mipmaps, "BAND_TEXELS", 1024)
     texels = np.random.default_rng(1).integers(0, 256, (64, 64, 3), np.uint8)

@@ -45,7 +45,7 @@ def test_cells_choose_what_testing_each_object_does(lod_fade):
 @pytest.mark.parametrize("batch_count", [4, 100_000], ids=["32-bit keys", "64-bit keys"])
 def test_items_sort_by_batch_and_then_near_to_far(batch_count):
     table, last = scattered_table(3001), batch_count - 1
-    table.batches = [None] * batch_count
+    table.batches.by_id = [None] * batch_count
     items = Items(np.array([9002, 7, 8, 5, 6], np.int32), np.array([last, last, 0, last, 0], np.int32))
     ordered = front_to_back(table, items, np.array([0, 900, 4, 40, 5000], np.float32))
     assert (ordered.boxes.tolist(), ordered.batches.tolist()) == ([8, 6, 9002, 5, 7], [0, 0, last, last, last])

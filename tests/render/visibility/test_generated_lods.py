@@ -22,7 +22,7 @@ def table_of(transforms, centres=(0,), fade=0.0):
     """Each piece reaches 5 from its centre, and its coarser LODs err by 0.1 and 0.5."""
     material = Material()
     lods = [tuple((Part(quad((x - 3, x + 3), (-4, 4)), material),) for _ in range(3)) for x in centres]
-    chains = [SimpleNamespace(levels=each, errors=(0.0, 0.1, 0.5), fade=fade) for each in lods]
+    chains = [SimpleNamespace(levels=each, errors=(0.0, 0.1, 0.5), fade=fade, hierarchy=None) for each in lods]
     flags = {material: flags_of(material, Settings("fast", "sorted", False, None))}
     return BatchTable(render_groups(InstanceGroup(lods[0][:1], transforms), chains), flags, MergeCache(), False)
 

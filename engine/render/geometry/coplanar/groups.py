@@ -77,7 +77,7 @@ def _lightest(groups: Sequence[RenderGroup], flags: Mapping[Material, MaterialFl
     found = [
         (group, part)
         for group in groups
-        if group.source.visible and len(group.source.transforms) and not group.source.deforms
+        if group.source.visible and len(group.source.transforms) and not (group.source.deforms or group.hierarchy)
         for part in group.lods[0]
         if part.material in fixed
     ]
