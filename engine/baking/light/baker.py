@@ -11,6 +11,7 @@ from engine.baking.light.solving.solver import Solver
 from engine.baking.light.tracing.palette import map_content
 from engine.baking.light.tracing.surfaces import Surfaces
 from engine.baking.light.tracing.transport import Transport, trace_transport
+from engine.baking.threads import one_blas_thread
 
 Progress = Callable[[float], None]
 _TRACING = 0.75  # its share of a whole bake's time
@@ -41,6 +42,7 @@ class LightBaker:
             cache.store(key, baked._asdict())
         return baked
 
+    @one_blas_thread
     def compute(self, job: Job, progress: Progress) -> Baked:
         """Bake even if the result is cached, which readies the next relight."""
         self._take(job.geometry)

@@ -17,11 +17,12 @@ from numpy.typing import NDArray
 from engine.baking.light.solving.solver import Solution
 from engine.baking.light.tracing.basis import nearest_normal
 from engine.baking.light.tracing.grid import BRICK, CORNERS
-from engine.baking.light.tracing.rays import batches, in_parallel
+from engine.baking.light.tracing.rays import batches
 from engine.baking.light.tracing.reflections import TILE_WIDTH, blurred_tiles
 from engine.baking.light.tracing.surfaces import Space
 from engine.baking.light.tracing.transport import Transport
 from engine.baking.light.tracing.walls import Dividers
+from engine.baking.threads import in_parallel
 from engine.core.arrays import Floats
 
 Words = NDArray[np.uint32]

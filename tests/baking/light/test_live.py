@@ -6,6 +6,7 @@ import time
 
 import numpy as np
 import pytest
+from threadpoolctl import ThreadpoolController
 
 from engine import Camera, Material, PointLight
 from engine.scene.transforms import placements
@@ -49,6 +50,30 @@ def test_the_same_content_is_read_from_the_disk_and_gives_the_same_picture(rende
         assert (shoot(second, lamp_lit(), INSIDE) == first).all() and work_of(second) == (0, 0)
     with headless() as third:
         assert shoot(third, lamp_lit(matte(0.3)), INSIDE).mean() < first.mean() - 20 and work_of(third) == (0, 1)
+
+
+def test_blas_has_one_thread_during_a_bake_and_the_programs_own_number_after_it(renderer):
+    if not (blas := ThreadpoolController().select(user_api="blas")):
+        pytest.skip("this BLAS has no threads to set")
+
+    def threads():
+        return {library["num_threads"] for library in blas.info()}
+
+    def bake_another_meanwhile(*_):
+        if not during:
+            with headless() as other:
+                shoot(other, furnished, INSIDE)
+                assert work_of(other) == (1, 1)
+            renderer._activate()
+        during.append(threads())
+
+    during, furnished = [], lamp_lit()
+    furnished.add(cube(), matte(0.5))
+    renderer.on_progress = bake_another_meanwhile
+    with blas.limit(limits=3):
+        shoot(renderer, lamp_lit(), INSIDE)
+        assert during[:3] == [{1}] * 3
+        assert threads() == {3}
 
 
 def test_light_and_colour_relight_without_new_rays_and_geometry_casts_them(renderer):

@@ -6,8 +6,9 @@ import numpy as np
 
 from engine.baking.light.inputs import Lamp, Lights
 from engine.baking.light.tracing.patches import SAMPLES
-from engine.baking.light.tracing.rays import FAR, batches, dot, in_parallel, towards
+from engine.baking.light.tracing.rays import FAR, batches, dot, towards
 from engine.baking.light.tracing.surfaces import Spots, Surfaces
+from engine.baking.threads import in_parallel
 from engine.core.arrays import Floats, Ints, Vec3, normalized
 
 

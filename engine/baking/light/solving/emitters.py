@@ -12,8 +12,9 @@ import numpy as np
 from engine.baking.light.tracing.basis import NORMALS
 from engine.baking.light.tracing.grid import keys_of
 from engine.baking.light.tracing.palette import LUMINANCE, Palette
-from engine.baking.light.tracing.rays import batches, dot, in_parallel, towards
+from engine.baking.light.tracing.rays import batches, dot, towards
 from engine.baking.light.tracing.surfaces import Spots, Surfaces, pick, spread_over
+from engine.baking.threads import in_parallel
 from engine.core.arrays import Bools, Floats
 
 _LARGE_SHARE = 0.15  # of all patches: a material that covers so many is left to the probes' own rays

@@ -12,9 +12,9 @@ from engine.baking.light.solving.smoothing import smoothed
 from engine.baking.light.tracing.basis import FIRST_RAYS, NORMALS, cosine_weights, nearest_normal, ray_sets, sky_along
 from engine.baking.light.tracing.palette import Palette
 from engine.baking.light.tracing.patches import SAMPLES
-from engine.baking.light.tracing.rays import in_parallel
 from engine.baking.light.tracing.surfaces import Spots, Surfaces
 from engine.baking.light.tracing.transport import Transport, columns_by_set
+from engine.baking.threads import in_parallel
 from engine.core.arrays import Floats
 
 _MOST_BOUNCES = 16  # the rest are summed as a geometric series

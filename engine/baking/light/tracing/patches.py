@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.baking.light.tracing.grid import BRICK, Grid
-from engine.baking.light.tracing.rays import batches, dot, fan, in_parallel
+from engine.baking.light.tracing.rays import batches, dot, fan
 from engine.baking.light.tracing.surfaces import Spots, Surfaces
+from engine.baking.threads import in_parallel
 from engine.core.arrays import Bools, Floats, Ints
 
 SAMPLES = 3  # the spots of a patch at which its colour and its direct light are measured

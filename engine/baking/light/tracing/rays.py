@@ -1,17 +1,11 @@
 """Rays against triangles, by Embree, and the sets of directions that they take."""
 
-import os
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from typing import NamedTuple, TypeVar
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
 from engine.core.arrays import Bools, Floats, Ints
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 # The share of light that triangles stop at barycentric points (u, v).
 Cover = Callable[[Ints, Floats, Floats], Floats]
@@ -19,7 +13,6 @@ Cover = Callable[[Ints, Floats, Floats], Floats]
 BATCH_RAYS = 1 << 16  # enough to hide Python's overhead, and few enough to stay in the CPU's cache
 FAR = np.float32(1e30)
 _MOST_LAYERS = 8  # of leaves and glass; the next one stops a ray
-_MOST_THREADS = 8
 _GOLDEN = (5**0.5 - 1) / 2
 
 
@@ -121,16 +114,3 @@ def sphere(count: int) -> Floats:
 def batches(count: int, rays_each: int = 1) -> list[slice]:
     size = max(BATCH_RAYS // rays_each, 1)
     return [slice(start, min(start + size, count)) for start in range(0, count, size)]
-
-
-def in_parallel(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
-    """`map` on a few threads, in order and only a little ahead of the caller. Embree and numpy free the GIL."""
-    threads = min(os.cpu_count() or 1, _MOST_THREADS)
-    running: deque[Future[R]] = deque()
-    with ThreadPoolExecutor(threads, "light bake") as pool:
-        for item in items:
-            running.append(pool.submit(work, item))
-            if len(running) > threads:
-                yield running.popleft().result()
-        while running:
-            yield running.popleft().result()

@@ -11,8 +11,9 @@ import numpy as np
 from engine.baking.light.inputs import Geometry
 from engine.baking.light.tracing.grid import Grid
 from engine.baking.light.tracing.patches import SAMPLES, PatchSet
-from engine.baking.light.tracing.rays import dot, in_parallel, towards
+from engine.baking.light.tracing.rays import dot, towards
 from engine.baking.light.tracing.surfaces import Spots, Surfaces, pick
+from engine.baking.threads import in_parallel
 from engine.core.arrays import Floats, Ints, normalized
 
 MOST_PROBES = 32

@@ -10,10 +10,11 @@ from engine.baking.light.tracing.basis import RAY_SETS, ray_sets
 from engine.baking.light.tracing.grid import CORNERS, Grid
 from engine.baking.light.tracing.patches import PatchSet
 from engine.baking.light.tracing.placement import place_probes
-from engine.baking.light.tracing.rays import batches, in_parallel
+from engine.baking.light.tracing.rays import batches
 from engine.baking.light.tracing.reflections import ReflectionProbes, trace_reflections
 from engine.baking.light.tracing.surfaces import Spots, Surfaces
 from engine.baking.light.tracing.walls import Dividers, Edges, divide_cells, inspect_probes, trace_edges
+from engine.baking.threads import in_parallel
 from engine.core.arrays import Bools, Floats, Ints
 
 _RAY_BUDGET = 10_000_000

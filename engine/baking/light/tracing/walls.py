@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.baking.light.tracing.grid import CELL_CORNERS, CORNERS, Grid
-from engine.baking.light.tracing.rays import Hits, batches, dot, fan, in_parallel, sphere
+from engine.baking.light.tracing.rays import Hits, batches, dot, fan, sphere
 from engine.baking.light.tracing.surfaces import Surfaces
+from engine.baking.threads import in_parallel
 from engine.core.arrays import Bools, Floats, Ints
 
 PLANES = 3
