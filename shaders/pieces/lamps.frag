@@ -54,6 +54,8 @@ const float sw_lamp_size = 0.02;
 void sw_add_lamps(inout SwLight sum, SwBrdfParams brdf, vec3 position) {
 #ifdef SW_LAMP_SHADOWS
     vec3 face = normalize(sw_face_direction());
+    // Where a floor runs on under a thin wall, a pixel that shows some of it may have its centre on the far side.
+    vec3 this_side = brdf.to_eye * (0.5 * sw_footprint);
 #endif
     ivec2 at = ivec2(sw_light_tile(), 0);
     vec4 color;
@@ -71,7 +73,7 @@ void sw_add_lamps(inout SwLight sum, SwBrdfParams brdf, vec3 position) {
         falloff *= inside * inside;
 #endif
 #ifdef SW_LAMP_SHADOWS
-        falloff *= sw_lamp_visibility(-to_lamp, face, int(abs(color.a)), inversesqrt(max(lamp.w, 1e-30)));
+        falloff *= sw_lamp_visibility(this_side - to_lamp, face, int(abs(color.a)), inversesqrt(max(lamp.w, 1e-30)));
 #endif
         sw_add_light(sum, brdf, direction, color.rgb * falloff);
         at.y += sw_texels_a_lamp;

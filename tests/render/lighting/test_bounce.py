@@ -74,14 +74,14 @@ def test_a_roof_keeps_out_sun_and_sky(either):
     assert np.quantile(shoot(either, scene, INSIDE), 0.98) <= 3
 
 
-@pytest.mark.parametrize("x", [0, 0.13, 0.41])
+@pytest.mark.parametrize("x", [0, 0.09, 0.13, 0.17, 0.2, 0.41])
 def test_a_wall_with_no_thickness_passes_no_light(either, x):
     scene = dark_scene()
     scene.add(room((8, 3, 4)), matte(0.7, two_sided=True))
     scene.add(quad((-2, 2), (-1.5, 1.5)), matte(0.7, two_sided=True), placements((x, 0, 0), (0, 90, 0)))
     scene.lights.append(PointLight((-2, 0, 0), intensity=2, range=20))
     lit, dark = (shoot(either, scene, Camera(eye=(side, 0, 0), target=(0, 0, 0), fov=90)) for side in (-3, 3))
-    assert lit.mean() > 150 and dark.mean() < 1 and np.quantile(dark, 0.98) <= 4
+    assert lit.mean() > 150 and dark.max() <= 4
 
 
 @pytest.mark.parametrize("z", [-3, 3])
