@@ -1,5 +1,5 @@
-// Between sRGB and linear light, from 0 to 1. The curves are fitted to within a third of a byte's step, so every byte
-// comes back as itself, and they err upwards, so that a half is 128.
+// Between sRGB and linear light, from 0 to 1. The curves are fitted to about a third of a byte's step, so every byte
+// comes back as itself. They err upwards, so that a half is 128 even on a GPU that rounds up only from 127.6.
 // `pow` would take a tenth of a software rasteriser's frame.
 
 vec3 sw_linear(vec3 encoded) {
@@ -10,7 +10,7 @@ vec3 sw_linear(vec3 encoded) {
 
 vec3 sw_encoded(vec3 linear) {
     vec3 x = clamp(linear, 0.0, 1.0), root = sqrt(x);
-    vec3 curve = 0.2981029 * sqrt(root) + 0.8337583 * root - 0.055 * x - 0.07653;
+    vec3 curve = 0.2981029 * sqrt(root) + 0.8337583 * root - 0.055 * x - 0.0763;
     return mix(curve, x * 12.92, lessThanEqual(x, vec3(0.0031308)));
 }
 

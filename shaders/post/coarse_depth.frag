@@ -10,5 +10,5 @@ void main() {
         farthest = max(farthest, texelFetch(depths, min(corner + 3 * ivec2(index & 1, index >> 1), last), 0).r);
     }
     pixel = vec4(0.0, 0.0, 0.0, 1.0);
-    gl_FragDepth = farthest;
+    gl_FragDepth = min(farthest + exp2(-22.0), 1.0);  // a depth that is read and written again may lose a step
 }

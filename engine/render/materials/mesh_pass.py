@@ -96,6 +96,6 @@ MIRROR_TEST = MeshPass(
 WIREFRAME = MeshPass(
     lambda _, context: context.settings.debug == "wireframe",
     variants.debug_variant,
-    lambda material, *_: _surface_state(material)._replace(lines=True, depth_write=False),
+    lambda material, *_: _surface_state(material)._replace(lines=True),  # their depth keeps the sky off an outline
 )
 MESH_PASSES = (COLOR, OCCLUDER_DEPTH, SHADOW, LAMP_SHADOW, PREPASS, PEEL, MIRROR_TEST, WIREFRAME)
