@@ -6,7 +6,7 @@ import pytest
 
 from engine import Camera, Scene
 from engine.bench import flight, scenes, shapes
-from tests.support.gl import headless
+from tests.support.gl import cull_small_scenes, headless
 
 
 @pytest.mark.parametrize("shape", range(shapes.SHAPE_COUNT))
@@ -30,6 +30,7 @@ def test_a_quarter_of_the_grid_is_in_view_at_three_levels():
 
 def test_the_town_has_7500_objects_in_the_frustum_and_most_are_hidden():
     with headless(1280, 720) as renderer:
+        cull_small_scenes(renderer)
         stats = renderer.render(scenes.town().scene())
     in_frustum = stats.objects_drawn + stats.objects_occluded
     assert 7_300 < in_frustum < 7_800

@@ -30,7 +30,8 @@ MEAN_BYTES, CHANGED_BYTES, CHANGED_SHARE = 0.5, 24, 0.004
 
 
 @pytest.mark.parametrize("name", SHOTS)
-def test_the_picture_is_unchanged(cli, tmp_path, name):
+def test_the_picture_is_unchanged(cli, tmp_path, monkeypatch, name):
+    monkeypatch.setenv("SHADEWRIGHT_DRIVER", "software")  # a GPU's profile filters textures in another way
     golden = PICTURES / f"{name}.png"
     drawn = golden if os.environ.get("RENEW_GOLDEN") else tmp_path / "drawn.png"
     finished = cli("render", *SHOTS[name], "-o", drawn, "--size", "192x108", "--time", "1.3")

@@ -1,6 +1,7 @@
 """Programs that were written against a release keep working."""
 
 import json
+from enum import EnumType
 from functools import reduce
 from pathlib import Path
 
@@ -15,7 +16,11 @@ RELEASED = json.loads(Path(__file__).with_name("interface.json").read_text(encod
 @pytest.mark.parametrize("name", RELEASED["api"])
 def test_a_released_name_takes_its_released_arguments(name):
     assert name.split(".")[0] in engine.__all__
-    then, now = RELEASED["api"][name], parameters_of(reduce(getattr, name.split("."), engine))
+    thing = reduce(getattr, name.split("."), engine)
+    if isinstance(thing, EnumType):  # its signature is Python's own, and differs from version to version
+        assert [thing(member.value) for member in thing] == list(thing)
+        return
+    then, now = RELEASED["api"][name], parameters_of(thing)
     by_position_then, by_position_now = ([name for name, by_position, _ in rows if by_position] for rows in (then, now))
     assert by_position_now[: len(by_position_then)] == by_position_then
     assert {row[0] for row in then} <= {row[0] for row in now}

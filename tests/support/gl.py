@@ -1,8 +1,11 @@
 """Small scenes whose pixels can be worked out by hand."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from engine import Camera, InputError, Mesh, Renderer, Scene
+from engine.gpu.driver import SOFTWARE
 from tests.support.tools import unavailable
 
 # One unit from the plane z = 0, where it sees exactly -1 to 1.
@@ -14,6 +17,12 @@ def headless(width=64, height=64, **options):
         return Renderer.headless(width, height, **{"quality": "fast"} | options)
     except InputError as error:
         unavailable(str(error))
+
+
+def cull_small_scenes(renderer):
+    """Before its first frame. A GPU would draw a test's few triangles sooner than cull them."""
+    device = renderer._device
+    device.profile = replace(device.profile, fewest_occluded_triangles=SOFTWARE.fewest_occluded_triangles)
 
 
 def quad(x=(-1, 1), y=(-1, 1), z=0.0, **attributes):

@@ -4,7 +4,18 @@ import pytest
 from engine import LIT, TEXTURED, Camera, Feature, Material, Mesh
 from engine.render.materials.debug import LOD_COLORS
 from engine.scene.transforms import placements
-from tests.support.gl import FRONT, assert_color, cube, headless, joined, quad, scene_of, shader_files, shoot
+from tests.support.gl import (
+    FRONT,
+    assert_color,
+    cube,
+    cull_small_scenes,
+    headless,
+    joined,
+    quad,
+    scene_of,
+    shader_files,
+    shoot,
+)
 
 RED, GREEN, BLUE = np.eye(3)
 
@@ -157,8 +168,7 @@ def town():
 def test_occlusion_culling_skips_most_of_a_town_and_changes_no_pixel(quality):
     scene = town()
     with headless(203, 117, quality=quality) as renderer:
-        if not renderer.is_software:
-            pytest.skip("a GPU draws so small a town faster than it can be culled")
+        cull_small_scenes(renderer)
         for step in range(8):
             camera = Camera(eye=(0.05 * step, 0.5 * step - 1, -0.9 * step), target=(3 * step - 10, 0, -40))
             renderer.occlusion_culling = False
@@ -173,8 +183,7 @@ def test_occlusion_culling_skips_most_of_a_town_and_changes_no_pixel(quality):
 
 @pytest.mark.parametrize("upright", [True, False])
 def test_occlusion_culling_sees_through_a_slit_of_one_pixel(renderer, upright):
-    if not renderer.is_software:
-        pytest.skip("a GPU draws so small a scene faster than it can be culled")
+    cull_small_scenes(renderer)
     turn = (0, 0, 0 if upright else 90)
     along = np.array([(1, 0, 0), (0, 1, 0)][not upright])
     decoys = placements([(1.4, 1.4, -1)] * 400, turn, (0.01,) * 3)  # so that culling pays
@@ -211,8 +220,7 @@ def test_a_broken_material_shows_the_error_pattern(renderer, tmp_path):
 
 
 def test_occlusion_culling_rests_where_it_does_not_pay_and_tries_again(renderer):
-    if not renderer.is_software:
-        pytest.skip("a GPU draws so small a town faster than it can be culled")
+    cull_small_scenes(renderer)
     scene, street = town(), Camera(eye=(0, 0, 0), target=(-10, 0, -40))
     assert renderer.render(scene, Camera(eye=(0, 22, -60), target=(0, 0, -60), fov=110)).objects_drawn > 256
     culled = [renderer.render(scene, street).objects_occluded > 0 for _ in range(20)]
