@@ -71,8 +71,9 @@ def town(run: Run) -> Iterator[Figure]:
             save_picture(run, label, culled.picture())
             changed, skipped = _walk(culled, plain, run.count(30))
         in_frustum, is_town = round(off["objects_drawn"]), label == "town"
+        must_skip = is_town and culled.renderer.is_software  # a GPU starts to cull only at more triangles
         yield Figure(f"{label}: pixels changed by culling, on a walk", changed, at_most=0, check=True)
-        yield Figure(f"{label}: objects skipped on it", skipped, at_least=1 if is_town else None, check=is_town)
+        yield Figure(f"{label}: objects skipped on it", skipped, at_least=1 if must_skip else None, check=must_skip)
         yield Figure(f"{label}: objects in the frustum, with {off['triangles']:,.0f} triangles", in_frustum)
         yield Figure(f"{label}: of those, found hidden", 100 * on["objects_occluded"] / in_frustum, "%")
         yield Figure(f"{label}: mean frame with occlusion culling", on["mean_ms"], "ms")

@@ -18,6 +18,7 @@ class DriverProfile:
     fast_trilinear: bool = True  # blending two mipmaps doubles the cost of a lookup in software
     anisotropy: int = 8  # Mesa's software anisotropy triples the frame, and blurs a texture seen texel for texel
     cull_shadowed_lamps: bool = False  # reading a small picture back costs a GPU more than the lamps that it saves
+    flip_by_blit: bool = True  # a picture is read bottom row first; a software driver turns it over slower than numpy
     exact_centroid: bool = True  # llvmpipe gets the perspective of a centroid varying slightly wrong
     share_probes: bool = False  # among the pixels of a quad, where a fetch is dear and derivatives are exact
     depth_only_targets: bool = True  # strict 3.3 calls a framebuffer with no colour incomplete
@@ -32,6 +33,7 @@ SOFTWARE = DriverProfile(
     fast_trilinear=False,
     anisotropy=1,
     cull_shadowed_lamps=True,
+    flip_by_blit=False,
 )
 
 

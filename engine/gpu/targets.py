@@ -74,11 +74,16 @@ class Target:
         """It leaves `other` bound."""
         self._copy_to(other, rect, GL.COLOR_BUFFER_BIT)
 
-    def _copy_to(self, other: "Target", rect: Rect, buffer: int) -> None:
+    def copy_flipped_to(self, other: "Target") -> None:
+        """Its colour, upside down. It leaves `other` bound."""
+        self._copy_to(other, (0, 0, *self.size), GL.COLOR_BUFFER_BIT, flipped=True)
+
+    def _copy_to(self, other: "Target", rect: Rect, buffer: int, *, flipped: bool = False) -> None:
         x, y, width, height = rect
+        corners = x, y, x + width, y + height
         other.framebuffer.use()
         self._gl.BindFramebuffer(GL.READ_FRAMEBUFFER, self.framebuffer.glo)
-        self._gl.BlitFramebuffer(*(x, y, x + width, y + height) * 2, buffer, GL.NEAREST)
+        self._gl.BlitFramebuffer(*corners, *((x, y + height, x + width, y) if flipped else corners), buffer, GL.NEAREST)
         self._gl.BindFramebuffer(GL.READ_FRAMEBUFFER, other.framebuffer.glo)
 
     def release(self) -> None:

@@ -202,6 +202,10 @@ class Renderer:
             raise RuntimeError("nothing has been rendered yet")
         framebuffer, picture, state = self._last_drawn
         width, height = _size_of(framebuffer)
+        if self._device.profile.flip_by_blit:
+            for own in filter(None, (picture, self._picture)):
+                if own.framebuffer is framebuffer:
+                    return _read_upright(own, state.targets.pool.get("screenshot", own.size, RGBA8))
         if self._upside_down.shape != (height, width, 4):
             self._upside_down = np.empty((height, width, 4), np.uint8)
         pixels = self._upside_down
@@ -370,6 +374,14 @@ class Renderer:
         for state in self._states.values():
             state.forget()
         self._frames.light.forget()
+
+
+def _read_upright(picture: Target, spare: Target) -> Pixels:
+    pixels = np.empty((*picture.size[::-1], 4), np.uint8)
+    picture.copy_flipped_to(spare)
+    spare.framebuffer.read_into(pixels, components=4)
+    picture.framebuffer.use()
+    return pixels
 
 
 def _takes_a_copy(framebuffer: moderngl.Framebuffer) -> bool:
