@@ -55,7 +55,9 @@ void sw_add_lamps(inout SwLight sum, SwBrdfParams brdf, vec3 position) {
 #ifdef SW_LAMP_SHADOWS
     vec3 face = normalize(sw_face_direction());
     // Where a floor runs on under a thin wall, a pixel that shows some of it may have its centre on the far side.
-    vec3 this_side = brdf.to_eye * (0.5 * sw_footprint);
+    // So step along the face towards the eye: by what a pixel covers of it, within a bound for faces seen edge-on.
+    float pixel = 2.0 * sw_frame.pixel_size.y / (sw_frame.projection[1][1] * gl_FragCoord.w);
+    vec3 this_side = (brdf.to_eye - face * dot(face, brdf.to_eye)) * min(sw_footprint, 4.0 * pixel);
 #endif
     ivec2 at = ivec2(sw_light_tile(), 0);
     vec4 color;
