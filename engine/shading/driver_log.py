@@ -7,6 +7,7 @@ from pathlib import Path
 from engine.core.diagnostics import Diagnostic
 from engine.core.paths import PIECES
 from engine.shading.assemble import ProgramSource, StageMap
+from engine.shading.glsl.tokens import Origin
 from engine.shading.renaming import with_users_names
 from engine.shading.stage import Kind
 
@@ -33,6 +34,9 @@ _NOISE = re.compile(
 _PREFIX = re.compile(r"^(?:error(?: C\d+)?: *|error\(#\d+\) *|'' *: *)+", re.IGNORECASE)
 # Mesa goes on to list every overload.
 _CANDIDATES = re.compile(r";? *candidates are:?$")
+# NVIDIA tells of this one a line late, and without the name's prefix.
+_LATE_EXTENSION = re.compile(r"^extension (?!GL_)(?=\w+ not supported$)")
+_OTHER_LINE = re.compile(r"(?<= at )0\((\d{1,9})\)")
 _FRAME_LOOKUP = re.compile(r".*\bsw_frame_(?:uv|texel|projected)\b.*")
 
 
@@ -59,13 +63,15 @@ def _errors(log: str) -> Iterator[tuple[Kind | None, int | None, str]]:
             kind = "vertex" if heading[1].lower() == "vertex" else "fragment"
         elif match:
             if match["severity"].lower() == "error" and not _NOISE.fullmatch(match["text"]):
-                yield kind, int(match["line"]), _PREFIX.sub("", match["text"]).strip()
+                cause, lines_late = _LATE_EXTENSION.subn("extension GL_", _PREFIX.sub("", match["text"]).strip())
+                yield kind, int(match["line"]) - lines_late, cause
         elif not _NOISE.fullmatch(text):
             yield kind, None, _PREFIX.sub("", text)
 
 
 def _at_line(stage: StageMap, line: int, text: str) -> Diagnostic:
-    origin = stage.origins[line - 1] if line <= len(stage.origins) else None
+    origin = _origin_of(stage, line)
+    text = _OTHER_LINE.sub(lambda other: _place(_origin_of(stage, int(other[1]))), text)
     for (where, new), old in stage.old_lookups.items():
         if where == origin:
             text = re.sub(rf"(?<=[`'\"]){new}\b|\b{new}(?=\()", old, text)
@@ -77,8 +83,15 @@ def _at_line(stage: StageMap, line: int, text: str) -> Diagnostic:
     last = stage.origins[stage.user_lines[-1]] if stage.user_lines and line > stage.user_lines.stop else None
     if last and re.search("syntax|pars", text, re.IGNORECASE):
         return Diagnostic("error", last.path, last.line, f"{text} (just after the end of this code)")
-    where_in_engine = f"{origin.path.name}:{origin.line}" if origin else "the code that the engine adds"
-    return Diagnostic("error", stage.user_path, None, f"{text} (in {where_in_engine})")
+    return Diagnostic("error", stage.user_path, None, f"{text} (in {_place(origin)})")
+
+
+def _origin_of(stage: StageMap, line: int) -> Origin | None:
+    return stage.origins[line - 1] if line <= len(stage.origins) else None
+
+
+def _place(origin: Origin | None) -> str:
+    return f"{origin.path.name}:{origin.line}" if origin else "the code that the engine adds"
 
 
 def _is_header(stage: StageMap, line: int) -> bool:

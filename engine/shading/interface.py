@@ -121,7 +121,13 @@ def _check_inputs(vertex: Draft, fragment: Draft) -> None:
     used = fragment.outline().globals_reached_from(FUNCTION_PREFIX + "main" if fragment.is_whole else "surface")
     unused = []
     for name, variable in fragment.variables("in").items():
-        if name in outputs or name.startswith("gl_") or "layout" in (token.text for token in variable.qualifiers):
+        if name.startswith("gl_") or "layout" in (token.text for token in variable.qualifiers):
+            continue
+        if output := outputs.get(name):
+            read, written = variable.type.text, output.type.text
+            if name in used and read != written and _is_vector(variable) and _is_vector(output):
+                cause = f"the input '{name}' has the type {read} here, and {written} in the vertex shader"
+                raise error_at(variable.name, with_users_names(cause))  # NVIDIA's own message names neither
             continue
         if name in used:
             writer = f"'{vertex.user.path.name}'" if vertex.user else "the default vertex shader"

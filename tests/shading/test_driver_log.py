@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from engine.shading.assemble import assemble
@@ -27,9 +29,9 @@ def places(diagnostics):
         ("#line 90\nvoid vertex(inout Vertex v) {\n\n  v.nothing = 1.0; }", None, ("a.vs", 4), "nothing"),
         (None, "#define BAD \\\n  oops\nvoid main() {\n  BAD;\n}", ("a.fs", 4), "oops"),
         (None, "void main() {\n gl_FragColor = texture2D(texture, 1);\n}", ("a.fs", 2), "texture2D(sampler2D, int)"),
-        (None, "uniform float smooth;\nuniform int smooth;\nvoid main() {}", ("a.fs", 2), "`smooth'"),
-        (None, "void surface(inout Surface s) {\n gl_FragColor.r = 1.0; }", ("a.fs", 2), "`gl_FragColor'"),
-        (None, "void main() {\n gl_FragColor = gl_Vertex; }", ("a.fs", 2), "`gl_Vertex'"),
+        (None, "uniform float smooth;\nuniform int smooth;\nvoid main() {}", ("a.fs", 2), "'smooth'"),
+        (None, "void surface(inout Surface s) {\n gl_FragColor.r = 1.0; }", ("a.fs", 2), "'gl_FragColor'"),
+        (None, "void main() {\n gl_FragColor = gl_Vertex; }", ("a.fs", 2), "gl_Vertex"),
         (None, "void surface(inout Surface s) {}\n\nfloat unfinished", ("a.fs", 3), "syntax"),
         (None, "// a\n#extension GL_NO_such : require\nvoid main() {}", ("a.fs", 2), "GL_NO_such"),
         (None, "// a\n#ifdef LIT\n#error unlit only\n#endif\nvoid main() {}", ("a.fs", 3), "unlit only"),
@@ -44,16 +46,24 @@ def places(diagnostics):
             "out vec2 n; void main() { n.x = 1.; }",
             "// a\nin vec3 n; void main() { gl_FragColor.rgb = n; }",
             ("a.fs", 2),
-            "vec2",
+            "vec3 here, and vec2 in the vertex shader",
         ),
-        ("// a\nvec4 f();\nvoid main() { gl_Position = f(); }", None, ("a.vs", 2), "`f'"),
     ],
 )
 def test_real_errors_name_the_users_line(driver, variant, vertex, fragment, place, words):
     (found,) = driver(variant(vertex, fragment))
     assert places([found]) == [place]
-    assert words in found.message
+    assert words in re.sub('[`"]', "'", found.message)
     assert "sw_" not in found.message
+
+
+def test_a_function_with_no_body_is_told_at_its_prototype_or_its_call(driver, variant):
+    """Mesa names it and NVIDIA gives the call's line."""
+    (found,) = driver(variant("// a\nvec4 f();\nvoid main() { gl_Position = f(); }"))
+    assert (places([found]), found.message) in (
+        ([("a.vs", 2)], "unresolved reference to function `f'"),
+        ([("a.vs", 3)], 'call to undefined function "vec4 f();"'),
+    )
 
 
 def test_errors_inside_and_after_includes(driver, variant, tmp_path):
@@ -64,9 +74,10 @@ def test_errors_inside_and_after_includes(driver, variant, tmp_path):
 
 def test_a_wrong_lookup_in_an_animated_texture_is_told_in_the_users_terms(driver, variant):
     (found,) = driver(variant(fragment="void main() {\n texture(texture, 1); }", options=Option.ANIMATED))
-    assert (found.line, found.message) == (
-        2,
+    assert found.line == 2
+    assert found.message in (
         "these coordinates do not fit a lookup in 'texture', which is a sampler2D",
+        'implicit cast from "int" to "vec2"',  # NVIDIA names none of the engine's functions
     )
 
 
@@ -102,6 +113,20 @@ def test_compile_logs_of_each_vendor(failing, log, message):
     source, line = failing
     (found,) = explain("GLSL Compiler failed\n\nfragment_shader\n===============\n" + log.format(line=line), source)
     assert (found.path.name, found.line, found.message) == ("a.fs", 3, message)
+
+
+def test_nvidias_late_line_and_its_mention_of_another_line(variant):
+    source = assemble(variant(fragment="// a\n#extension GL_NO_such : require\nfloat a;\nint a;\nvoid main() {}"))
+    number = {line: n for n, line in enumerate(source.fragment.split("\n"), 1)}
+    log = (
+        f"fragment_shader\n0({number['#extension GL_NO_such : require'] + 1}) : error C0202: extension NO_such not "
+        f'supported\n0({number["int a;"]}) : error C1038: declaration of "a" conflicts with previous declaration at '
+        f"0({number['float a;']})\n"
+    )
+    assert [(found.line, found.message) for found in explain(log, source)] == [
+        (2, "extension GL_NO_such not supported"),
+        (4, 'declaration of "a" conflicts with previous declaration at a.fs:3'),
+    ]
 
 
 def test_the_reference_compilers_log(failing, tmp_path):

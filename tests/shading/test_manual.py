@@ -61,4 +61,6 @@ def test_the_error_message(renderer, level, tmp_path):
     write(included, included.read_text(encoding="utf-8").replace("x * count", "x * cuont"))
     with pytest.raises(InputError) as raised:
         shoot(renderer, level("sign"), SQUARE_ON)
-    assert str(raised.value).replace("\\", "/").endswith(re.search(r"```text\n(.*)\n", PAGE)[1])
+    place, cause = re.search(r"```text\n(.* error: )(.*)\n", PAGE).groups()
+    in_each_drivers_words = (place + cause, f'{place}undefined variable "cuont"')
+    assert str(raised.value).replace("\\", "/").endswith(in_each_drivers_words)
