@@ -70,12 +70,16 @@ def _against_full_detail(
     with Ours(_opened(landscape, 1)) as generated, Ours(_opened(landscape, 0)) as full:
         pictures = [side.picture()[..., :3].astype(int) for side in (generated, full)]
         we, slow = take_turns([generated, full], run.count(_OUR_FRAMES))
+        rounds = range(0 if full.renderer.is_software else run.count(5))
+        unwaited = [full.unwaited_ms(_OUR_FRAMES) / generated.unwaited_ms(_OUR_FRAMES) for _ in rounds]
     for name, picture in zip(("generated", "full"), pictures, strict=True):
         save_picture(run, f"{label} {name}", picture.astype(np.uint8))
     slow_ms = slow["ms"]
     yield Figure(f"{label}: full detail, {slow['triangles']:,.0f} triangles", slow_ms, "ms")
     yield Figure(f"{label}: generated levels, {we['triangles']:,.0f} triangles", we["ms"], "ms")
     yield Figure(f"{label}: faster than full detail", slow_ms / we["ms"], "x", at_least=speed_up)
+    if unwaited:
+        yield Figure(f"{label}: the same when no frame waits for the last", statistics.median(unwaited), "x")
     yield Figure(f"{label}: mean difference", float(np.abs(pictures[0] - pictures[1]).mean()), "/255", difference)
     if label == "terrain":
         yield Figure(f"{label}: pixels of sky seen through it", _cracks(*pictures), at_most=0, check=True)

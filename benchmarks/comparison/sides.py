@@ -16,7 +16,7 @@ from comparison.figures import SIZE, Figure, Run
 from comparison.remote import serve
 from engine import Renderer, Scene
 from engine.bench import scenes
-from engine.bench.frames import timed_frame
+from engine.bench.frames import FRAME_SECONDS, timed_frame
 from engine.bench.memory import peak_megabytes
 
 _UNTIMED_FRAMES = 2
@@ -39,6 +39,15 @@ class Ours:
         ms, stats = timed_frame(self.renderer, self.scene, scenes.swaying(self.scene.camera, index), index)
         counts = {name: stats[name] for name in ("draw_calls", "triangles", "objects_drawn", "objects_occluded")}
         return {"ms": ms + assigning, "cpu_ms": stats.cpu_ms, "all_cpu_ms": stats.cpu_ms + assigning, **counts}
+
+    def unwaited_ms(self, frames: int) -> float:
+        """The mean frame when only the last is read back, so that a GPU draws one while Python readies the next."""
+        cameras, started = [scenes.swaying(self.scene.camera, index) for index in range(frames)], perf_counter()
+        for index, camera in enumerate(cameras):
+            self.renderer.render(self.scene, camera, index * FRAME_SECONDS)
+            self.renderer._device.gl.Flush()  # as a window's swap does
+        self.renderer.read()
+        return 1000 * (perf_counter() - started) / frames
 
     def picture(self) -> np.ndarray:
         self.frame(0)
