@@ -18,7 +18,7 @@ class DriverProfile:
     fast_trilinear: bool = True  # blending two mipmaps doubles the cost of a lookup in software
     anisotropy: int = 8  # Mesa's software anisotropy triples the frame, and blurs a texture seen texel for texel
     cull_shadowed_lamps: bool = False  # reading a small picture back costs a GPU more than the lamps that it saves
-    flip_by_blit: bool = True  # a picture is read bottom row first; a software driver turns it over slower than numpy
+    pack_invert: bool = False  # Mesa can read a picture top row first, which spares turning it over
     exact_centroid: bool = True  # llvmpipe gets the perspective of a centroid varying slightly wrong
     share_probes: bool = False  # among the pixels of a quad, where a fetch is dear and derivatives are exact
     depth_only_targets: bool = True  # strict 3.3 calls a framebuffer with no colour incomplete
@@ -33,7 +33,6 @@ SOFTWARE = DriverProfile(
     fast_trilinear=False,
     anisotropy=1,
     cull_shadowed_lamps=True,
-    flip_by_blit=False,
 )
 
 
@@ -54,5 +53,6 @@ def profile_for(renderer_name: str, version_code: int, extensions: set[str]) -> 
         depth_only_targets=depth_only,
         exact_centroid="llvmpipe" not in renderer_name,
         share_probes=profile.is_software and "llvmpipe" in renderer_name,
+        pack_invert="GL_MESA_pack_invert" in extensions,
         compressed_formats=formats,
     )

@@ -3,6 +3,7 @@
 import contextlib
 import copy
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any, Self, get_args
 from weakref import WeakKeyDictionary
 
@@ -12,6 +13,7 @@ import numpy as np
 from engine.core.arrays import Pixels
 from engine.core.diagnostics import InputError
 from engine.gpu.context import Device
+from engine.gpu.readback import read_bottom_first, read_top_first
 from engine.gpu.state import borrowed_state
 from engine.gpu.targets import RGBA8, Size, Target
 from engine.render.frame import FrameRenderer
@@ -82,7 +84,6 @@ class Renderer:
         self._render_scenes: list[RenderScene] = []  # outlive their scenes until the next sweep
         self._picture: Target | None = None  # when headless
         self._last_drawn: tuple[moderngl.Framebuffer, Target, ViewState] | None = None
-        self._upside_down = np.empty((0, 0, 4), np.uint8)  # kept for `read`: fresh memory costs more than the copy
         self._last_camera: Camera | None = None
         self._released = False
 
@@ -201,23 +202,19 @@ class Renderer:
         if self._last_drawn is None:
             raise RuntimeError("nothing has been rendered yet")
         framebuffer, picture, state = self._last_drawn
-        width, height = _size_of(framebuffer)
-        if self._device.profile.flip_by_blit:
-            for own in filter(None, (picture, self._picture)):
-                if own.framebuffer is framebuffer:
-                    return _read_upright(own, state.targets.pool.get("screenshot", own.size, RGBA8))
-        if self._upside_down.shape != (height, width, 4):
-            self._upside_down = np.empty((height, width, 4), np.uint8)
-        pixels = self._upside_down
-        if framebuffer.glo and not framebuffer.samples:
-            framebuffer.read_into(pixels, framebuffer.viewport, components=4)
+        own = next((each for each in (picture, self._picture) if each and each.framebuffer is framebuffer), None)
+        spare = partial(state.targets.pool.get, "screenshot", _size_of(framebuffer), RGBA8)
+        if own and not self._device.profile.pack_invert:  # a GPU turns it over sooner than numpy does
+            own.copy_flipped_to(spare())
+            pixels = read_bottom_first(spare().framebuffer)
+        elif framebuffer.glo and not framebuffer.samples:
+            return read_top_first(self._device, framebuffer)
         else:  # moderngl cannot read the screen without an error, nor GL a multisampled target
-            resolved = state.targets.pool.get("screenshot", (width, height), RGBA8).framebuffer
             with borrowed_state(self._device.gl), self._frames.submitter.warming():
-                self._resolve(picture, state, resolved)
-            resolved.read_into(pixels, components=4)
-            framebuffer.use()
-        return pixels[::-1].copy()
+                self._resolve(picture, state, spare().framebuffer)
+            pixels = read_top_first(self._device, spare().framebuffer)
+        framebuffer.use()
+        return pixels
 
     def problems(self, scene: Scene, *, progress: Progress | None = None) -> list[tuple[Material, InputError]]:
         """Build every variant that the scene needs, and return the materials that fail instead of raising."""
@@ -374,14 +371,6 @@ class Renderer:
         for state in self._states.values():
             state.forget()
         self._frames.light.forget()
-
-
-def _read_upright(picture: Target, spare: Target) -> Pixels:
-    pixels = np.empty((*picture.size[::-1], 4), np.uint8)
-    picture.copy_flipped_to(spare)
-    spare.framebuffer.read_into(pixels, components=4)
-    picture.framebuffer.use()
-    return pixels
 
 
 def _takes_a_copy(framebuffer: moderngl.Framebuffer) -> bool:

@@ -1,6 +1,7 @@
 import gc
 import subprocess
 import sys
+from dataclasses import replace
 
 import moderngl
 import numpy as np
@@ -208,6 +209,21 @@ def test_the_last_frames_target_may_be_released(renderer):
         renderer.render(scene, FRONT, target=target)
         assert renderer.ctx.error == "GL_NO_ERROR"
         target.release()
+
+
+@pytest.mark.parametrize("quality", ["fast", "high"])
+@pytest.mark.parametrize("is_users_target", [False, True])
+def test_a_picture_is_read_top_row_first_with_or_without_mesas_help(renderer, quality, is_users_target):
+    renderer.quality, device = quality, renderer._device
+    target = renderer.ctx.simple_framebuffer((64, 64)) if is_users_target else None
+    renderer.render(scene_of((quad(y=(0, 1)), Material(Feature(0), color=(1, 0, 0)))), FRONT, target=target)
+    for pack_invert in (device.profile.pack_invert, False):
+        device.profile = replace(device.profile, pack_invert=pack_invert)
+        picture = renderer.read()
+        assert picture.flags.c_contiguous
+        assert (picture[:32, :, 0] == 255).all() and not picture[32:, :, 0].any()
+    if target:  # the program's own reads are left as they were
+        assert target.read()[:3] == bytes(3)
 
 
 def test_an_early_picture_is_the_real_one_and_leaves_the_rest_to_be_warmed(renderer):
