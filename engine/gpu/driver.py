@@ -21,6 +21,7 @@ class DriverProfile:
     pack_invert: bool = False  # Mesa can read a picture top row first, which spares turning it over
     exact_centroid: bool = True  # llvmpipe gets the perspective of a centroid varying slightly wrong
     share_probes: bool = False  # among the pixels of a quad, where a fetch is dear and derivatives are exact
+    relay_uniforms: bool = False  # through flat varyings, where a fragment shader is slow to load them
     depth_only_targets: bool = True  # strict 3.3 calls a framebuffer with no colour incomplete
     compressed_formats: frozenset[str] = frozenset()  # kept compressed; software would decode them at every fetch
 
@@ -36,7 +37,7 @@ SOFTWARE = DriverProfile(
 )
 
 
-def profile_for(renderer_name: str, version_code: int, extensions: set[str]) -> DriverProfile:
+def profile_for(renderer_name: str, version: str, version_code: int, extensions: set[str]) -> DriverProfile:
     """SHADEWRIGHT_DRIVER=gpu or software overrules the guess that is made from the name."""
     name = os.environ.get("SHADEWRIGHT_DRIVER") or renderer_name
     profile = SOFTWARE if any(mark in name.lower() for mark in _SOFTWARE_RENDERERS) else DriverProfile()
@@ -47,12 +48,14 @@ def profile_for(renderer_name: str, version_code: int, extensions: set[str]) -> 
         compressed.add("bc7")
     formats = frozenset(() if profile.is_software else compressed)
     depth_only = version_code >= 410 or "GL_ARB_ES2_compatibility" in extensions
+    is_llvmpipe = profile.is_software and "llvmpipe" in renderer_name
     return replace(
         profile,
         indirect_draws=version_code >= 430,
         depth_only_targets=depth_only,
         exact_centroid="llvmpipe" not in renderer_name,
-        share_probes=profile.is_software and "llvmpipe" in renderer_name,
+        share_probes=is_llvmpipe,
+        relay_uniforms=is_llvmpipe and "Mesa 22.3" in version,
         pack_invert="GL_MESA_pack_invert" in extensions,
         compressed_formats=formats,
     )

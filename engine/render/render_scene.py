@@ -82,7 +82,7 @@ class RenderScene:
         """
         layout = self._layout
         layout.collect(scene, self.lods.update(scene, on_progress))
-        wanted = layout.uses_version, settings, scene_options(scene, settings)
+        wanted = layout.uses_version, settings, self._options(scene, settings)
         current = wanted == self._synced_for and all(m.changes.value == seen for m, seen in self._revisions)
         if not current or layout.is_due:
             self._synced_for = None
@@ -126,7 +126,7 @@ class RenderScene:
     ) -> dict[Material, MaterialFlags]:
         """Rebuild what is stale. With `on_error`, a material that fails is passed to it and left out."""
         self._layout.collect(scene)
-        uses, options = self._layout.uses, scene_options(scene, settings)
+        uses, options = self._layout.uses, self._options(scene, settings)
         flags: dict[Material, MaterialFlags] = {}
 
         def conclude(material: Material) -> None:
@@ -164,6 +164,12 @@ class RenderScene:
         self.lods.release()
         for gpu in self.materials.values():
             gpu.release()
+
+    def _options(self, scene: Scene, settings: Settings) -> Option:
+        options = scene_options(scene, settings)
+        # Relaying costs more than it saves where triangles are as small as pixels, which generated LODs prevent.
+        relays = self._resources.device.profile.relay_uniforms and scene.auto_lod > 0
+        return options | Option.RELAYED_UNIFORMS if relays else options
 
     def _summarize(self) -> None:
         used = [self.materials[material] for material in self._flags]

@@ -15,6 +15,7 @@ from engine.shading.glsl.tokens import Origin, to_lines
 from engine.shading.interface import Interface, connect
 from engine.shading.legacy import connect_legacy, translate
 from engine.shading.pieces import OPTIONAL_PIECES, RECIPES, piece_lines
+from engine.shading.relay import prepare_relay, relayed
 from engine.shading.renaming import FUNCTION_PREFIX, declare_missing_uniforms, rename_collisions
 from engine.shading.stage import Kind
 from engine.shading.variant import NO_OPTIONS, Variant
@@ -23,6 +24,7 @@ _WRAPPED_MAIN = FUNCTION_PREFIX + "main"
 _MATERIAL_VARYINGS = Option.UV2 | Option.SWAPPED_UVS | Option.LINEAR_VERTEX_COLORS
 _BUMPS = Option.NORMAL_MAP | Option.CLEARCOAT_NORMAL_MAP
 _HIGH_AND_FULL = Option.HIGH_QUALITY | Option.FULL_LIGHT
+_FRAGMENT_REWRITES = {Option.CORRECTED_CENTROID: corrected, Option.RELAYED_UNIFORMS: relayed}
 _Lines = list[tuple[str, Origin | None]]  # a line that the engine writes comes from no file
 
 
@@ -91,6 +93,8 @@ def _assembled(variant: Variant) -> ProgramSource:
         vertex.before_main.insert(0, "sw_deform();")
     if Option.CORRECTED_CENTROID in variant.options:
         prepare_correction(vertex, fragment)
+    if Option.RELAYED_UNIFORMS in variant.options:
+        prepare_relay(vertex)
     if variant.fragment and variant.fragment.reads_behind and Option.BEHIND not in variant.options:
         fragment.pieces.append("nothing_behind.glsl")
 
@@ -117,7 +121,10 @@ def _written(draft: Draft, variant: Variant, interface: Interface) -> tuple[str,
         if OPTIONAL_PIECES.get(piece, NO_OPTIONS) in variant.options:
             engine += interface.applied(piece_lines(piece)) if piece == recipe.interface else piece_lines(piece)
     engine += _generated(*draft.declarations)
-    lines += corrected(engine) if draft.kind == "fragment" and Option.CORRECTED_CENTROID in variant.options else engine
+    for option, rewritten in _FRAGMENT_REWRITES.items():
+        if draft.kind == "fragment" and option in variant.options:
+            engine = list(rewritten(engine))
+    lines += engine
 
     start = len(lines)
     lines += to_lines(draft.tokens)

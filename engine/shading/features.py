@@ -60,6 +60,7 @@ class Option(Flag):
     HIGH_QUALITY = auto()
     CORRECTED_CENTROID = auto()  # see `DriverProfile.exact_centroid`
     SHARED_PROBES = auto()  # see `DriverProfile.share_probes`
+    RELAYED_UNIFORMS = auto()  # see `DriverProfile.relay_uniforms`
     LAYER_TEST = auto()  # keeps one layer of exact transparency
     SHADOW_PASS = auto()
     DEPTH_PASS = auto()
