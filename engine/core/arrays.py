@@ -28,8 +28,8 @@ def normalized(vectors: Floats) -> Floats:
 
 def concatenated_ranges(starts: Ints, counts: Ints) -> Ints:
     """`start, start + 1, ... start + count - 1` for each pair, end to end."""
-    ends = np.cumsum(counts, dtype=np.int64)
-    result: Ints = np.repeat(starts - (ends - counts), counts) + np.arange(ends[-1] if len(ends) else 0)
+    ends = counts.cumsum(dtype=np.int64)
+    result: Ints = (starts - (ends - counts)).repeat(counts) + np.arange(ends[-1] if len(ends) else 0)
     return result
 
 

@@ -143,14 +143,14 @@ def _lengths(starts: Ints, total: int) -> Ints:
 def _joined_ranges(table: BatchTable, chunks: Ints, per_draw: Ints) -> list[Ranges]:
     """For each draw, its chunks with those that follow one another in the mesh joined."""
     starts, counts = table.chunks.starts.take(chunks), table.chunks.counts.take(chunks)
-    draw_starts = np.cumsum(per_draw) - per_draw
+    draw_starts = per_draw.cumsum() - per_draw
     begins = np.ones(len(chunks), bool)
     begins[1:] = starts[1:] != (starts + counts)[:-1]
     begins[draw_starts] = True
-    heads = np.flatnonzero(begins)
+    heads = begins.nonzero()[0]
     index_counts = (3 * np.add.reduceat(counts, heads)).astype(np.int32)
     byte_offsets = (12 * starts.take(heads)).astype(np.intp)
-    return _cut_into_ranges(index_counts, byte_offsets, [*np.searchsorted(heads, draw_starts).tolist(), len(heads)])
+    return _cut_into_ranges(index_counts, byte_offsets, [*heads.searchsorted(draw_starts).tolist(), len(heads)])
 
 
 def _cut_into_ranges(counts: Ints, offsets: Ints, edges: list[int]) -> list[Ranges]:

@@ -22,6 +22,7 @@ class Aim(NamedTuple):
     cascade: Cascade
     finer: Cascade | None
     cameras: Sequence[View]
+    to_casters: float  # from the first camera to the box round them all
 
     @property
     def texel(self) -> float:
@@ -47,11 +48,8 @@ class Aim(NamedTuple):
 
         A surface that is drawn much coarser than that would lie inside its own caster, and be speckled with shadow.
         """
-        if table.lods.has_authored_switches or (bounds := table.caster_bounds) is None:
-            return False
-        eye = self.sun_view.eye
-        reach = float(np.linalg.norm(np.clip(eye, *bounds) - eye)) + 1.5 * self.cascade.half_width
-        return reach / self.sun_view.lod_scale <= _RECEIVER_TEXELS * self.texel
+        reach = self.to_casters + 1.5 * self.cascade.half_width
+        return not table.lods.has_authored_switches and reach / self.sun_view.lod_scale <= _RECEIVER_TEXELS * self.texel
 
     def shading_the_view(self, table: BatchTable, planes: Floats) -> Items:
         """The casters inside the planes whose shadow one of the cameras can see here, at the cameras' LODs."""

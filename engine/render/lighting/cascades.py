@@ -6,11 +6,12 @@ level is too wide for that and for sharp shadows nearby.
 """
 
 import math
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from engine.core.arrays import Floats
+from engine.core.arrays import Floats, frozen
 from engine.render.geometry.batch_table import BatchTable
 from engine.render.settings import Quality
 from engine.render.view import View
@@ -47,44 +48,55 @@ class Cascade(NamedTuple):
     z: float  # the middle of the depth range
     half_depth: float
 
-    def projection(self) -> Floats:
-        matrix = np.diag([1 / self.half_width, 1 / self.half_width, -1 / self.half_depth, 1])
-        matrix[3, :3] = -np.diag(matrix)[:3] * (self.x, self.y, self.z)
-        return matrix
+
+@lru_cache(maxsize=32)
+def projection_of(cascade: Cascade) -> Floats:
+    x, y, half_width, z, half_depth = cascade
+    matrix = np.diag([1 / half_width, 1 / half_width, -1 / half_depth, 1])
+    matrix[3, :3] = -matrix.diagonal()[:3] * (x, y, z)
+    return frozen(matrix)
 
 
-def sun_rotation(direction: Floats) -> Floats:
-    """A view matrix whose +z points at the sun."""
-    return look_at((0, 0, 0), -direction, (0, 1, 0))
+class CasterExtent:
+    """The casters as the sun sees them. It holds for as long as neither moves, wherever the camera goes."""
 
+    def __init__(self, table: BatchTable, sun_direction: Floats) -> None:
+        assert table.caster_bounds is not None
+        self.rotation = look_at((0, 0, 0), -sun_direction, (0, 1, 0))  # a view matrix whose +z points at the sun
+        self._sides = table.caster_bounds.T.tolist()
+        corners = box_corners(table.caster_bounds) @ self.rotation[:3, :3]
+        low, high = corners.min(axis=0), corners.max(axis=0)
+        (*self._middle, z), (half_x, half_y, half_z) = ((high + low) / 2).tolist(), ((high - low) / 2).tolist()
+        # Sizes rise in steps, so that a moving caster seldom changes them. The margins cover snapping and the filter.
+        self._whole = _stepped_up(1.06 * max(half_x, half_y, 1e-3 * half_z, 1e-6))
+        self._half_depth = _stepped_up(1.2 * max(half_z, self._whole / 4))
+        self._z = _snapped(z, self._half_depth / 16)
+        self._usual_radius = _usual_radius(table)
 
-def fit_cascades(layout: CascadeLayout, rotation: Floats, table: BatchTable, view: View) -> list[Cascade]:
-    """Finest first."""
-    casters, steps = table.caster_bounds, layout.cascades - 1
-    assert casters is not None
-    corners = box_corners(casters) @ rotation[:3, :3]
-    middle, halves = (corners.max(axis=0) + corners.min(axis=0)) / 2, np.ptp(corners, axis=0) / 2
-    # Sizes rise in steps, so that a moving caster seldom changes them. The margins cover snapping and the filter.
-    whole = _stepped_up(1.06 * max(halves[0], halves[1], 1e-3 * halves[2], 1e-6))
-    half_depth = _stepped_up(1.2 * max(halves[2], whole / 4))
-    z = _snapped(middle[2], half_depth / 16)
-    to_casters = float(np.linalg.norm(np.clip(view.eye, casters[0], casters[1]) - view.eye))
+    def distance_from(self, eye: Floats) -> float:
+        return math.hypot(
+            *(max(low - at, at - high, 0) for at, (low, high) in zip(eye.tolist(), self._sides, strict=True))
+        )
 
-    # On ground that is far wider than what stands on it, the cascades spread out and then give up the far ground.
-    finest, usual_radius = whole / layout.ratio**steps, _usual_radius(table)
-    if 2 * finest / layout.texels > usual_radius / 6:
-        finest = min(finest, 2.0 ** math.ceil(math.log2(max(layout.texels * usual_radius / 64, to_casters))))
-    ratio = min((whole / finest) ** (1 / steps), _MOST_SPREAD * layout.ratio)
-    cascades = []
-    for index in range(layout.cascades):
-        half_width = finest * ratio**index
-        if half_width > 0.999 * whole:
-            x, y = (_snapped(coordinate, half_width / 32) for coordinate in middle[:2])
-        else:  # steps of many texels let a still map serve while the camera drifts
-            centre = (view.eye + view.forward * (to_casters + 0.6 * half_width)) @ rotation[:3, :3]
-            x, y = (_snapped(coordinate, half_width / 4) for coordinate in centre[:2])
-        cascades.append(Cascade(x, y, half_width, z, half_depth))
-    return cascades
+    def cascades(self, layout: CascadeLayout, view: View) -> list[Cascade]:
+        """Finest first."""
+        whole, steps, to_casters = self._whole, layout.cascades - 1, self.distance_from(view.eye)
+        # On ground that is far wider than what stands on it, the cascades spread out and then give up the far ground.
+        finest = whole / layout.ratio**steps
+        if 2 * finest / layout.texels > self._usual_radius / 6:
+            finest = min(finest, 2.0 ** math.ceil(math.log2(max(layout.texels * self._usual_radius / 64, to_casters))))
+        ratio = min((whole / finest) ** (1 / steps), _MOST_SPREAD * layout.ratio)
+        eye, forward = (np.array([view.eye, view.forward]) @ self.rotation[:3, :2]).tolist()
+        cascades = []
+        for index in range(layout.cascades):
+            half_width = finest * ratio**index
+            if half_width > 0.999 * whole:
+                x, y = (_snapped(coordinate, half_width / 32) for coordinate in self._middle)
+            else:  # steps of many texels let a still map serve while the camera drifts
+                ahead = to_casters + 0.6 * half_width
+                x, y = (_snapped(eye[axis] + forward[axis] * ahead, half_width / 4) for axis in (0, 1))
+            cascades.append(Cascade(x, y, half_width, self._z, self._half_depth))
+        return cascades
 
 
 def _usual_radius(table: BatchTable) -> float:

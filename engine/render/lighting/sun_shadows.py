@@ -1,6 +1,6 @@
 """The sun's shadow map. A cascade is drawn again only when what it shows has changed."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 from engine.gpu.context import Device
@@ -8,7 +8,7 @@ from engine.gpu.owned import release_all
 from engine.render.frame_context import Frame
 from engine.render.lighting.cascade_aim import Aim
 from engine.render.lighting.cascade_map import CascadeMap
-from engine.render.lighting.cascades import NO_SHADOWS, CascadeLayout, fit_cascades, shadow_values, sun_rotation
+from engine.render.lighting.cascades import NO_SHADOWS, CascadeLayout, CasterExtent, projection_of, shadow_values
 from engine.render.lighting.casters import MovingCasters
 from engine.render.lighting.shadow_atlas import ShadowAtlas, Tile
 from engine.render.render_list import RenderList
@@ -25,6 +25,7 @@ class SunShadows:
         self.atlas = ShadowAtlas(device, (count * side, side), "sw_shadow_map")
         self._maps = [CascadeMap(device, Tile((index * side, 0, side, side))) for index in range(count)]
         self._movers = MovingCasters()
+        self._extent: tuple[Hashable, CasterExtent] | None = None
 
     @property
     def lists(self) -> list[RenderList]:
@@ -35,19 +36,32 @@ class SunShadows:
         camera, texels = cameras[0], self._layout.texels
         if frame.table.caster_bounds is None or not frame.values["sun_color"].any():
             return NO_SHADOWS
-        rotation = sun_rotation(frame.values["sun_direction"])
-        cascades = fit_cascades(self._layout, rotation, frame.table, camera)
-        views = (View(rotation, each.projection(), camera.eye, (texels, texels), camera.lod_scale) for each in cascades)
-        aims = [Aim(*parts, cameras) for parts in zip(views, cascades, [None, *cascades], strict=False)]
+        extent = self._extent_in(frame)
+        rotation, cascades, to_casters = (
+            extent.rotation,
+            extent.cascades(self._layout, camera),
+            extent.distance_from(camera.eye),
+        )
+        views = (
+            View(rotation, projection_of(each), camera.eye, (texels, texels), camera.lod_scale) for each in cascades
+        )
+        aims = [Aim(*parts, cameras, to_casters) for parts in zip(views, cascades, [None, *cascades], strict=False)]
         # Python that runs between a software driver's draws finds the caches empty, so it all comes first.
         redraws = [each.catch_up(frame, aim, self._movers) for each, aim in zip(self._maps, aims, strict=True)]
         self.atlas.redraw(frame.submitter, [each for each in redraws if each])
         return shadow_values(rotation, cascades)
 
     def forget(self) -> None:
-        self._movers = MovingCasters()
+        self._movers, self._extent = MovingCasters(), None
         for cascade_map in self._maps:
             cascade_map.forget()
 
     def release(self) -> None:
         release_all(self.atlas, *self._maps)
+
+    def _extent_in(self, frame: Frame) -> CasterExtent:
+        table, direction = frame.table, frame.values["sun_direction"]
+        key = table, table.clock, direction.tobytes()
+        if self._extent is None or self._extent[0] != key:
+            self._extent = key, CasterExtent(table, direction)
+        return self._extent[1]

@@ -27,7 +27,7 @@ def camera_view(camera: Camera, size: Size, bounds: Floats | None, bounds_are_su
 
 def with_fitted_near(view: View, table: BatchTable, selection: Selection) -> View:
     """Push the near plane out to just before the nearest box in view."""
-    (width, height, scale, _), offset = np.diag(view.projection).tolist(), float(view.projection[3, 2])
+    (width, height, scale, _), offset = view.projection.diagonal().tolist(), float(view.projection[3, 2])
     least, far = offset / (scale - 1), offset / (scale + 1)
     guess, boxes, distances = least / _NEAREST_SHARE, selection.items.boxes, selection.distances_squared
     near = guess
@@ -36,10 +36,12 @@ def with_fitted_near(view: View, table: BatchTable, selection: Selection) -> Vie
         # A box more than three radii away is at least two thirds as far as its centre. The rest are measured.
         close = distances < 9 * table.radii_squared.take(boxes)
         near = 0.6 * cosine * math.sqrt(distances.min(initial=math.inf, where=~close))
-        centres, halves = np.split(table.boxes[:6].take(boxes[close], axis=1), 2)
-        gaps = np.linalg.norm(np.maximum(np.abs(centres - view.eye[:, None]) - halves, 0), axis=0)
-        # From inside a box there is no telling how near its triangles come. A thin box leaves them little room.
-        near = float(np.maximum(0.9 * cosine * gaps, np.minimum(halves.min(axis=0) / 10, guess)).min(initial=near))
+        if len(measured := boxes[close]):
+            columns = table.boxes.take(measured, axis=1)
+            centres, halves = columns[:3], columns[3:6]
+            gaps = np.hypot.reduce(np.maximum(np.abs(centres - view.eye[:, None]) - halves, 0))
+            # From inside a box there is no telling how near its triangles come. A thin box leaves them little room.
+            near = float(np.maximum(0.9 * cosine * gaps, np.minimum(halves.min(axis=0) / 10, guess)).min(initial=near))
         if len(table.instances.unbounded):
             near = min(near, guess)
     near = min(max(near, least), far / 2)
