@@ -13,6 +13,7 @@ class DriverProfile:
     is_software: bool = False
     indirect_draws: bool = True  # one call for many meshes; OpenGL 4.3 has it, and macOS does not
     flush_between_draws: bool = False  # a software driver's other threads idle until a flush gives them triangles
+    flush_after_passes: bool = True  # or the GPU idles until Python has readied the whole frame
     fewest_occluded_triangles: int = 1_000_000  # reading depth back costs about as much as drawing this many
     cpu_mipmaps: bool = False  # a software driver compiles a shader to make mipmaps, which takes longer than numpy
     fast_trilinear: bool = True  # blending two mipmaps doubles the cost of a lookup in software
@@ -29,6 +30,7 @@ class DriverProfile:
 SOFTWARE = DriverProfile(
     is_software=True,
     flush_between_draws=True,
+    flush_after_passes=False,
     fewest_occluded_triangles=4_000,
     cpu_mipmaps=True,
     fast_trilinear=False,

@@ -111,6 +111,7 @@ class ViewRenderer:
         frame.draw(render_list, COLOR)
         if frame.settings.debug == "wireframe":
             frame.draw(render_list, WIREFRAME)
+        frame.submitter.end_pass()
 
     def _draw_blended(self, frame: Frame, state: ViewState) -> None:
         table, blended, target = frame.table, state.blended, state.targets.scene

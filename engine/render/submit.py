@@ -56,7 +56,7 @@ class Submitter:
         ]
         for function in self._plain_calls:
             function.argtypes = None
-        self._flushes = device.profile.flush_between_draws
+        self._flushes, self._flushes_passes = device.profile.flush_between_draws, device.profile.flush_after_passes
         self._warmed: dict[Hashable, Program | None] = {}
         self._warm_pipelines: WeakSet[Pipeline] = WeakSet()  # spares hashing their signatures in every frame
         self._warming = False
@@ -199,6 +199,12 @@ class Submitter:
             with self.in_driver():
                 self._gl.Flush()
             self._unflushed_seconds = 0.0
+
+    def end_pass(self) -> None:
+        """Start a GPU on what has been drawn. Call it seldom, since a tiled one then stores and loads its picture."""
+        if self._flushes_passes:
+            with self.in_driver():
+                self._gl.Flush()
 
     def start_queries(self, draws: Sequence[Callable[[], None]]) -> Ints:
         """Run each draw under an occlusion query, for `sample_counts`."""

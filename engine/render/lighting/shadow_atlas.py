@@ -90,6 +90,8 @@ class ShadowAtlas:
             if moving:
                 self._draw(tile, moving, self.target)
                 tile.has_moving = True
+        if redraws:
+            submitter.end_pass()
 
     def warm_up(self) -> None:
         """In some drivers a partial clear and a copy are draws too."""

@@ -31,6 +31,7 @@ class SidePass:
         self.uniforms.write(view, frame.values)
         frame.submitter.begin(framebuffer, self.uniforms, **uniforms)
         frame.draw(self.list, mesh_pass)
+        frame.submitter.end_pass()
 
     def release(self) -> None:
         self.list.release()

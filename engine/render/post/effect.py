@@ -80,6 +80,7 @@ class EffectRunner:
             chained = {"previous": previous, "same_size": outputs.get(output.size)}
             self.draw(effect, {**inputs, **chained}, output.framebuffer, view)
             previous = outputs[output.size] = output.color
+        self._submitter.end_pass()
         return output
 
     def draw(self, effect: PostEffect, inputs: Inputs, framebuffer: moderngl.Framebuffer, view: ViewUniforms) -> None:
