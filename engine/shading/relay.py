@@ -21,6 +21,7 @@ _RELAYED = {
     "sw_frame.cascade_centres": "vec4",
     "sw_frame.cascade_ratio": "float",
     "sw_frame.shadow_depth_scale": "float",
+    "sw_frame.shadow_lift": "float",
 }
 _USE = re.compile(rf"\b(?:{'|'.join(map(re.escape, _RELAYED))})\b")
 _Line = tuple[str, Origin | None]

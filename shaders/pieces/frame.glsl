@@ -38,6 +38,7 @@ layout(std140) uniform SwFrame {
     vec2 third_centre;  // where there are four
     float shadow_depth_scale;
     float cascade_ratio;  // of one's width to the next finer one's
+    float shadow_lift;  // a generated LOD's error at a depth of 1, in the coarsest cascade's texels
     float lamp_texel_height;  // as a share of the lamps' shadow atlas
 
     // For GLSL 1.10 and 1.20, which lit in sRGB.

@@ -11,9 +11,11 @@ from engine.render.lighting.cascades import Cascade
 from engine.render.view import View
 from engine.render.visibility.cull import Items, cull
 from engine.render.visibility.frustum import inside, plane_weights
+from engine.shading.pieces import piece_constant
 
 _UNBLENDED_SHARE = 0.8  # of a cascade, within which the shader never reads the next coarser one
-_RECEIVER_TEXELS = 1.5  # the error of a generated LOD that takes a caster's shadow well
+_DISTANCE_OVER_DEPTH = 1.2  # towards a picture's sides
+(_MOST_LIFT,) = piece_constant("shadow_calculation.frag", "sw_most_shadow_lift")
 _MARGIN_TEXELS = 12
 
 
@@ -27,6 +29,11 @@ class Aim(NamedTuple):
     @property
     def texel(self) -> float:
         return 2 * self.cascade.half_width / self.sun_view.size[0]
+
+    @property
+    def lift(self) -> float:
+        """How many texels the camera's generated LODs may err by, at a depth of 1."""
+        return _DISTANCE_OVER_DEPTH / (self.sun_view.lod_scale * self.texel)
 
     def sides(self) -> Floats:
         return self.sun_view.planes[[0, 1, 3, 4]]
@@ -46,10 +53,10 @@ class Aim(NamedTuple):
     def has_own_lods(self, table: BatchTable) -> bool:
         """Whether casters can take their LODs from the size of a texel, and so stay as they are while the camera moves.
 
-        A surface that is drawn much coarser than that would lie inside its own caster, and be speckled with shadow.
+        A surface that is drawn coarser may then lie inside its own caster. The shader lifts it out, but only so far.
         """
         reach = self.to_casters + 1.5 * self.cascade.half_width
-        return not table.lods.has_authored_switches and reach / self.sun_view.lod_scale <= _RECEIVER_TEXELS * self.texel
+        return not table.lods.has_authored_switches and reach * self.lift <= _MOST_LIFT
 
     def shading_the_view(self, table: BatchTable, planes: Floats) -> Items:
         """The casters inside the planes whose shadow one of the cameras can see here, at the cameras' LODs."""

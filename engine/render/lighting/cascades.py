@@ -38,6 +38,7 @@ NO_SHADOWS = {
     "third_centre": 0,
     "shadow_depth_scale": 0,
     "cascade_ratio": 2,
+    "shadow_lift": 0,
 }
 
 

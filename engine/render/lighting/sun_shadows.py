@@ -49,7 +49,8 @@ class SunShadows:
         # Python that runs between a software driver's draws finds the caches empty, so it all comes first.
         redraws = [each.catch_up(frame, aim, self._movers) for each, aim in zip(self._maps, aims, strict=True)]
         self.atlas.redraw(frame.submitter, [each for each in redraws if each])
-        return shadow_values(rotation, cascades)
+        lods_differ = frame.table.lods.has_switches and any(aim.has_own_lods(frame.table) for aim in aims)
+        return shadow_values(rotation, cascades) | {"shadow_lift": aims[-1].lift if lods_differ else 0}
 
     def forget(self) -> None:
         self._movers, self._extent = MovingCasters(), None

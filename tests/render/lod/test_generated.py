@@ -4,11 +4,11 @@ import time
 import numpy as np
 import pytest
 
-from engine import Camera, Material, Mesh, Scene
+from engine import Camera, Material, Mesh, Scene, Sun
 from engine.bench import nature
 from engine.render.lod import order
 from engine.scene.transforms import placements
-from engine.shading.features import Feature
+from engine.shading.features import CASTS_SHADOW, LIT, SHADOWED, Feature
 from tests.support.gl import headless, shader_files, shoot
 
 ROCK = nature.rock(3_000)
@@ -115,6 +115,23 @@ def test_shadows_outlast_a_small_move_where_their_own_levels_cannot_speckle_the_
             turned = Camera(eye=(0.02 * side, 2, 14 - 0.1 * side), target=(-0.8 * side, 0, 0))
             redrawn.append(renderer.render(generated, turned).shadow_draw_calls > 0)
         assert all(redrawn) != is_kept
+
+
+@pytest.mark.parametrize(("quality", "size"), [("fast", (1280, 720)), ("fast", (640, 360)), ("high", (1280, 720))])
+def test_a_coarse_rock_takes_no_speck_of_shadow_from_its_finer_caster(quality, size):
+    from scipy.ndimage import binary_erosion
+
+    places, camera = nature.scattered(100, 9.0, (0.8, 1.6)), Camera(eye=(0, 22, 12), target=(0, 0, 0))
+    pictures = []
+    with headless(*size, quality=quality) as renderer:
+        for features in (LIT | SHADOWED | CASTS_SHADOW, LIT):
+            scene = rock_scene(Material(features, color=(0.6, 0.6, 0.6)), transforms=places)
+            scene.sun, scene.ambient = Sun(direction=(0, 1, 0.5)), (0, 0, 0)
+            pictures.append(shoot(renderer, scene, camera)[..., 1])
+    shadowed, unshadowed = pictures
+    in_full_sun = binary_erosion(unshadowed > 0.9 * unshadowed.max(), iterations=2)
+    assert in_full_sun.mean() > 0.003
+    assert (unshadowed - shadowed)[in_full_sun].max() <= 8
 
 
 def test_in_the_background_frames_go_on_until_the_levels_arrive(monkeypatch):
