@@ -9,7 +9,7 @@ from engine.core.diagnostics import Diagnostic, InputError
 from engine.shading.animated import animate
 from engine.shading.centroid import corrected, prepare_correction
 from engine.shading.discards import defer_discards
-from engine.shading.draft import Draft
+from engine.shading.draft import Draft, WrittenLine
 from engine.shading.features import Option
 from engine.shading.glsl.tokens import Origin, to_lines
 from engine.shading.interface import Interface, connect
@@ -25,7 +25,6 @@ _MATERIAL_VARYINGS = Option.UV2 | Option.SWAPPED_UVS | Option.LINEAR_VERTEX_COLO
 _BUMPS = Option.NORMAL_MAP | Option.CLEARCOAT_NORMAL_MAP
 _HIGH_AND_FULL = Option.HIGH_QUALITY | Option.FULL_LIGHT
 _FRAGMENT_REWRITES = {Option.CORRECTED_CENTROID: corrected, Option.RELAYED_UNIFORMS: relayed}
-_Lines = list[tuple[str, Origin | None]]  # a line that the engine writes comes from no file
 
 
 @dataclass(frozen=True)
@@ -114,9 +113,9 @@ def _written(draft: Draft, variant: Variant, interface: Interface) -> tuple[str,
     is_hook = draft.user is not None and not draft.is_whole
     defines = (*variant.defines, *([recipe.hook_define] if is_hook else ()), *draft.defines)
 
-    lines: _Lines = [(f"#version {version} core", version_origin), *draft.extensions]
+    lines: list[WrittenLine] = [(f"#version {version} core", version_origin), *draft.extensions]
     lines += _generated(*(f"#define {name}" for name in defines))
-    engine: _Lines = []
+    engine: list[WrittenLine] = []
     for piece in (*recipe.common, recipe.interface, *(() if draft.is_whole else recipe.built_in), *draft.pieces):
         if OPTIONAL_PIECES.get(piece, NO_OPTIONS) in variant.options:
             engine += interface.applied(piece_lines(piece)) if piece == recipe.interface else piece_lines(piece)
@@ -147,9 +146,9 @@ def _written(draft: Draft, variant: Variant, interface: Interface) -> tuple[str,
     return _text(lines), StageMap(origins, user_path, user_lines, declared, draft.old_lookups)
 
 
-def _text(lines: _Lines) -> str:
+def _text(lines: list[WrittenLine]) -> str:
     return "\n".join(map(itemgetter(0), lines)) + "\n"
 
 
-def _generated(*lines: str) -> _Lines:
+def _generated(*lines: str) -> list[WrittenLine]:
     return [(line, None) for line in lines]

@@ -4,14 +4,13 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from engine.shading.draft import Draft
+from engine.shading.draft import Draft, WrittenLine
 from engine.shading.glsl.outline import Variable
-from engine.shading.glsl.tokens import Origin, respelled, written_at
+from engine.shading.glsl.tokens import respelled, written_at
 from engine.shading.renaming import CORRECTED_PREFIX, member_positions
 
 _INPUT = re.compile(r"(?:smooth )?centroid in (float|vec[234]) (\w+)(?:\[(\d+)])?;")
 _ONE = "sw_centroid_one"
-_Line = tuple[str, Origin | None]
 
 
 def make_centroid(vertex: Draft, fragment: Draft) -> None:
@@ -38,7 +37,7 @@ def prepare_correction(vertex: Draft, fragment: Draft) -> None:
             fragment.tokens = respelled(fragment.tokens, dict.fromkeys(uses, CORRECTED_PREFIX + name))
 
 
-def corrected(lines: Iterable[_Line]) -> Iterator[_Line]:
+def corrected(lines: Iterable[WrittenLine]) -> Iterator[WrittenLine]:
     """The engine's lines of a fragment stage. Each centroid input then stands for a copy without the error."""
     yield f"centroid in float {_ONE};", None
     for text, origin in lines:

@@ -7,6 +7,8 @@ from engine.shading.glsl.outline import Outline, Statement, Variable, outline
 from engine.shading.glsl.tokens import Line, Origin, Token, Tokens, written_at
 from engine.shading.stage import Kind, UserStage, is_legacy, read_variant
 
+WrittenLine = tuple[str, Origin | None]  # a line that the engine makes up comes from no file
+
 
 @dataclass
 class Draft:

@@ -7,8 +7,7 @@ Each varying makes the vertices dearer, so only the uniforms that nearly every l
 import re
 from collections.abc import Iterable, Iterator
 
-from engine.shading.draft import Draft
-from engine.shading.glsl.tokens import Origin
+from engine.shading.draft import Draft, WrittenLine
 
 _RELAYED = {
     "sw_material.color": "vec3",
@@ -24,7 +23,6 @@ _RELAYED = {
     "sw_frame.shadow_lift": "float",
 }
 _USE = re.compile(rf"\b(?:{'|'.join(map(re.escape, _RELAYED))})\b")
-_Line = tuple[str, Origin | None]
 
 
 def prepare_relay(vertex: Draft) -> None:
@@ -33,7 +31,7 @@ def prepare_relay(vertex: Draft) -> None:
         vertex.after_main.append(f"{_varying(uniform)} = {uniform};")
 
 
-def relayed(lines: Iterable[_Line]) -> Iterator[_Line]:
+def relayed(lines: Iterable[WrittenLine]) -> Iterator[WrittenLine]:
     """The engine's lines of a fragment stage, reading the varyings. The linker drops those that it never needs."""
     for uniform, glsl_type in _RELAYED.items():
         yield f"flat in {glsl_type} {_varying(uniform)};", None
