@@ -12,9 +12,7 @@ const float sw_shadow_step_off = 1.45;  // texels: the diagonal of a tap's four
 
 // A 5x5 tent, with each tap placed so that the sampler's own blend gives two texels their weights. `slope` keeps every
 // tap on the receiver's own plane.
-float sw_filtered_shadow(vec2 texel, float depth, vec2 slope, float depth_per_texel) {
-    // Round a point that is lit itself, what rises by a few texels is the other side of a crease, and casts nothing.
-    depth += 7.0 * depth_per_texel * min(4.0 * sw_shadow_tap(texel, depth), 1.0);
+float sw_filtered_shadow(vec2 texel, float depth, vec2 slope) {
     vec2 f = fract(texel + 0.5);
     vec2 weights[3] = vec2[3](4.0 - 3.0 * f, vec2(7.0), 1.0 + 3.0 * f);
     vec2 offsets[3] = vec2[3]((3.0 - 2.0 * f) / weights[0] - 2.0, (3.0 + f) / 7.0, f / weights[2] + 2.0);
@@ -30,7 +28,7 @@ float sw_filtered_shadow(vec2 texel, float depth, vec2 slope, float depth_per_te
 #else
 const float sw_shadow_step_off = 1.95;  // the same, and the taps' distance from the point
 
-float sw_filtered_shadow(vec2 texel, float depth, vec2 slope, float depth_per_texel) {
+float sw_filtered_shadow(vec2 texel, float depth, vec2 slope) {
 #ifdef SW_ALPHA_MASK
     return sw_shadow_tap(texel, depth);  // leaves lie many layers deep, and their outlines hide a shadow's
 #else
@@ -40,7 +38,27 @@ float sw_filtered_shadow(vec2 texel, float depth, vec2 slope, float depth_per_te
 }
 #endif
 
-float sw_cascade_visibility(SwCascade cascade, float z, vec3 face) {
+// What rises within a few texels is the other side of a crease. On the sunny side of a thin wall it casts nothing, and on
+// the other it lets nothing through. The map cannot tell those apart, but a step towards the eye can.
+// `at` is a texel and a depth. Only an edge needs the second and third look.
+float sw_creased_shadow(vec3 at, vec2 slope, float depth_per_texel, vec3 to_eye) {
+    const float crease_height = 7.0, step_to_eye = 6.0;  // texels
+    vec3 found = vec3(0.0), offset = vec3(0.0);  // on the surface, above the crease, and nearer the eye
+    int look = 0;
+    do {
+        float lit = sw_filtered_shadow(at.xy + offset.xy, at.z + offset.z, look < 2 ? slope : vec2(0.0));
+        found = look == 0 ? vec3(lit) : look == 1 ? vec3(found.x, lit, 0.0) : vec3(found.xy, lit);
+        offset = look == 0 ? vec3(0.0, 0.0, crease_height * depth_per_texel - 2.0 * length(slope))
+                           : step_to_eye * to_eye * vec3(1.0, 1.0, depth_per_texel);
+#ifdef SW_ALPHA_MASK
+        break;  // leaves are all edges, and no walls
+#endif
+    } while (++look < 3 && found.x > 0.0 && found.x < 0.999);
+    float sunny = mix(found.x, found.y, smoothstep(0.1, 0.4, found.x));
+    return mix(found.x * max(1.0 - 30.0 * (found.y - found.x), 0.0), sunny, smoothstep(0.05, 0.4, found.z));
+}
+
+float sw_cascade_visibility(SwCascade cascade, float z, vec3 face, vec3 to_eye) {
     // A surface that is drawn coarser than its caster may lie inside it, and would be speckled with shadow.
     // One that slants from the sun gets less bias, which keeps the shadows on it in their place.
     float error = sw_frame.shadow_bias / max(gl_FragCoord.w * cascade.width, 1e-30);
@@ -51,7 +69,7 @@ float sw_cascade_visibility(SwCascade cascade, float z, vec3 face) {
     vec2 texel = sw_cascade_texel(cascade) + step_off.xy;
     float depth = 0.5 - 4e-7 + z * sw_frame.shadow_depth_scale + step_off.z * depth_per_texel;
     vec2 slope = face.xy * (-depth_per_texel / max(face.z, 0.05) * step(depth, 0.9999));
-    float visibility = sw_filtered_shadow(texel, min(depth, 0.9999), slope, depth_per_texel);
+    float visibility = sw_creased_shadow(vec3(texel, min(depth, 0.9999)), slope, depth_per_texel, to_eye);
     return sw_reach(cascade.local) < sw_cascade_edge ? visibility : 1.0;
 }
 
@@ -92,10 +110,11 @@ float sw_softened_sun(SwCascade cascade, vec3 point, vec3 face, float hard) {
 
 float sw_visibility_in_cascades(vec3 point, vec3 face) {
     SwCascade coarser, cascade = sw_cascade_at(point.xy, coarser);
-    float visibility = sw_cascade_visibility(cascade, point.z, face);
+    vec3 to_eye = normalize((sw_frame.shadow_from_world * vec4(sw_frame.camera_position, 1.0)).xyz - point);
+    float visibility = sw_cascade_visibility(cascade, point.z, face, to_eye);
 #ifdef SW_HIGH_QUALITY
     float border = smoothstep(0.85, sw_cascade_edge, sw_reach(cascade.local));
-    if (border > 0.0) visibility = mix(visibility, sw_cascade_visibility(coarser, point.z, face), border);
+    if (border > 0.0) visibility = mix(visibility, sw_cascade_visibility(coarser, point.z, face, to_eye), border);
 #endif
 #if defined(SW_HIGH_QUALITY) || defined(SW_WIDE_SUN)
     visibility = sw_softened_sun(cascade, point, face, visibility);

@@ -4,11 +4,10 @@
 // map. Distances are shares of the way from the surface to the light.
 
 // The taps that look for blockers, and those that filter. A narrow sun makes do with the fewer.
-const ivec2 sw_few_taps = ivec2(7, 12);
 #ifdef SW_HIGH_QUALITY
-const ivec2 sw_many_taps = ivec2(14, 28);
+const ivec2 sw_few_taps = ivec2(7, 28), sw_many_taps = ivec2(14, 28);
 #else
-const ivec2 sw_many_taps = sw_few_taps;
+const ivec2 sw_few_taps = ivec2(7, 12), sw_many_taps = sw_few_taps;
 #endif
 
 struct SwReceiver {
