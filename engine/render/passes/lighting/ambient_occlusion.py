@@ -4,7 +4,7 @@ import math
 
 from engine.core.paths import POST_SHADERS
 from engine.gpu.program import PASS_UNITS
-from engine.gpu.targets import R8, Target
+from engine.gpu.targets import R8, R32F, Target
 from engine.render.draw_lists import SOLID_QUEUES
 from engine.render.effect import ONE_SAMPLE, Effect
 from engine.render.frame import Frame, Pass
@@ -13,7 +13,7 @@ from engine.render.passes.lighting.gather import Gather
 from engine.render.passes.sort import Sort
 
 OCCLUSION = Effect("light/ambient_occlusion.frag", (POST_SHADERS / "view_space.glsl",))
-BLUR = Effect("light/occlusion_blur.frag", OCCLUSION.pieces)
+BLUR = Effect("light/occlusion_blur.frag")
 _RADIUS = 0.9  # of the spacing of the probes
 
 
@@ -27,14 +27,14 @@ class AmbientOcclusion(Pass[Target | None]):
             bind_occlusion(open_air := self.unoccluded(frame))
             return open_air
         targets, size = frame.viewport.targets, frame.viewport.size
-        depth, noisy = targets.get("prepass", size, None, depth=True), targets.get("noisy occlusion", size, R8)
+        depth, noisy = targets.get("prepass", size, None, depth=True), targets.get("noisy occlusion", size, R32F)
         blurred = targets.get("occlusion", size, R8)
         self.submitter.use_target(depth)
         self.submitter.clear()
         self.submitter.use_view(frame.camera)
         self.submitter.draw(frame.of(Sort).runs(0, *SOLID_QUEUES), PREPASS)
         self.effects.draw(OCCLUSION, noisy, ONE_SAMPLE, depths=depth.depth, radius=_radius(frame))
-        self.effects.draw(BLUR, blurred, ONE_SAMPLE, depths=depth.depth, previous=noisy.color)
+        self.effects.draw(BLUR, blurred, ONE_SAMPLE, previous=noisy.color)
         bind_occlusion(blurred)
         return blurred
 
