@@ -17,10 +17,13 @@ vec4 sw_probe_reflection(int probe, vec3 point, vec3 direction, float roughness)
     vec3 low = uintBitsToFloat(texelFetch(sw_probes, ivec2(3 * probe + 1, 0), 0).xyz);
     vec3 high = uintBitsToFloat(texelFetch(sw_probes, ivec2(3 * probe + 2, 0), 0).xyz);
     // Look where the ray meets the room's box, as seen from the probe.
-    from_centre = clamp(from_centre, low, high);
-    vec3 gaps = mix(from_centre - low, high - from_centre, step(0.0, direction)) / max(abs(direction), 1e-6);
-    vec3 seen = normalize(from_centre + direction * (min(gaps.x, min(gaps.y, gaps.z)) + 0.01));
-    seen = mix(seen, direction, roughness * roughness);
+    // A point outside the box is in some alcove, whose walls are taken to be the further off the deeper it is.
+    vec3 gaps = mix(from_centre - low, high - from_centre, step(0.0, direction));
+    gaps = max(gaps, -3.0 * gaps) / max(abs(direction), 1e-6);
+    float gap = min(gaps.x, min(gaps.y, gaps.z)) + 0.01;
+    vec3 hit = from_centre + direction * gap, seen = mix(normalize(hit), direction, roughness * roughness);
+    // The lobe's footprint on that wall looks smaller from further off.
+    roughness *= mix(sqrt(clamp(gap / length(hit), 0.4, 1.5)), 1.0, roughness);
 
     vec2 place = sw_octahedral(seen);
     float blur = roughness * (6.4 - 2.4 * roughness), sharper = min(floor(blur), 3.0);

@@ -38,13 +38,13 @@ vec4 sw_screen_reflection(vec3 position, vec3 normal, vec3 reflected, float roug
     bool was_behind = false, was_hidden = false;
     for (int index = 1; index <= (is_wanted ? sw_reflection_steps : 0) && hit < 0.0; index++) {
         float now = pow((float(index) - sw_frame.dice.y) / float(sw_reflection_steps), 1.5);
-        bool is_behind = sw_behind_picture(start + way * now) > 0.0, has_crossed = is_behind && !was_behind;
-        float near = before, far = now, gap = 1.0;
+        float near = before, far = now, gap = sw_behind_picture(start + way * now);
+        bool is_behind = gap > 0.0, has_crossed = is_behind && !was_behind;
         for (int halving = 0; halving < (has_crossed ? sw_reflection_halvings : 0); halving++) {
             float middle = 0.5 * (near + far), behind = sw_behind_picture(start + way * middle);
             near = behind > 0.0 ? near : middle;
             far = behind > 0.0 ? middle : far;
-            gap = behind > 0.0 || halving == 0 ? abs(behind) : gap;
+            gap = behind > 0.0 ? behind : gap;
         }
         fit = has_crossed ? 1.0 - smoothstep(0.02, 0.06, gap) : 0.0;
         hit = fit > 0.0 ? far : hit;

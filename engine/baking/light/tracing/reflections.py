@@ -23,6 +23,8 @@ _ROUGHNESS = (0.36, 0.61, 1.0)  # of the third picture and those after it; refle
 _TARGETS, _CANDIDATES = 1024, 256
 _LEAST_GAIN = 0.004  # the share of all glossy surface that one more probe must serve
 _LIKE_OPENNESS = 0.08  # a difference in the share of the sky that doubles a distance
+_MOST_SKY_INDOORS = 0.2
+_BACK_WORTH = 0.1  # the back of a two-sided face is mostly the outside of a room
 _REACH = 16  # in cells: how far a probe serves under an open sky
 
 
@@ -53,7 +55,9 @@ def trace_reflections(
         spots.append(landings.spots)
         distances = np.full(len(directions), 1e4 * grid.spacing, np.float32)
         distances[landings.rays] = landings.distances
-        boxes[number] = _box(directions, distances)
+        facing = np.full(len(directions), -1)
+        facing[landings.rays] = surfaces.facing[landings.spots.face] // 2
+        boxes[number] = _box(directions * distances[:, None], directions, facing)
     face, u, v = map(np.concatenate, zip(*spots, strict=True))
     return ReflectionProbes(grid.positions[chosen], boxes, ends, face, u, v, *_serve(surfaces, grid, chosen, openness))
 
@@ -69,7 +73,8 @@ def _choose(geometry: Geometry, surfaces: Surfaces, grid: ProbeGrid, clearance: 
         return np.zeros(0, np.int32)
     # However small they are, the polished materials get half of the attention between them.
     shares = polished / np.maximum(np.bincount(materials)[materials], 1)
-    targets = pick(glossy / glossy.sum() + shares / max(shares.sum(), 1), _TARGETS)
+    attention = glossy / glossy.sum() + shares / max(shares.sum(), 1)
+    targets = pick(attention * np.where(spots.face & 1, _BACK_WORTH, 1), _TARGETS)
     normals = surfaces.normals[spots.face[targets]]
     points = surfaces.positions(spots.take(targets)) + normals * np.float32(0.1 * grid.spacing)
     ranges = grid.spacing_at(grid.brick_level[grid.locate(points).brick]) * np.where(polished[targets], 5, 10)
@@ -88,15 +93,18 @@ def _choose(geometry: Geometry, surfaces: Surfaces, grid: ProbeGrid, clearance: 
     return np.array(chosen, np.int32)
 
 
-def _box(directions: Floats, distances: Floats) -> Floats:
-    """How far the walls are along each axis, looking past the furniture."""
-    offsets = directions * distances[:, None]
-    return np.array(
-        [
-            [sign * np.quantile(sign * offsets[sign * directions[:, axis] > 0.85, axis], 0.6) for axis in range(3)]
-            for sign in (-1, 1)
-        ]
-    )
+def _box(offsets: Floats, directions: Floats, facing: Ints) -> Floats:
+    """How far the walls are along each axis, looking past the furniture. `facing` is each hit face's axis, or -1."""
+    is_indoors = (facing < 0).mean() < _MOST_SKY_INDOORS
+
+    def wall(axis: int, sign: int) -> float:
+        ahead, around = (sign * directions[:, axis] > cosine for cosine in (0.85, 0.5))
+        # Before a window, most rays ahead get out. The wall is then where those round them end.
+        if is_indoors and (facing[ahead] < 0).mean() > 0.3 and (facing[around] == axis).any():
+            ahead = around & (facing == axis)
+        return sign * float(np.quantile(sign * offsets[ahead, axis], 0.6))
+
+    return np.array([[wall(axis, sign) for axis in range(3)] for sign in (-1, 1)])
 
 
 def _serve(surfaces: Surfaces, grid: ProbeGrid, chosen: Ints, openness: Floats) -> tuple[Ints, Floats]:
