@@ -47,12 +47,12 @@ class LightResult(NamedTuple):
             to_rgbe(solution.irradiance),
             transport.facts.is_behind,
             _reflection_facts(transport),
-            _cells(transport.dividers),
+            _cells(transport.dividers._replace(masks=solution.masks)),
             np.concatenate([probes.centres[:, None] - grid.origin, probes.boxes], axis=1) / grid.spacing,
             to_rgbe(pictures[..., :3]),
             pictures[..., 3] > 0,
             to_rgbe(solution.patches),
-            *solution[3:],
+            *solution[4:],
         )
 
     def as_arrays(self) -> Arrays:

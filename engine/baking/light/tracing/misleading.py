@@ -1,13 +1,15 @@
-"""Finds the probes that would leave shards, by trying the shader's lookup on spots whose true view is known.
+"""Finds the probes that would leave shards and leaks, by trying the shader's lookup on spots whose true view is known.
 
-A cell's planes only come near a curved wall. So a sliver of a rock's face can fall on their inner side, and take its
-light from a probe in the rock's dark hollow. Such a probe is given up, unless it does more good to other faces.
+A cell's planes only come near a curved wall, and miss one that has no living probe before it. So a sliver of a rock's
+face can take its light from the rock's dark hollow, and the floor behind a sofa from outdoors. A probe that does more
+harm than good is given up. What the others get wrong is left to the solver, which knows whether it would show.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
+from engine.baking.light.tracing.basis import nearest_normal
 from engine.baking.light.tracing.grid import BRICK, CELL_CORNERS, CORNERS, Place, ProbeGrid
 from engine.baking.light.tracing.patches import SAMPLES
 from engine.baking.light.tracing.rays import batches, dot
@@ -21,6 +23,7 @@ _SIDE_LIFT = 0.08  # where it looks for its side of the planes
 _FAR_LESS = 0.25
 _SLIVER = 0.02  # of a patch
 _HARM = 3.0  # a wrong patch stands out more than a right one
+_LEAST_WEIGHT = 0.01
 
 
 class Blend(NamedTuple):
@@ -31,26 +34,89 @@ class Blend(NamedTuple):
     weights: Floats
 
 
+class Mistakes(NamedTuple):
+    """A row for each spot and each probe beyond a wall that the shader would light it from."""
+
+    bits: Ints  # the probe's place among all the bits of `Dividers.masks`
+    probes: Ints
+    weights: Floats
+    sources: Ints  # a probe that does see the spot
+    normals: Ints  # the spot's, among a probe's
+    importance: Floats
+
+    def take(self, index: Ints | Bools) -> "Mistakes":
+        return Mistakes._make(column[index] for column in self)
+
+
+class _Lookups:
+    """Tries the lookup on the fronts of faces. Several threads may do so at once."""
+
+    def __init__(self, surfaces: Surfaces, grid: ProbeGrid, dividers: Dividers) -> None:
+        self._surfaces, self._grid, self._dividers, self._positions = surfaces, grid, dividers, grid.positions
+        self._is_divided = np.bitwise_or.reduce(dividers.spaces, axis=1) != dividers.spaces.max(axis=1)
+
+    def mistakes(self, spots: Spots, is_lost: Bools, sources: Ints, importance: Floats) -> Mistakes:
+        """The arguments are by spot. A lost one is on a patch that sees none of its cell's probes."""
+        surfaces, grid, dividers = self._surfaces, self._grid, self._dividers
+        points, normals = surfaces.positions(spots), surfaces.normals[spots.face]
+        place = grid.locate(points + normals * np.float32(_LIFT * grid.spacing))
+        cell = place.within.astype(np.int32).clip(max=BRICK - 1)
+        cells = place.brick * BRICK**3 + cell @ (1, BRICK, BRICK**2)
+        which = np.flatnonzero(self._is_divided[cells] | is_lost)
+        probes, weights = grid.corners(Place._make(each[which] for each in place))
+        points, normals, cells, fraction = points[which], normals[which], cells[which], (place.within - cell)[which]
+
+        planes, side = dividers.planes[cells], fraction - 0.5 + (_SIDE_LIFT - _LIFT) * normals
+        region = (dot(planes[..., :3], side[:, None]) > planes[..., 3]) @ (1 << np.arange(PLANES))
+        heights = dot(CORNERS - fraction[:, None], normals[:, None])
+        weights = (weights + 1e-6) * (4 * heights).clip(0, 1) * _bits(dividers.masks[cells, region])
+        weights /= np.maximum(weights.sum(axis=1, keepdims=True), 1e-20)
+
+        spaces, lift = dividers.spaces[cells], max(_LIFT * float(grid.spacing) / 4, 4 * surfaces.margin)
+        own = self._spaces_seen(points + normals * lift, probes, spaces * (heights > 0))
+        # Furniture may hide a spot from every corner. Then its space is that of the probe further off which sees it.
+        own |= self._spaces_seen(self._positions[sources[which]], probes, spaces * (own == 0)[:, None])
+        spot, corner = np.nonzero((weights > _LEAST_WEIGHT) & ~_bits(own))
+        bits, rows = 8 * (8 * cells + region)[spot] + corner, which[spot]
+        wrong = probes[spot, corner], weights[spot, corner].astype(np.float32)
+        return Mistakes(bits, *wrong, sources[rows], nearest_normal(normals[spot]), importance[rows])
+
+    def _spaces_seen(self, starts: Floats, probes: Ints, spaces: Ints) -> Ints:
+        """The corners in those of `spaces` that each start sees a corner of, as bits."""
+        found = np.zeros(len(starts), np.uint8)
+        for corner in range(8):
+            rows = np.flatnonzero(spaces[:, corner] & ~found)
+            seen = self._surfaces.tracer.sees(starts[rows], self._positions[probes[rows, corner]])
+            found[rows] |= spaces[rows, corner] * seen
+        return found
+
+
 def misleading_probes(
-    surfaces: Surfaces, grid: ProbeGrid, dividers: Dividers, spots: Spots, patch_light: Blend, worth: Floats
-) -> Bools:
-    """`worth` is how likely each probe's space is to be looked at. Only the fronts of faces count."""
+    surfaces: Surfaces,
+    grid: ProbeGrid,
+    dividers: Dividers,
+    spots: Spots,
+    patch_light: Blend,
+    is_lost: Bools,
+    worth: Floats,
+) -> tuple[Bools, Mistakes]:
+    """Returns the probes to give up, and the others' mistakes. `worth` is how likely each one's space is to be seen."""
     _, probes, weights = patch_light
-    importance = dot(weights, worth[probes]) ** 2
+    importance, sources = dot(weights, worth[probes]) ** 2, probes[np.arange(len(probes)), weights.argmax(axis=1)]
     served = weights * (importance * (spots.face[::SAMPLES] & 1 == 0))[:, None]
     good = np.bincount(probes.ravel(), served.ravel(), len(worth))
-    fronts, positions = np.flatnonzero(spots.face & 1 == 0), grid.positions
+    fronts, lookups = np.flatnonzero(spots.face & 1 == 0), _Lookups(surfaces, grid, dividers)
 
-    def harm(rows: slice) -> Floats:
-        chosen = fronts[rows]
-        which, corners, wrong, is_lost = _wrong_weights(surfaces, grid, positions, dividers, spots.take(chosen))
-        stake = importance[chosen[which] // SAMPLES, None]
-        # In a crevice that sees no probe, one of a space as good as its own may well be right.
-        wrong *= stake / SAMPLES * ~(is_lost[:, None] & (worth[corners] ** 2 > _FAR_LESS * stake))
-        return np.asarray(np.bincount(corners.ravel(), wrong.ravel(), len(worth)), np.float64)
+    def find(rows: slice) -> Mistakes:
+        patches = fronts[rows] // SAMPLES
+        return lookups.mistakes(spots.take(fronts[rows]), is_lost[patches], sources[patches], importance[patches])
 
-    found = sum(in_parallel(harm, batches(len(fronts), 8)))
-    return np.asarray(_HARM * (found + _unsampled_harm(grid, dividers, worth)) > good)
+    found = in_parallel(find, batches(len(fronts), 4) or [slice(0)])
+    mistakes = Mistakes._make(map(np.concatenate, zip(*found, strict=True)))
+    stakes = mistakes.weights * mistakes.importance * (worth[mistakes.probes] ** 2 < _FAR_LESS * mistakes.importance)
+    harm = np.bincount(mistakes.probes, stakes / SAMPLES, len(worth)) + _unsampled_harm(grid, dividers, worth)
+    given_up = _HARM * harm > good
+    return given_up, mistakes.take(~given_up[mistakes.probes])
 
 
 def _unsampled_harm(grid: ProbeGrid, dividers: Dividers, worth: Floats) -> Floats:
@@ -61,35 +127,6 @@ def _unsampled_harm(grid: ProbeGrid, dividers: Dividers, worth: Floats) -> Float
     best = (is_beyond * own[:, None]).max(axis=2, initial=0)
     harm = _SLIVER * best * ((own < _FAR_LESS * best) & (spaces > 0))
     return np.asarray(np.bincount(probes.clip(0).ravel(), harm.ravel(), len(worth)), np.float64)
-
-
-def _wrong_weights(
-    surfaces: Surfaces, grid: ProbeGrid, positions: Floats, dividers: Dividers, spots: Spots
-) -> tuple[Ints, Ints, Floats, Bools]:
-    """Returns the spots in divided cells, the probes round each, the weight that it gives those beyond a wall, and
-    whether it sees none.
-    """
-    points, normals = surfaces.positions(spots), surfaces.normals[spots.face]
-    place = grid.locate(points + normals * np.float32(_LIFT * grid.spacing))
-    cell = place.within.astype(np.int32).clip(max=BRICK - 1)
-    cells = place.brick * BRICK**3 + cell @ (1, BRICK, BRICK**2)
-    which = np.flatnonzero(dividers.planes[cells, 0].any(axis=1))
-    probes, weights = grid.corners(Place._make(each[which] for each in place))
-    points, normals, cells, fraction = points[which], normals[which], cells[which], (place.within - cell)[which]
-
-    planes, side = dividers.planes[cells], fraction - 0.5 + (_SIDE_LIFT - _LIFT) * normals
-    region = (dot(planes[..., :3], side[:, None]) > planes[..., 3]) @ (1 << np.arange(PLANES))
-    heights = dot(CORNERS - fraction[:, None], normals[:, None])
-    in_sight = np.where(_bits(dividers.masks[cells, region]), 1, 1e-7)
-    weights = (weights + 1e-6) * np.maximum(np.minimum(4 * heights, 1) * in_sight, 1e-11)
-    weights /= np.maximum(weights.sum(axis=1, keepdims=True), 1e-20)
-
-    spaces, seen = dividers.spaces[cells], np.zeros((len(cells), 8), bool)
-    spot, corner = np.nonzero((heights > 0) & (spaces > 0))
-    starts = points + normals * max(float(_LIFT * grid.spacing / 4), float(4 * surfaces.margin))
-    seen[spot, corner] = surfaces.tracer.sees(starts[spot], positions[probes[spot, corner]])
-    own = np.bitwise_or.reduce(spaces * seen, axis=1)
-    return which, probes.clip(0), weights * ~_bits(own), own == 0
 
 
 def _bits(masks: Ints) -> Bools:

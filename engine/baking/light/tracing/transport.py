@@ -8,7 +8,7 @@ import numpy as np
 from engine.baking.light.inputs import Geometry
 from engine.baking.light.tracing.basis import RAY_SETS, ray_sets
 from engine.baking.light.tracing.grid import CORNERS, ProbeGrid
-from engine.baking.light.tracing.misleading import Blend, misleading_probes
+from engine.baking.light.tracing.misleading import Blend, Mistakes, misleading_probes
 from engine.baking.light.tracing.near_field import trace_near_field
 from engine.baking.light.tracing.patches import PatchFinder, PatchPlaces, PatchSet
 from engine.baking.light.tracing.rays import batches
@@ -44,6 +44,7 @@ class Transport(NamedTuple):
     facts: ProbeFacts
     edges: Edges
     dividers: Dividers
+    mistakes: Mistakes
     gather: Gather
     spots: Spots  # of the patches
     places: PatchPlaces
@@ -68,9 +69,11 @@ def trace_transport(
     probes, weights, is_lost = patches.probe_weights(alive)
     patch_light, spots, places = Blend(np.arange(patches.count), probes, weights), patches.spots, patches.places
     near_field = trace_near_field(surfaces, grid, spots, PatchFinder(surfaces, grid, places), is_lost)
-    is_behind = outside_shell | alive & misleading_probes(surfaces, grid, dividers, spots, patch_light, worth)
-    facts, seams = ProbeFacts(alive, openness, is_behind), _seams(surfaces, grid, alive)
-    return Transport(grid, facts, edges, dividers, gather, spots, places, patch_light, near_field, seams, reflections)
+    given_up, mistakes = misleading_probes(surfaces, grid, dividers, spots, patch_light, is_lost, worth)
+    facts, seams = ProbeFacts(alive, openness, outside_shell | alive & given_up), _seams(surfaces, grid, alive)
+    return Transport(
+        grid, facts, edges, dividers, mistakes, gather, spots, places, patch_light, near_field, seams, reflections
+    )
 
 
 def _gather(

@@ -1,7 +1,7 @@
 """Keeps light from leaking: finds probes that are buried, and the walls that run between neighbouring probes.
 
 A cell that a wall crosses gets up to three planes. They cut it into eight regions, and each region lists the corners
-that a point in it may take light from.
+that a point in it may take light from. A region of buried corners lists none, and the shader looks nearer the eye.
 """
 
 from typing import NamedTuple
@@ -99,18 +99,23 @@ def trace_edges(surfaces: Surfaces, grid: ProbeGrid, alive: Bools) -> Edges:
     cut = np.flatnonzero(there.triangle >= 0)
     probe, axis, length = probe[cut], axis[cut], length[cut]
     first = Hits._make(column[cut] for column in there)
-    triangle[probe, axis], distance = _walls_along(surfaces, positions[probe], _AXES[axis], length, first)
+    triangle[probe, axis], distance = _walls_along(
+        surfaces, positions[probe], _AXES[axis], length, first, alive[[probe, other[cut]]]
+    )
     crossing[probe, axis] = distance / length
     return Edges(neighbour, is_open, crossing, triangle)
 
 
-def _walls_along(surfaces: Surfaces, starts: Floats, axes: Floats, lengths: Floats, first: Hits) -> tuple[Ints, Floats]:
+def _walls_along(
+    surfaces: Surfaces, starts: Floats, axes: Floats, lengths: Floats, first: Hits, alive: Bools
+) -> tuple[Ints, Floats]:
     """A triangle of the wall that cuts each edge, and how far along the middle of that wall is.
 
-    Furniture may cut the edge too, so the wall is the larger of what its two ends see.
+    Furniture may cut the edge too, so the wall is the larger of what its living ends see.
     """
     last = surfaces.tracer.trace(starts + axes * lengths[:, None], -axes, lengths, walls=True)
-    is_last = (last.triangle >= 0) & (surfaces.areas[last.triangle] > surfaces.areas[first.triangle])
+    is_larger = surfaces.areas[last.triangle] > surfaces.areas[first.triangle]
+    is_last = (last.triangle >= 0) & np.where(alive[0] == alive[1], is_larger, alive[1])
     face, inwards = np.where(is_last, lengths - last.distance, first.distance), np.where(is_last, -1, 1)
     origins, directions = starts + axes * (face + inwards * surfaces.margin)[:, None], axes * inwards[:, None]
     beyond = surfaces.tracer.trace(origins, directions, np.where(is_last, face, lengths - face), walls=True)
@@ -124,7 +129,7 @@ def divide_cells(surfaces: Surfaces, grid: ProbeGrid, alive: Bools, edges: Edges
     planes = np.zeros((len(probes), PLANES, 4), np.float32)
     masks = np.repeat(np.packbits(live, axis=1, bitorder="little"), 8, axis=1)
     spaces, is_curved = masks * live, np.zeros(len(probes), bool)
-    crossed = np.flatnonzero((edges.triangle[probes[:, _START], _AXIS] >= 0).any(axis=1) & (live.sum(axis=1) > 1))
+    crossed = np.flatnonzero((edges.triangle[probes[:, _START], _AXIS] >= 0).any(axis=1) & live.any(axis=1))
 
     def divide(rows: slice) -> None:
         cells = crossed[rows]
@@ -164,17 +169,21 @@ def _best_planes(candidates: Floats, bonus: Floats, linked: Bools, reachable: Bo
     apart[:, _START, _END] = ~linked[:, _START, _END]
     first, second = np.triu_indices(8, 1)
     to_part = (apart & live[:, :, None] & live[:, None, :])[:, first, second]
-    sides = _in_front(candidates)
+    # A spare plane goes to a large wall with only buried probes beyond it: the floor under a bed may lie there too.
+    to_wall_off = (live[:, :, None] != live[:, None, :])[:, first, second]
+    sides, is_wall = _in_front(candidates), (bonus > 0) & (np.arange(bonus.shape[1]) < len(_AXIS))
     parts = (sides[..., first] != sides[..., second]).astype(np.float32)
     bonus = bonus - 0.1 * dot(parts, linked[:, None, first, second].astype(np.float32))
     cells, planes = np.arange(len(live)), np.zeros((len(live), PLANES, 4), np.float32)
     for plane in range(PLANES):
         gains = dot(parts, to_part[:, None].astype(np.float32))
-        scores = np.where(gains > 0, gains + bonus, -np.inf)
+        spare = dot(parts, to_wall_off[:, None].astype(np.float32)) * is_wall
+        scores = np.where(gains > 0, gains + bonus, np.where(spare > 0, spare - 100, -np.inf))
         best = scores.argmax(axis=1)
         helps = np.isfinite(scores[cells, best])
         planes[helps, plane] = candidates[cells, best][helps]
-        to_part &= (parts[cells, best] == 0) | ~helps[:, None]
+        is_left = (parts[cells, best] == 0) | ~helps[:, None]
+        to_part, to_wall_off = to_part & is_left, to_wall_off & is_left
     return planes
 
 
@@ -183,5 +192,6 @@ def _region_masks(planes: Floats, linked: Bools, live: Bools) -> Ints:
     corner_regions = (_in_front(planes) << np.arange(PLANES)[:, None]).sum(axis=1)
     differences = corner_regions[:, None, :] ^ np.arange(8)[:, None]  # (cells, regions, corners)
     ranks = np.where(live[:, None, :], np.array([0, 4, 2, 6, 1, 5, 3, 7])[differences], 8)
-    own = ranks == ranks.min(axis=2, keepdims=True)
+    is_buried = (differences == 0).any(axis=2, keepdims=True) & (ranks > 0).all(axis=2, keepdims=True)
+    own = (ranks == ranks.min(axis=2, keepdims=True)) & ~is_buried
     return np.packbits(own @ linked, axis=2, bitorder="little")[..., 0]
