@@ -54,6 +54,7 @@ class Finish(NamedTuple):
     lit: bool
     metal_spread: float | None = None  # for a polished metal: how far a ray strays from the mirrored one
     takes_vertex_colors: bool = True  # a swatch has them already
+    roughness: float = 1.0
 
 
 class Lamp(NamedTuple):
@@ -156,6 +157,7 @@ def finish_of(material: Material, swatch: Swatch) -> Finish:
         bool(material.lit),
         2 * material.roughness**2 if is_metal and material.roughness < _ROUGHEST_MIRROR else None,
         swatch.color is None,
+        material.roughness,
     )
 
 

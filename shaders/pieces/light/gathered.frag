@@ -1,4 +1,4 @@
-// The light that rays have gathered for a view at rest. engine/baking/light/gathering/view.py describes the four layers,
+// The light that rays have gathered for a view at rest. engine/baking/light/gathering/view.py describes the five layers,
 // which lie one above the other. The first one's w completes the plane of each point.
 
 #if defined(LIT) && defined(SW_AMBIENT_OCCLUSION)
@@ -11,15 +11,18 @@ struct SwGathered {
     float roughness;  // for which the reflection holds; negative where there is none
     vec4 reflection;  // with the sky's share in alpha
     float trust;
+    float fineness;  // 1 where the shape is too fine for the points
 };
+
+float sw_probes_luminance = 0.0;  // here, for the gather to compare its own light with
 
 // Blends the four nearest points that lie on this surface, or failing those the twelve round them.
 SwGathered sw_gathered_at(vec3 position, vec3 smooth_normal, vec3 normal) {
-    ivec2 size = textureSize(sw_gathered, 0) / ivec2(1, 4);
+    ivec2 size = textureSize(sw_gathered, 0) / ivec2(1, 5);
     vec4 clip = sw_frame.view_projection * vec4(position, 1.0);
     vec2 place = ((clip.xy / clip.w - sw_frame.jitter) * 0.5 + 0.5) * vec2(size) - 0.5;
     float width = 2.0 * clip.w / (sw_frame.projection[1][1] * float(size.y)), total = 0.0;
-    vec4 light = vec4(0.0), reflection = vec4(0.0);
+    vec4 light = vec4(0.0), reflection = vec4(0.0), ratio = vec4(0.0);
     vec3 lean = vec3(0.0);
     int count = int(4.0 * sw_frame.has_gather * sw_frame.is_main_view);
     for (int index = 0; index < count; index++) {
@@ -32,7 +35,10 @@ SwGathered sw_gathered_at(vec3 position, vec3 smooth_normal, vec3 normal) {
         // In a groove too fine for a point of its own, any face close by is a better guess than the probes.
         alike = alike * alike * alike + 1e-3 * dot(plane.xyz, plane.xyz);
         float weight = nearness.x * nearness.y * alike * exp2(-off * off);
-        light += weight * texelFetch(sw_gathered, at + ivec2(0, size.y), 0);
+        vec4 own = texelFetch(sw_gathered, at + ivec2(0, size.y), 0), pooled = texelFetch(sw_gathered, at + ivec2(0, 4 * size.y), 0);
+        float fineness = max(pooled.a, 1.0 - min(1.5 * alike, 1.0));
+        light += weight * vec4(own.rgb * (1.0 - fineness), own.a);
+        ratio += weight * fineness * vec4(pooled.rgb, 1.0);
 #ifdef SW_SPECULAR
         reflection += weight * texelFetch(sw_gathered, at + ivec2(0, 2 * size.y), 0);
 #endif
@@ -43,7 +49,15 @@ SwGathered sw_gathered_at(vec3 position, vec3 smooth_normal, vec3 normal) {
         count = index == 3 && total < 0.02 ? 16 : count;
     }
     float scale = 1.0 / max(total, 1e-20), bumps = clamp(1.0 + dot(lean * scale, normal - smooth_normal), 0.25, 2.0);
-    return SwGathered(light.rgb * (scale * bumps), light.a * scale, reflection * scale, min(total * 3e5, 1.0));
+    vec3 irradiance = light.rgb * bumps + ratio.rgb * sw_probes_luminance;
+    return SwGathered(irradiance * scale, light.a * scale, reflection * scale, min(total * 3e5, 1.0), ratio.a * scale);
+}
+
+// Points that are wider than pixels would stripe a chrome tube. It takes the probes' reflection, if that is not far brighter.
+vec4 sw_resolved_reflection(SwGathered gathered, vec4 from_probes) {
+    float pixels_a_point = 1.0 / (sw_frame.pixel_size.x * float(textureSize(sw_gathered, 0).x));
+    from_probes.rgb *= min(2.0 * sw_luminance(gathered.reflection.rgb) / max(sw_luminance(from_probes.rgb), 1e-9), 1.0);
+    return mix(gathered.reflection, from_probes, gathered.fineness * smoothstep(1.0, 2.0, pixels_a_point));
 }
 
 // What the gather needs to know of a surface, in place of its colour. A faint, wide reflection needs no rays of its own.
@@ -55,6 +69,7 @@ void sw_write_gather_point(Surface surface, float alpha) {
         roughness = 0.5 + 0.5 * clamp(surface.roughness, 0.0, 1.0) + step(0.2, surface.metallic);
     }
 #endif
-    sw_write_opaque(vec3(sw_octahedral(normal.xyz * normal.w), roughness) / sw_to_picture(), -1.0, alpha);
+    float light = clamp(sqrt(sw_probes_luminance), 1e-4, 1e4);  // the root always fits a half float
+    sw_write_opaque(vec3(sw_octahedral(normal.xyz * normal.w), roughness) / sw_to_picture(), -light, alpha);
 }
 #endif

@@ -1,4 +1,5 @@
-// What each pixel's surface wrote for the gather, and its view depth. That is 0 where there is none.
+// What each pixel's surface wrote for the gather: its normal in twice 11 bits, the probes' light, its finish and its view
+// depth. That is 0 where there is none.
 out vec4 point;
 
 uniform SampledImage colors;
@@ -13,5 +14,6 @@ void main() {
         if (texelFetch(colors, at, index) == first) depth += vec2(texelFetch(depths, at, index).r, 1.0);
     }
     float own = sw_depth_from_buffer(texelFetch(depths, at, 0).r), mean = sw_depth_from_buffer(depth.x / depth.y);
-    point = vec4(first.rgb, first.a < 0.0 ? (abs(mean - own) < 0.02 * own ? mean : own) : 0.0);
+    float normal = dot(round(first.rg * 2047.0), vec2(2048.0, 1.0));
+    point = vec4(normal, first.a * first.a, first.b, first.a < 0.0 ? (abs(mean - own) < 0.02 * own ? mean : own) : 0.0);
 }

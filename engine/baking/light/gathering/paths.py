@@ -23,6 +23,7 @@ from engine.core.arrays import Bools, Floats, Ints, normalized
 _NEAR = 0.7  # cells
 _EMITTER_NEAR = 2.5  # the finest cells: within it, rays find a small emitter often enough
 _MOST_BOUNCES = 2
+_SHARPEST_HIGHLIGHT = 0.05  # as GGX's alpha
 
 
 class Arriving(NamedTuple):
@@ -80,8 +81,9 @@ class Paths:
         if len(rows := np.flatnonzero(mirrors)):
             light[rows] = self._mirrored(spots.take(rows), points[rows], steps[rows], bounce)
         if len(fine := np.flatnonzero((goes_on | is_sharp) & ~mirrors)):
-            known = np.where(goes_on[fine] & ~(is_sharp[fine] & (patches[fine] >= 0)), -1, patches[fine])
-            light[fine] = self._reflected(spots.take(fine), points[fine], known, bounce)
+            known = np.where(goes_on[fine], -1, patches[fine])
+            blurs = None if spreads is None else spreads[landed[fine]]
+            light[fine] = self._reflected(spots.take(fine), points[fine], steps[fine], known, blurs, bounce)
         if self._palette.emits.any():
             shares = np.where(self._is_small[materials], 0, goes_on | is_sharp).astype(np.float32)
             small = np.flatnonzero(self._is_small[materials])
@@ -114,18 +116,32 @@ class Paths:
         result: Floats = light * self.surfaces.albedo(spots, self._palette)
         return result
 
-    def _reflected(self, spots: Spots, points: Floats, patches: Ints, bounce: int) -> Floats:
+    def _reflected(
+        self, spots: Spots, points: Floats, rays: Floats, patches: Ints, spreads: Floats | None, bounce: int
+    ) -> Floats:
         """The light that hits send back. A hit with a patch takes its bounce from it, and any other casts a ray."""
         surfaces, lights, normals = self.surfaces, self._lights, self.surfaces.normals[spots.face]
         receivers = Receivers(surfaces, points + normals * self.lift, normals)
-        light = self._bounce[patches] + receivers.tails(self._sources, self.grid, 1)
+        albedo, materials = surfaces.albedo(spots, self._palette), surfaces.material[spots.face >> 1, None]
+
+        def finish(rows: Ints, to_lights: Floats) -> Floats:
+            """Only a reflection shows highlights. They are no sharper than it is, or they would be specks."""
+            if spreads is None:
+                return albedo[rows, None]
+            halfway = normalized(to_lights - rays[rows, None])
+            cosines = dot(halfway, normals[rows, None]), dot(halfway, to_lights)
+            least = np.maximum(spreads[rows, None], _SHARPEST_HIGHLIGHT)
+            return albedo[rows, None] + self._palette.highlight(materials[rows], *cosines, least)[..., None]
+
+        light, bounced = receivers.tails(self._sources, self.grid, 1, finish), self._bounce[patches]
         if any(lights.sun_color):
             rows, amounts = receivers.sun(lights.sun_direction, lights.air)
-            light[rows] += amounts * np.array(lights.sun_color, np.float32)
+            to_sun = normalized(surfaces.space.direction(lights.sun_direction))
+            light[rows] += amounts * np.array(lights.sun_color, np.float32) * finish(rows, to_sun)[:, 0]
         if bounce < _MOST_BOUNCES and len(rows := np.flatnonzero(patches < 0)):
-            rays = cosine_rays(normals[rows], len(rows))
-            light[rows] += self.radiance(self.trace(receivers.points[rows], rays, None, bounce + 1), rays)
-        result: Floats = light * surfaces.albedo(spots, self._palette)
+            onward = cosine_rays(normals[rows], len(rows))
+            bounced[rows] = self.radiance(self.trace(receivers.points[rows], onward, None, bounce + 1), onward)
+        result: Floats = light + bounced * albedo
         return result
 
 

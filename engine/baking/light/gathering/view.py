@@ -12,10 +12,14 @@ from engine.baking.light.tracing.rays import batches, dot, towards
 from engine.baking.threads import in_parallel, one_blas_thread
 from engine.core.arrays import LUMINANCE, Bools, Floats, Ints, normalized
 
+LAYERS = 5
 _RAYS_A_SAMPLE, _MOST_RAYS = 3, 192
 _TILE = 4  # neighbouring points share one even set of directions between them, in tiles of this side
 _R2 = np.array([0.7548776662, 0.5698402910])  # any run of its multiples covers the unit square evenly
 _SNAP = 3  # points' widths by which a drawn surface may miss the traced one
+_SCANT_SUPPORT = 0.3, 0.6  # shares of a tile. A point at the edge of a wall has more
+_DEPTH_SLACK = 3
+_LEAST_EXPECTED, _MOST_RATIO = 1e-3, 16
 
 
 class ViewPoints(NamedTuple):
@@ -26,6 +30,7 @@ class ViewPoints(NamedTuple):
     roughness: Floats  # negative where a reflection would be no different from the diffuse light
     is_metal: Bools
     widths: Floats  # of a point, across the line of sight
+    from_probes: Floats  # the luminance of the irradiance that they give
     eye: Floats
 
 
@@ -42,7 +47,11 @@ class _Points(NamedTuple):
 
 @one_blas_thread
 def gather_view(paths: Paths, view: ViewPoints, samples: int, progress: Callable[[float], None]) -> Floats:
-    """(4, rows, columns, 4): normals, irradiance and roughness, reflections and their sky, and the light's lean."""
+    """Five layers of (rows, columns, 4).
+
+    They hold the normal; the irradiance and the roughness; the reflection and its share of sky; the light's lean; and
+    the irradiance over the probes', with how far the geometry here is too fine for the points.
+    """
     shape, rays = view.roughness.shape, min(_RAYS_A_SAMPLE * samples, _MOST_RAYS)
     space, shown = paths.surfaces.space, np.flatnonzero(view.normals.any(axis=2))
     positions, normals = space.point(view.positions.reshape(-1, 3)), space.direction(view.normals.reshape(-1, 3))
@@ -51,12 +60,12 @@ def gather_view(paths: Paths, view: ViewPoints, samples: int, progress: Callable
     turns = rows % _TILE * _TILE + columns % _TILE
     # The last channel of each is the variance of the luminance.
     diffuse, specular = np.zeros((len(turns), 7), np.float32), np.zeros((len(turns), 5), np.float32)
-    blur, is_sound = np.zeros(len(turns), np.float32), np.zeros(len(turns), bool)
+    (blur, clearances), is_sound = np.zeros((2, len(turns)), np.float32), np.zeros(len(turns), bool)
 
     def gather(part: slice) -> None:
         own, random = shown[part], np.random.default_rng(part.start)
         points = _snapped(paths, positions[own], normals[own], widths[own], eye, turns[own])
-        diffuse[own], is_sound[own] = _diffuse(paths, points, rays, random)
+        diffuse[own], is_sound[own], clearances[own] = _diffuse(paths, points, rays, random)
         if len(glossy := np.flatnonzero(roughness[own] >= 0)):
             own, points = own[glossy], _Points._make(column[glossy] for column in points)
             specular[own], blur[own] = _specular(paths, points, roughness[own] ** 2, is_metal[own], rays // 2, random)
@@ -68,18 +77,29 @@ def gather_view(paths: Paths, view: ViewPoints, samples: int, progress: Callable
     def picture(values: Floats) -> Floats:
         return values.reshape(*shape, *values.shape[1:])
 
-    guides = Guides(picture(positions), picture(normals * is_sound[:, None]), picture(widths))
-    is_glossy = view.roughness >= 0
-    jobs: list[tuple[Floats, Guides, Floats | None]] = [(picture(diffuse), guides, None)]
-    if is_glossy.any():
-        glossy_guides = guides._replace(normals=guides.normals * is_glossy[..., None])
-        jobs.append((picture(specular), glossy_guides, picture(blur / np.maximum(widths, 1e-20))))
-    light, *reflections = in_parallel(lambda job: denoised(*job), jobs)
-    layers = np.zeros((4, *shape, 4), np.float32)
+    widths = np.maximum(widths, 1e-20)
+    guides = Guides(
+        *map(picture, (positions, normals * is_sound[:, None], widths, np.minimum(clearances / widths, 1e3)))
+    )
+    # Mouldings and bars have too few points of their own. The probes know how light varies with the normal, so the
+    # ratio to theirs can be shared by faces that turn every way.
+    expected = view.from_probes.reshape(-1, 1) + np.float32(_LEAST_EXPECTED) * diffuse[:, :3].mean() + np.float32(1e-9)
+    ratios = np.column_stack([diffuse[:, :3] / expected, diffuse[:, -1:] / expected**2]).clip(0, _MOST_RATIO)
+    facing_the_eye = picture(towards(positions, eye)[0] * is_sound[:, None])
+    jobs: list[tuple[Floats, Guides, Floats | None]] = [
+        (picture(diffuse), guides, None),
+        (picture(ratios), guides._replace(normals=facing_the_eye, widths=_DEPTH_SLACK * guides.widths), None),
+    ]
+    if (is_glossy := view.roughness >= 0).any():
+        glossy_guides = guides._replace(normals=guides.normals * is_glossy[..., None], clearances=0 * guides.widths)
+        jobs.append((picture(specular), glossy_guides, picture(blur / widths)))
+    (light, support), (ratios, _), *reflections = in_parallel(lambda job: denoised(*job), jobs)
+    layers = np.zeros((LAYERS, *shape, 4), np.float32)
     layers[0, ..., :3] = view.normals * picture(is_sound)[..., None]
     layers[1] = np.dstack([light[..., :3], view.roughness])
-    layers[2] = reflections[0] if reflections else 0
+    layers[2] = reflections[0][0] if reflections else 0
     layers[3, ..., :3] = light[..., 3:] @ space.rotation.T / np.maximum(light[..., :3] @ LUMINANCE, 1e-20)[..., None]
+    layers[4] = np.dstack([ratios, np.interp(support, _SCANT_SUPPORT, (1, 0))])
     return layers
 
 
@@ -124,8 +144,8 @@ def _variance(luminance: Floats) -> Floats:
     return result
 
 
-def _diffuse(paths: Paths, points: _Points, count: int, random: np.random.Generator) -> tuple[Floats, Bools]:
-    """Returns irradiance, lean and variance, and whether each point lies in the open."""
+def _diffuse(paths: Paths, points: _Points, count: int, random: np.random.Generator) -> tuple[Floats, Bools, Floats]:
+    """Returns irradiance, lean and variance, whether each point lies in the open, and its clearance."""
     u, v = _squares(points, count, random)
     radii, angles = np.sqrt(u), v * np.float32(2 * np.pi)
     local = np.stack([radii * np.cos(angles), radii * np.sin(angles), np.sqrt(1 - u)], axis=2)
@@ -137,8 +157,9 @@ def _diffuse(paths: Paths, points: _Points, count: int, random: np.random.Genera
     sampled = Receivers(paths.surfaces, points.origins, points.normals).tails(paths.tails, paths.grid, count // 3)
     lean = 2 * (luminance[:, None] @ local[..., :2]) @ frames[:, :2] / count
     variance = _variance(luminance) + (sampled @ LUMINANCE) ** 2 * (3 / count)
+    clearance = 1 / (1 / arriving.distances.reshape(-1, count).clip(paths.lift)).mean(axis=1)
     is_buried = ~points.is_traced & (arriving.met_backs.reshape(-1, count).mean(axis=1) > 0.5)
-    return np.column_stack([radiance.mean(axis=1) + sampled, lean[:, 0], variance]), ~is_buried
+    return np.column_stack([radiance.mean(axis=1) + sampled, lean[:, 0], variance]), ~is_buried, clearance
 
 
 def _specular(

@@ -1,6 +1,6 @@
 """The light that reaches surfaces straight from the sun and the lamps."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +15,8 @@ from engine.baking.threads import in_parallel
 from engine.core.arrays import Floats, Ints, Vec3, normalized
 
 _TAIL_RAYS = 4
+# From some rows and (rows, rays, 3) directions to lights, to the colour in which each point shows each light.
+Response = Callable[[Ints, Floats], Floats]
 
 
 class Reached(NamedTuple):
@@ -51,14 +53,15 @@ class Receivers:
         lit = np.flatnonzero(amounts > 0)
         return Reached(rows[lit], amounts[lit, None] * self._passing(rows[lit], directions[lit], clear[lit], air))
 
-    def tails(self, tails: Sources, grid: ProbeGrid, rays: int) -> Floats:
-        """The light of all of them, at every point."""
+    def tails(self, tails: Sources, grid: ProbeGrid, rays: int, finish: Response | None = None) -> Floats:
+        """The light of all of them, at every point. With `finish`, it is what the points send on."""
         groups, light = grid.neighbourhoods(self.points), np.zeros_like(self.points)
         order = np.argsort(groups, kind="stable")
 
         def sample(part: slice) -> None:
             rows, tracer = order[part], self._surfaces.shadow_tracer
             directions, along = sample_tails(tails, tracer, self.points[rows], groups[rows], rays, self.normals[rows])
+            along *= finish(rows, directions) if finish else 1
             light[rows] = np.einsum("pr,prk->pk", dot(directions, self.normals[rows, None]), along)
 
         list(in_parallel(sample, batches(len(order), rays) if len(tails.near) else []))

@@ -74,6 +74,7 @@ class Palette:
         self._emissive_maps = Maps([finish.emissive_map for finish in finishes])
         self._color = srgb_to_linear([finish.color for finish in finishes]).astype(np.float32)
         self._specular = np.array([[_SPECULAR_ALBEDO * finish.gloss] for finish in finishes], np.float32)
+        self._lobes = np.array([(finish.gloss, finish.roughness**2) for finish in finishes], np.float32)
         self.emissive = srgb_to_linear([finish.emissive for finish in finishes]).astype(np.float32)
         self.emits = np.array([any(finish.emissive) for finish in finishes])
         self.spreads = np.array([-1 if f.metal_spread is None else f.metal_spread for f in finishes], np.float32)
@@ -85,6 +86,14 @@ class Palette:
             tints = np.where(self._takes_tints[materials], tints, np.float32(1))
         color = self._color.take(materials, axis=0) * _LINEAR[self._color_maps.sample(materials, uvs)[:, :3]] * tints
         result: Floats = np.minimum(color + self._specular[materials] * (1 - color), _MOST_ALBEDO)
+        return result
+
+    def highlight(self, materials: Ints, aligned: Floats, incidence: Floats, least_alpha: Floats) -> Floats:
+        """A non-metal's, as in brdf.frag. The cosines are the halfway vector's, to the normal and to the light."""
+        gloss, alpha = np.moveaxis(self._lobes[materials], -1, 0)
+        squared, incidence = np.maximum(alpha, least_alpha) ** 2, incidence.clip(0.1, 1)
+        peak = squared / (2 * (aligned**2 * (squared - 1) + 1) * incidence) ** 2
+        result: Floats = gloss * peak * (0.04 + 0.96 * (1 - incidence) ** 5)
         return result
 
     def emission(self, materials: Ints, uvs: Floats) -> Floats:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import moderngl
 import numpy as np
 
-from engine.baking.light.gathering.view import ViewPoints
+from engine.baking.light.gathering.view import LAYERS, ViewPoints
 from engine.core.arrays import Floats, normalized
 from engine.gpu.owned import release_all
 from engine.gpu.program import PASS_UNITS
@@ -36,7 +36,7 @@ class Gather(Pass[bool]):
     name = "gather"
 
     def set_up(self) -> None:
-        self._texture = self._new_texture(np.zeros((4, 3, 3, 4), np.float32))
+        self._texture = self._new_texture(np.zeros((LAYERS, 3, 3, 4), np.float32))
         self._asked = _Asked(np.zeros(0))
         self._last_key: object = None
 
@@ -73,7 +73,7 @@ class Gather(Pass[bool]):
         release_all(self._texture)
 
     def _new_texture(self, layers: Floats) -> moderngl.Texture:
-        texture = self.device.ctx.texture((layers.shape[2], 4 * layers.shape[1]), 4, layers, dtype="f4")
+        texture = self.device.ctx.texture((layers.shape[2], LAYERS * layers.shape[1]), 4, layers, dtype="f4")
         texture.filter = moderngl.NEAREST, moderngl.NEAREST
         return texture
 
@@ -109,10 +109,10 @@ class Gather(Pass[bool]):
         aside = on_screen * w[..., None] + depths[..., None] * projection[2, :2] - projection[3, :2]
         in_view = np.dstack([aside / projection.diagonal()[:2], -depths])
         self._asked = _Asked(positions := (in_view - view.view[3, :3]) @ view.view[:3, :3].T)
-        x, z = np.moveaxis(stored[..., :2] * 2 - 1, 2, 0)
+        x, z = (part / 1023.5 - 1 for part in np.divmod(stored[..., 0], 2048))
         fold = np.minimum(y := 1 - np.abs(x) - np.abs(z), 0)
         normals = normalized(np.dstack([x + fold * np.sign(x), y, z + fold * np.sign(z)])) * (depths > 0)[..., None]
         is_metal, origin = stored[..., 2] > 1.25, frame.table.instances.origin  # see sw_write_gather_point
         roughness = np.where(stored[..., 2] < 0.4, -1, (2 * (stored[..., 2] - is_metal) - 1).clip(0))
         widths = 2 * w / (projection[1, 1] * height)
-        return ViewPoints(positions + origin, normals, roughness, is_metal, widths, view.eye + origin)
+        return ViewPoints(positions + origin, normals, roughness, is_metal, widths, stored[..., 1], view.eye + origin)
