@@ -65,7 +65,8 @@ void sw_add_lamps(inout SwLight sum, SwBrdfParams brdf, vec3 position) {
         vec4 color = sw_lamp_texel(lamp, 1);
         float squared = max(dot(to_lamp, to_lamp), 1e-12), distance = sqrt(squared);
         vec3 direction = to_lamp / distance, shadow_offset = vec3(0.0);
-        float radius = 0.0, filtered = 0.0, least = sw_lamp_size * sw_lamp_size / max(place.w, 1e-30);
+        float least = min(sw_lamp_size * sw_lamp_size / max(place.w, 1e-30), sw_brightest(color.rgb) / sw_lamp_peak);
+        float radius = 0.0, filtered = 0.0;
         mat2x3 sides = mat2x3(0.0);
 #ifdef SW_SIZED_LAMPS
         vec4 first = sw_lamp_texel(lamp, 3), shadow = sw_lamp_texel(lamp, 5);

@@ -9,7 +9,9 @@
 uniform sampler2DRect sw_light_tiles;
 const ivec2 sw_light_grid = ivec2(32, 18);
 const int sw_first_lamp_row = 289;
-const float sw_lamp_size = 0.005;  // as a share of its range, so that what touches a point lamp does not burn out
+// So that what touches a point lamp does not burn out, its light stops rising at a share of its range, or at this brightness
+// if that is nearer.
+const float sw_lamp_size = 0.005, sw_lamp_peak = 200.0;
 
 // The first and the end of the entries at a place in the picture, from 0 to 1.
 ivec2 sw_lamp_entries(vec2 place) {
