@@ -25,12 +25,12 @@ const int sw_probe_attempts = 6;
 
 void sw_add_probe(inout SwProbeVisit visit, int column, int corner, float weight) {
     visit.offered += weight;
-    weight *= (visit.in_sight & corner) != 0 ? 1.0 : 1e-7;  // what is behind a wall counts only where nothing else is left
+    weight *= (visit.in_sight & corner) != 0 ? 1.0 : 1e-8;  // what is behind a wall counts only where nothing else is left
     ivec2 at = ivec2(column, visit.row);
     uvec4 texel = texelFetch(sw_probes, at, 0);
     float scale = uintBitsToFloat(texel.w);
     // Planes only come near a curved or stepped wall, but the front of a face is always inside its shell.
-    weight *= scale < 0.0 && gl_FrontFacing ? 1e-9 : 1.0;
+    weight *= scale < 0.0 && gl_FrontFacing ? 1e-6 : 1.0;
     vec3 light = sw_probe_colors(texel.xyz, visit.along);
 #ifdef SW_HIGH_QUALITY
     uvec4 more = texelFetch(sw_probes, at + ivec2(1064, 0), 0);
@@ -53,14 +53,14 @@ void sw_add_probe(inout SwProbeVisit visit, int column, int corner, float weight
     visit.sum += vec4(light * (weight * abs(scale)), weight);
 }
 
-// Adds the probes round `point`, and returns the width of their cell. `behind` is the weight of those behind the surface.
-float sw_add_cell(inout SwProbeVisit visit, vec3 point, vec3 up, vec3 facing, vec3 to_eye, float share, float behind) {
+// Adds the probes round `point`, which lies `lift` above the surface, and returns the width of their cell.
+float sw_add_cell(inout SwProbeVisit visit, vec3 point, float lift, vec3 up, vec3 facing, vec3 to_eye, float share) {
     float brick_scale;
     visit.row = sw_find_brick(point, brick_scale);
     vec3 cell = floor(point), fraction = point - cell;
     uvec4 walls = texelFetch(sw_probes, ivec2(1000 + int(dot(cell, vec3(1.0, 4.0, 16.0))), visit.row), 0);
     // A step towards the eye is on the right side of every wall, however thin.
-    visit.in_sight = sw_corners_in_sight(walls, fraction - 0.5 + 0.06 * up + 0.1 * to_eye);
+    visit.in_sight = sw_corners_in_sight(walls, fraction - 0.5 + 0.03 * up + 0.1 * to_eye);
 
     // Reorder the axes so that x is the one nearest the normal.
     vec3 lean = abs(up), columns = vec3(8.0, 40.0, 200.0), bits = vec3(2.0, 4.0, 16.0);
@@ -72,14 +72,15 @@ float sw_add_cell(inout SwProbeVisit visit, vec3 point, vec3 up, vec3 facing, ve
     ivec3 corners = ivec3(is_y ? bits.yzx : is_z ? bits.zxy : bits);
 
     // The layer in front of the surface comes first. On a floor or a wall the other is wholly behind it, and is left out.
-    float base = -dot(fraction, up), highest_behind = base + min(up.x, 0.0) + max(up.y, 0.0) + max(up.z, 0.0);
-    int front = up.x > 0.0 ? 4 : 0, count = highest_behind > 0.0 || behind > 0.0 ? 8 : 4, next = 0;
+    float base = lift * brick_scale - dot(fraction, up);
+    float highest_behind = base + min(up.x, 0.0) + max(up.y, 0.0) + max(up.z, 0.0);
+    int front = up.x > 0.0 ? 4 : 0, count = highest_behind > 0.0 ? 8 : 4, next = 0;
     do {
         bvec3 is_far = notEqual((next ^ front) & ivec3(4, 1, 2), ivec3(0));
         vec3 offset = vec3(is_far), weights = mix(1.0 - fraction, fraction, is_far) + 1e-4;
         int column = first + int(dot(offset, strides));
         int corner = (is_far.x ? corners.x : 1) * (is_far.y ? corners.y : 1) * (is_far.z ? corners.z : 1);
-        float ahead = clamp((base + dot(offset, up)) * 4.0, behind, 1.0);
+        float ahead = clamp((base + dot(offset, up)) * 4.0, 0.0, 1.0);
         sw_add_probe(visit, column, corner, weights.x * weights.y * weights.z * ahead * share);
     } while (++next < count);
     return 1.0 / max(brick_scale, 1e-9);
@@ -88,7 +89,8 @@ float sw_add_cell(inout SwProbeVisit visit, vec3 point, vec3 up, vec3 facing, ve
 // `smooth_normal` is the surface's own, and `normal` the one that a normal map has bent.
 SwProbes sw_probes_at(vec3 position, vec3 smooth_normal, vec3 normal, vec3 to_eye) {
     vec3 up = sw_probe_direction(smooth_normal), facing = sw_probe_direction(normal), way = sw_probe_direction(to_eye);
-    vec3 point = sw_probe_point(position) + 0.02 * up;
+    // The lift gives the next layer of probes some weight before a sloping surface passes this one.
+    vec3 start = sw_probe_point(position), point = start + 0.05 * up;
 #ifdef SW_HIGH_QUALITY
     // Where a floor runs on under a wall, a pixel that shows some of it may have its centre in the wall.
     point += way * min(sw_footprint * sw_frame.probe_origin.w, 0.5);
@@ -102,10 +104,11 @@ SwProbes sw_probes_at(vec3 position, vec3 smooth_normal, vec3 normal, vec3 to_ey
     SwProbeVisit visit = SwProbeVisit(0, 0, along, between, vec4(0.0), 0.0, 0.0, 0.0, ivec2(0), ivec2(0), vec2(0.0));
 
     // In a crevice or behind furniture, no probe may be in sight. The line of sight leads out to some, and crosses no wall.
+    // Out there, every probe counts as in front of the surface.
     float gone = 0.0, share = 1.0, enough = 0.0, eye_distance = dot(sw_frame.camera_position - position, to_eye) * sw_frame.probe_origin.w;
     int attempt = 0;
     do {
-        float width = sw_add_cell(visit, point + way * gone, up, facing, way, share, attempt > 0 ? 0.25 : 0.0);
+        float width = sw_add_cell(visit, point + way * gone, dot(point - start, up) + 4.0 * gone, up, facing, way, share);
         gone = min(2.0 * gone + 0.4 * width, eye_distance);
         enough = attempt == 0 ? sw_enough_in_sight * visit.offered + 1e-6 : enough;
         share = 3.0 * (enough - visit.sum.w);

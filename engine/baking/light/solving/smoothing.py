@@ -5,10 +5,9 @@ import numpy as np
 from engine.baking.light.tracing.basis import NORMALS
 from engine.baking.light.tracing.transport import ProbeFacts, Transport
 from engine.baking.light.tracing.walls import Edges
-from engine.core.arrays import LUMINANCE, Floats, Ints
+from engine.core.arrays import LUMINANCE, Bools, Floats, Ints
 
 _PLAIN_ERROR = 0.5  # of a surface's light
-_LEAST_IMPORTANCE = 0.01
 
 
 def smoothed(transport: Transport, gathered: Floats) -> Floats:
@@ -31,19 +30,14 @@ def smoothed(transport: Transport, gathered: Floats) -> Floats:
     return light
 
 
-def without_leaks(transport: Transport, light: Floats) -> Ints:
-    """The cells' masks, less each probe that would plainly light a surface wrongly. `light` is what `smoothed` gave.
-
-    A mask that differs from the next cell's can show as a facet, so a probe stays where its light is near enough.
-    """
-    bits, probes, weights, sources, normals, importance = transport.mistakes
+def unfit_for_fronts(transport: Transport, light: Floats) -> Bools:
+    """By probe: those given up already, and those whose mistakes would plainly show. `light` is what `smoothed` gave."""
+    probes, weights, sources, normals, _ = transport.mistakes
     wrong, right = (light[each, normals] @ LUMINANCE + 1e-9 for each in (probes, sources))
-    shows = (weights * np.maximum(wrong / right - 1, 2 * (1 - wrong / right)) > _PLAIN_ERROR) & (
-        importance > _LEAST_IMPORTANCE
-    )
-    masks, bits = transport.dividers.masks.copy(), bits[shows]
-    np.bitwise_and.at(masks.ravel(), bits >> 3, ~(1 << (bits & 7)).astype(np.uint8))
-    return masks
+    errors = weights * np.maximum(wrong / right - 1, 2 * (1 - wrong / right))
+    unfit = transport.facts.is_behind.copy()
+    unfit[probes[errors > _PLAIN_ERROR]] = True
+    return unfit
 
 
 def _reversed(after: Ints) -> Ints:

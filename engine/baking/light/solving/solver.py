@@ -9,7 +9,7 @@ from engine.baking.light.inputs import Air, Finish, Lights
 from engine.baking.light.solving.direct import DirectLight
 from engine.baking.light.solving.emitters import glowing_points, small_emitters, tails_at_probes
 from engine.baking.light.solving.many_lamps import lamp_walls, near_radii
-from engine.baking.light.solving.smoothing import smoothed, without_leaks
+from engine.baking.light.solving.smoothing import smoothed, unfit_for_fronts
 from engine.baking.light.solving.sources import lamp_sources
 from engine.baking.light.tracing.basis import FIRST_RAYS, NORMALS, cosine_weights, nearest_normal, ray_sets, sky_along
 from engine.baking.light.tracing.palette import Palette
@@ -17,7 +17,7 @@ from engine.baking.light.tracing.patches import SAMPLES
 from engine.baking.light.tracing.surfaces import Spots, Surfaces
 from engine.baking.light.tracing.transport import Transport, columns_by_set
 from engine.baking.threads import in_parallel
-from engine.core.arrays import Bools, Floats, Ints
+from engine.core.arrays import Bools, Floats
 
 _MOST_BOUNCES = 16  # the rest are summed as a geometric series
 _SETTLED = 0.02
@@ -25,7 +25,7 @@ _SETTLED = 0.02
 
 class Solution(NamedTuple):
     irradiance: Floats  # (probes, 18, 3)
-    masks: Ints  # as in `Dividers`
+    is_behind: Bools  # by probe: it lights the backs of faces, and their fronts only where no other can
     reflections: Floats  # (reflection probes, texels, 4): the level's radiance, and 1 where the sky shows
     patches: Floats  # (2, patches, 3): their radiance, and the indirect light that reaches them
     small_emitters: Bools  # by material: those that the radiance leaves out
@@ -96,7 +96,7 @@ class Solver:
         irradiance = self._gather(radiance) + sky + emitted + tails
         return Solution(
             at_probes := smoothed(self.transport, irradiance),
-            without_leaks(self.transport, at_probes),
+            unfit_for_fronts(self.transport, at_probes),
             self._reflections(colors, direct + bounced),
             np.stack([radiance, bounced]),
             small,

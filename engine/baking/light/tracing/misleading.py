@@ -18,10 +18,11 @@ from engine.baking.light.tracing.walls import PLANES, Dividers
 from engine.baking.threads import in_parallel
 from engine.core.arrays import Bools, Floats, Ints
 
-_LIFT = 0.02  # cells off a surface, as in probes.frag
+_LIFT = 0.05  # cells off a surface, as in probes.frag
 _SIDE_LIFT = 0.08  # where it looks for its side of the planes
-_FAR_LESS = 0.25
-_SLIVER = 0.02  # of a patch
+_FAR_LESS, _NEARLY = 0.25, 0.7
+_LEAST_IMPORTANCE = 0.01
+_SLIVER = 0.2  # of a patch
 _HARM = 3.0  # a wrong patch stands out more than a right one
 _LEAST_WEIGHT = 0.01
 
@@ -37,7 +38,6 @@ class Blend(NamedTuple):
 class Mistakes(NamedTuple):
     """A row for each spot and each probe beyond a wall that the shader would light it from."""
 
-    bits: Ints  # the probe's place among all the bits of `Dividers.masks`
     probes: Ints
     weights: Floats
     sources: Ints  # a probe that does see the spot
@@ -68,18 +68,20 @@ class _Lookups:
 
         planes, side = dividers.planes[cells], fraction - 0.5 + (_SIDE_LIFT - _LIFT) * normals
         region = (dot(planes[..., :3], side[:, None]) > planes[..., 3]) @ (1 << np.arange(PLANES))
-        heights = dot(CORNERS - fraction[:, None], normals[:, None])
+        heights = (
+            dot(CORNERS - fraction[:, None], normals[:, None])
+            + _LIFT * 0.5 ** grid.brick_level[place.brick[which], None]
+        )
         weights = (weights + 1e-6) * (4 * heights).clip(0, 1) * _bits(dividers.masks[cells, region])
         weights /= np.maximum(weights.sum(axis=1, keepdims=True), 1e-20)
 
-        spaces, lift = dividers.spaces[cells], max(_LIFT * float(grid.spacing) / 4, 4 * surfaces.margin)
+        spaces, lift = dividers.spaces[cells], max(_LIFT * float(grid.spacing) / 10, 4 * surfaces.margin)
         own = self._spaces_seen(points + normals * lift, probes, spaces * (heights > 0))
         # Furniture may hide a spot from every corner. Then its space is that of the probe further off which sees it.
         own |= self._spaces_seen(self._positions[sources[which]], probes, spaces * (own == 0)[:, None])
         spot, corner = np.nonzero((weights > _LEAST_WEIGHT) & ~_bits(own))
-        bits, rows = 8 * (8 * cells + region)[spot] + corner, which[spot]
-        wrong = probes[spot, corner], weights[spot, corner].astype(np.float32)
-        return Mistakes(bits, *wrong, sources[rows], nearest_normal(normals[spot]), importance[rows])
+        rows, wrong = which[spot], (probes[spot, corner], weights[spot, corner].astype(np.float32))
+        return Mistakes(*wrong, sources[rows], nearest_normal(normals[spot]), importance[rows])
 
     def _spaces_seen(self, starts: Floats, probes: Ints, spaces: Ints) -> Ints:
         """The corners in those of `spaces` that each start sees a corner of, as bits."""
@@ -116,7 +118,8 @@ def misleading_probes(
     stakes = mistakes.weights * mistakes.importance * (worth[mistakes.probes] ** 2 < _FAR_LESS * mistakes.importance)
     harm = np.bincount(mistakes.probes, stakes / SAMPLES, len(worth)) + _unsampled_harm(grid, dividers, worth)
     given_up = _HARM * harm > good
-    return given_up, mistakes.take(~given_up[mistakes.probes])
+    matters = mistakes.importance > np.maximum(_NEARLY * worth[mistakes.probes] ** 2, _LEAST_IMPORTANCE)
+    return given_up, mistakes.take(matters & ~given_up[mistakes.probes])
 
 
 def _unsampled_harm(grid: ProbeGrid, dividers: Dividers, worth: Floats) -> Floats:
