@@ -22,6 +22,11 @@ struct SwProbeVisit {
 
 const float sw_enough_in_sight = 0.25;  // of the weight of the probes before a surface
 const int sw_probe_attempts = 6;
+#ifdef SW_HIGH_QUALITY
+const float sw_least_step_to_eye = 0.0;
+#else
+const float sw_least_step_to_eye = 0.05;  // of the eye's distance. In cells that look smaller, a wrong probe is a speck
+#endif
 
 void sw_add_probe(inout SwProbeVisit visit, int column, int corner, float weight) {
     visit.offered += weight;
@@ -112,7 +117,7 @@ SwProbes sw_probes_at(vec3 position, vec3 smooth_normal, vec3 normal, vec3 to_ey
         gone = min(2.0 * gone + 0.4 * width, eye_distance);
         enough = attempt == 0 ? sw_enough_in_sight * visit.offered + 1e-6 : enough;
         share = 3.0 * (enough - visit.sum.w);
-    } while (++attempt < sw_probe_attempts && share > 0.0 && visit.row != 0);
+    } while (++attempt < sw_probe_attempts && share > 0.0 && visit.row != 0 && gone >= sw_least_step_to_eye * eye_distance);
 
     float scale = 1.0 / max(visit.sum.w, 1e-30);
     vec3 irradiance = max(visit.sum.rgb, 0.0) * scale * vec3(1.0, 1.0 / 1024.0, 1.0 / 1048576.0);

@@ -53,7 +53,7 @@ float sw_creased_shadow(vec3 at, vec2 slope, float depth_per_texel, vec3 to_eye)
 #ifdef SW_ALPHA_MASK
         break;  // leaves are all edges, and no walls
 #endif
-    } while (++look < 3 && found.x > 0.0 && found.x < 0.999);
+    } while (++look < 3 && found.x > 0.0 && found.x < 0.999 && sw_frame.is_main_view > 0.0);
     float sunny = mix(found.x, found.y, smoothstep(0.1, 0.4, found.x));
     return mix(found.x * max(1.0 - 30.0 * (found.y - found.x), 0.0), sunny, smoothstep(0.05, 0.4, found.z));
 }

@@ -31,7 +31,7 @@ def smoothed(transport: Transport, gathered: Floats) -> Floats:
 
 
 def unfit_for_fronts(transport: Transport, light: Floats) -> Bools:
-    """By probe: those given up already, and those whose mistakes would plainly show. `light` is what `smoothed` gave."""
+    """The probes given up already, and those whose mistakes would plainly show. `light` is what `smoothed` gave."""
     probes, weights, sources, normals, _ = transport.mistakes
     wrong, right = (light[each, normals] @ LUMINANCE + 1e-9 for each in (probes, sources))
     errors = weights * np.maximum(wrong / right - 1, 2 * (1 - wrong / right))
