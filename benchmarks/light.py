@@ -97,19 +97,24 @@ def relight(arguments, _folder):
 
 
 def still(arguments, folder):
-    def cpu_seconds(tree, cache):
+    def cpu_seconds(tree, cache, *flags):
         environment = os.environ | driver_cache(cache) | {"SHADEWRIGHT_CACHE": str(cache), "PYTHONPATH": str(tree)}
         command = [sys.executable, "-m", "engine", "render", arguments.level.absolute(), "-o", folder / "still.png"]
         before = os.times()
-        subprocess.run(command, env=environment, cwd=tree, check=True, capture_output=True)
+        subprocess.run([*command, *flags], env=environment, cwd=tree, check=True, capture_output=True)
         return sum(os.times()[2:4]) - sum(before[2:4])
 
     trees = [Path(__file__).parents[1], *filter(None, [arguments.against])]
     caches = [Path(tempfile.mkdtemp(dir=folder)) for _ in trees]
     cold, *warm = (list(map(cpu_seconds, trees, caches)) for _ in range(4))
-    for name, (own, *other), target in (("nothing", cold, 1.5), ("everything", np.median(warm, axis=0), 3)):
-        ratio = f", {own / other[0]:.2f}x the other's (target {target})" if other else ""
-        print(f"a still with {name} cached: {own:.1f} s of CPU{ratio}")
+    first = [np.median([cpu_seconds(trees[0], Path(tempfile.mkdtemp(dir=folder)), "--samples", "1") for _ in range(3)])]
+    first += [
+        np.median([cpu_seconds(tree, Path(tempfile.mkdtemp(dir=folder))) for _ in range(3)]) for tree in trees[1:]
+    ]
+    rows = ("a first picture of one sample", first, 1.5), ("a still with nothing cached", cold, None)
+    for name, (own, *other), target in (*rows, ("a still with everything cached", np.median(warm, axis=0), 3)):
+        ratio = f", {own / other[0]:.2f}x the other's" + (f" (target {target})" if target else "") if other else ""
+        print(f"{name}: {own:.1f} s of CPU{ratio}")
     largest = max(path.stat().st_size for path in caches[0].rglob("*.npz"))
     print(f"the largest cache entry: {largest / 2**20:.1f} MB (target 20)")
 
