@@ -35,6 +35,11 @@ vec3 sw_sunlight(vec3 position) {
 }
 
 SwShade sw_light_from(Surface surface, float sun_visibility) {
+#if defined(SW_SPECULAR) && defined(SW_AMBIENT_OCCLUSION)
+    // A thin chrome tube would sparkle in motion, so its curve counts as roughness (Kaplanyan). A settled one is averaged.
+    float alpha = surface.roughness * surface.roughness;
+    surface.roughness = sqrt(sqrt(alpha * alpha + min(sw_normal_variance, 0.1) * (1.0 - sw_frame.has_gather)));
+#endif
     SwBrdfParams brdf = sw_brdf_params(surface);
     SwIndirect indirect = sw_indirect(surface, brdf.to_eye);
 #ifdef SW_LIGHT_MAP

@@ -18,6 +18,7 @@ centroid in vec3 sw_centroid_position;
 
 vec3 sw_face;
 float sw_footprint;  // how much of the surface a pixel spans
+float sw_normal_variance = 0.0;  // of the vertices' normal, within a pixel
 
 // Call it first in `main`: a derivative is undefined once a neighbouring pixel has been discarded.
 void sw_find_face() {
@@ -29,6 +30,8 @@ void sw_find_face() {
 #elif defined(SW_HIGH_QUALITY)
     // A pixel's centre may also lie past the plane's horizon, which turns the derivatives round.
     if (!sw_is_orthographic() && dot(sw_face, sw_frame.inverse_view[3].xyz - v_position) < 0.0) sw_face = -sw_face;
+    vec3 turn = fwidth(sw_unit(v_normal, vec3(0.0)));
+    sw_normal_variance = 0.15 * dot(turn, turn);
 #endif
 #ifdef SW_LOOSE
     if (sw_loose_pixels > 0.0) {  // it has no face, so its normal stands in, turned to the camera
