@@ -110,7 +110,8 @@ SwProbes sw_probes_at(vec3 position, vec3 smooth_normal, vec3 normal, vec3 to_ey
 
     // In a crevice or behind furniture, no probe may be in sight. The line of sight leads out to some, and crosses no wall.
     // Out there, every probe counts as in front of the surface.
-    float gone = 0.0, share = 1.0, enough = 0.0, eye_distance = dot(sw_frame.camera_position - position, to_eye) * sw_frame.probe_origin.w;
+    float gone = 0.0, share = 1.0, enough = 0.0;
+    float eye_distance = dot(sw_frame.camera_position - position, to_eye) * sw_frame.probe_origin.w;
     int attempt = 0;
     do {
         float width = sw_add_cell(visit, point + way * gone, dot(point - start, up) + 4.0 * gone, up, facing, way, share);

@@ -1,4 +1,4 @@
-// The light that rays have gathered for a view at rest. engine/baking/light/gathering/view.py describes the five layers,
+// The light that rays have gathered for a view at rest. engine/baking/light/gathering/layers.py describes the five layers,
 // which lie one above the other. The first one's w completes the plane of each point.
 
 #if defined(LIT) && defined(SW_AMBIENT_OCCLUSION)

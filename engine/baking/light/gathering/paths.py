@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from engine.baking.light.gathering.lobes import ggx_lobe
 from engine.baking.light.inputs import Job
 from engine.baking.light.result import LightResult, from_rgbe
 from engine.baking.light.solving.direct import Receivers
@@ -110,10 +111,10 @@ class Paths:
         """The light that polished metal sends back. The bake takes it for matte, which lights the depths of a box."""
         normals = self.surfaces.normals[spots.face]
         spreads = self._palette.spreads[self.surfaces.material[spots.face >> 1]]
-        mirrored = rays - 2 * dot(rays, normals)[:, None] * normals
-        rays = above(normalized(mirrored + spreads[:, None] * cosine_rays(mirrored, len(rays))), normals).astype("f4")
+        lobe = ggx_lobe(normals, -rays, spreads / 2, *np.random.default_rng(len(rays)).random((2, len(rays), 1), "f4"))
+        rays = above(lobe.rays[:, 0], normals)
         light = self.radiance(self.trace(points + normals * self.lift, rays, spreads, bounce + 1), rays)
-        result: Floats = light * self.surfaces.albedo(spots, self._palette)
+        result: Floats = light * lobe.unmasked * self.surfaces.albedo(spots, self._palette)
         return result
 
     def _reflected(

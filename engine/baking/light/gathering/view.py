@@ -1,25 +1,24 @@
-"""Gathers the indirect light and the reflections of each point that a view shows. gathered.frag reads the result."""
+"""Gathers the indirect light and the reflections of each point that a view shows."""
 
 from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from engine.baking.light.gathering.denoising import Guides, denoised
+from engine.baking.light.gathering.denoising import Guides
+from engine.baking.light.gathering.layers import Found, layers_of
+from engine.baking.light.gathering.lobes import frames_round, ggx_lobe
 from engine.baking.light.gathering.paths import Paths, above
 from engine.baking.light.solving.direct import Receivers
 from engine.baking.light.tracing.rays import batches, dot, towards
 from engine.baking.threads import in_parallel, one_blas_thread
-from engine.core.arrays import LUMINANCE, Bools, Floats, Ints, normalized
+from engine.core.arrays import LUMINANCE, Bools, Floats, Ints
 
-LAYERS = 5
 _RAYS_A_SAMPLE, _MOST_RAYS = 3, 192
 _TILE = 4  # neighbouring points share one even set of directions between them, in tiles of this side
 _R2 = np.array([0.7548776662, 0.5698402910])  # any run of its multiples covers the unit square evenly
 _SNAP = 3  # points' widths by which a drawn surface may miss the traced one
-_SCANT_SUPPORT = 0.3, 0.6  # shares of a tile. A point at the edge of a wall has more
-_DEPTH_SLACK = 3
-_LEAST_EXPECTED, _MOST_RATIO = 1e-3, 16
+_MOST_CLEARANCE = 1e3  # widths, which stand for the open sky
 
 
 class ViewPoints(NamedTuple):
@@ -47,18 +46,13 @@ class _Points(NamedTuple):
 
 @one_blas_thread
 def gather_view(paths: Paths, view: ViewPoints, samples: int, progress: Callable[[float], None]) -> Floats:
-    """Five layers of (rows, columns, 4).
-
-    They hold the normal; the irradiance and the roughness; the reflection and its share of sky; the light's lean; and
-    the irradiance over the probes', with how far the geometry here is too fine for the points.
-    """
+    """Returns (layers, rows, columns, 4), as layers.py lists them."""
     shape, rays = view.roughness.shape, min(_RAYS_A_SAMPLE * samples, _MOST_RAYS)
     space, shown = paths.surfaces.space, np.flatnonzero(view.normals.any(axis=2))
     positions, normals = space.point(view.positions.reshape(-1, 3)), space.direction(view.normals.reshape(-1, 3))
     roughness, widths, eye = view.roughness.ravel(), view.widths.ravel().astype(np.float32), space.point(view.eye)
     is_metal, (rows, columns) = view.is_metal.ravel(), np.divmod(np.arange(len(roughness)), shape[1])
     turns = rows % _TILE * _TILE + columns % _TILE
-    # The last channel of each is the variance of the luminance.
     diffuse, specular = np.zeros((len(turns), 7), np.float32), np.zeros((len(turns), 5), np.float32)
     (blur, clearances), is_sound = np.zeros((2, len(turns)), np.float32), np.zeros(len(turns), bool)
 
@@ -78,29 +72,9 @@ def gather_view(paths: Paths, view: ViewPoints, samples: int, progress: Callable
         return values.reshape(*shape, *values.shape[1:])
 
     widths = np.maximum(widths, 1e-20)
-    guides = Guides(
-        *map(picture, (positions, normals * is_sound[:, None], widths, np.minimum(clearances / widths, 1e3)))
-    )
-    # Mouldings and bars have too few points of their own. The probes know how light varies with the normal, so the
-    # ratio to theirs can be shared by faces that turn every way.
-    expected = view.from_probes.reshape(-1, 1) + np.float32(_LEAST_EXPECTED) * diffuse[:, :3].mean() + np.float32(1e-9)
-    ratios = np.column_stack([diffuse[:, :3] / expected, diffuse[:, -1:] / expected**2]).clip(0, _MOST_RATIO)
-    facing_the_eye = picture(towards(positions, eye)[0] * is_sound[:, None])
-    jobs: list[tuple[Floats, Guides, Floats | None]] = [
-        (picture(diffuse), guides, None),
-        (picture(ratios), guides._replace(normals=facing_the_eye, widths=_DEPTH_SLACK * guides.widths), None),
-    ]
-    if (is_glossy := view.roughness >= 0).any():
-        glossy_guides = guides._replace(normals=guides.normals * is_glossy[..., None], clearances=0 * guides.widths)
-        jobs.append((picture(specular), glossy_guides, picture(blur / widths)))
-    (light, support), (ratios, _), *reflections = in_parallel(lambda job: denoised(*job), jobs)
-    layers = np.zeros((LAYERS, *shape, 4), np.float32)
-    layers[0, ..., :3] = view.normals * picture(is_sound)[..., None]
-    layers[1] = np.dstack([light[..., :3], view.roughness])
-    layers[2] = reflections[0][0] if reflections else 0
-    layers[3, ..., :3] = light[..., 3:] @ space.rotation.T / np.maximum(light[..., :3] @ LUMINANCE, 1e-20)[..., None]
-    layers[4] = np.dstack([ratios, np.interp(support, _SCANT_SUPPORT, (1, 0))])
-    return layers
+    guides = positions, normals * is_sound[:, None], widths, np.minimum(clearances / widths, _MOST_CLEARANCE)
+    found = Found(picture(diffuse), picture(specular), picture(blur / widths), view.roughness, view.from_probes)
+    return layers_of(found, Guides._make(map(picture, guides)), picture(towards(positions, eye)[0]), space.rotation.T)
 
 
 def _snapped(paths: Paths, positions: Floats, normals: Floats, widths: Floats, eye: Floats, turns: Ints) -> _Points:
@@ -129,12 +103,6 @@ def _squares(points: _Points, rays: int, random: np.random.Generator) -> Floats:
     return np.asarray(np.moveaxis(squares - np.floor(squares), 2, 0))
 
 
-def _frames(normals: Floats) -> Floats:
-    """(points, 3, 3), with the normal last. They turn smoothly but round one direction that few surfaces face."""
-    sideways = normalized(np.cross(normals, np.array([0.53, 0.61, 0.59], np.float32)) + np.float32(1e-9))
-    return np.stack([sideways, np.cross(normals, sideways), normals], axis=1).astype(np.float32)
-
-
 def _traced(points: _Points, rays: Floats) -> tuple[Floats, Floats]:
     return np.repeat(points.origins, rays.shape[1], axis=0), above(rays, points.faces[:, None]).reshape(-1, 3)
 
@@ -149,7 +117,7 @@ def _diffuse(paths: Paths, points: _Points, count: int, random: np.random.Genera
     u, v = _squares(points, count, random)
     radii, angles = np.sqrt(u), v * np.float32(2 * np.pi)
     local = np.stack([radii * np.cos(angles), radii * np.sin(angles), np.sqrt(1 - u)], axis=2)
-    frames = _frames(points.normals)
+    frames = frames_round(points.normals)
     origins, rays = _traced(points, local @ frames)
     arriving = paths.trace(origins, rays)
     radiance = paths.radiance(arriving, rays).reshape(-1, count, 3)
@@ -166,26 +134,11 @@ def _specular(
     paths: Paths, points: _Points, alphas: Floats, is_metal: Bools, count: int, random: np.random.Generator
 ) -> tuple[Floats, Floats]:
     """Returns the level's radiance, the sky's share and the variance, and how wide the reflection's blur is."""
-    u, v = _squares(points, count, random)
-    frames, stretch = (
-        _frames(points.normals),
-        np.column_stack([alphas, alphas, np.ones_like(alphas)]).astype(np.float32),
-    )
-    to_eye = (frames @ points.to_eye[..., None])[..., 0]
-    to_eye[:, 2] = to_eye[:, 2].clip(0.02)
-    # GGX's visible normals, by Dupuy and Benyoub's spherical caps.
-    squashed = normalized(to_eye * stretch).astype(np.float32)[:, None]
-    heights = (1 - u) * (1 + squashed[..., 2]) - squashed[..., 2]
-    radii, angles = np.sqrt((1 - heights**2).clip(0)), v * np.float32(2 * np.pi)
-    caps = np.stack([radii * np.cos(angles), radii * np.sin(angles), heights], axis=2)
-    halfway = normalized((caps + squashed) * stretch[:, None]).astype(np.float32)
-    local = 2 * dot(halfway, to_eye[:, None])[..., None] * halfway - to_eye[:, None]
-    rising = local[..., 2].clip(1e-4)
-    weights = 2 * rising / (rising + np.sqrt(stretch[:, :1] ** 2 * (1 - rising**2) + rising**2))  # Smith's masking
-    weights *= np.where(is_metal[:, None], 1, 0.04 + 0.96 * (1 - dot(halfway, to_eye[:, None])) ** 5)  # Schlick's
+    lobe = ggx_lobe(points.normals, points.to_eye, alphas, *_squares(points, count, random))
+    weights = lobe.unmasked * np.where(is_metal[:, None], 1, 0.04 + 0.96 * (1 - lobe.incidence) ** 5)  # Schlick's
     weights /= weights.sum(axis=1, keepdims=True)
 
-    origins, rays = _traced(points, normalized(local @ frames).astype(np.float32))
+    origins, rays = _traced(points, lobe.rays)
     arriving = paths.trace(origins, rays, np.repeat(2 * alphas, count))
     level, escaped = arriving.level.reshape(-1, count, 3), arriving.escaped.reshape(-1, count)
     # The shaders have a sharper sky than the bake's. Over a wide lobe, it matters more which part of it shows.
@@ -193,5 +146,5 @@ def _specular(
     level = level + (escaped - sharp)[..., None] * paths.sky(rays).reshape(level.shape)
     mean = np.einsum("pr,prk->pk", weights, np.dstack([level, sharp]))
     nearness = (1 / arriving.distances.clip(1e-9)).reshape(-1, count).mean(axis=1)
-    widest = alphas * to_eye[:, 2]  # a glancing view squeezes the lobe from the sides
+    widest = alphas * dot(points.normals, points.to_eye).clip(0.02)  # a glancing view squeezes the lobe from the sides
     return np.column_stack([mean, _variance(level @ LUMINANCE + sharp)]), widest / nearness.clip(1e-9)

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import moderngl
 import numpy as np
 
-from engine.baking.light.gathering.view import LAYERS, ViewPoints
+from engine.baking.light.gathering.layers import LAYERS
+from engine.baking.light.gathering.view import ViewPoints
 from engine.core.arrays import Floats, normalized
 from engine.gpu.owned import release_all
 from engine.gpu.program import PASS_UNITS

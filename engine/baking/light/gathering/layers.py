@@ -1,0 +1,54 @@
+"""Turns what a gather's rays found into the layers that gathered.frag reads. Each has four channels:
+
+0   the normal
+1   the irradiance, and the roughness
+2   the reflection, and its share of the sky
+3   the direction in which the light leans
+4   the irradiance over the probes', and how far the geometry is too fine for the points
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.baking.light.gathering.denoising import Guides, denoised
+from engine.baking.threads import in_parallel
+from engine.core.arrays import LUMINANCE, Floats
+
+LAYERS = 5
+_SCANT_SUPPORT = 0.3, 0.6  # shares of a tile. A point at the edge of a wall has more
+_DEPTH_SLACK = 3  # for faces that slant from the eye
+_LEAST_EXPECTED, _MOST_RATIO = 1e-3, 16
+
+
+class Found(NamedTuple):
+    """Arrays of (rows, columns). The first two end with the variance of their luminance."""
+
+    diffuse: Floats  # irradiance and lean
+    specular: Floats  # the level's radiance, and the sky's share
+    blur: Floats  # of the reflection, in points
+    roughness: Floats  # negative where there is no reflection
+    from_probes: Floats
+
+
+def layers_of(found: Found, guides: Guides, to_eye: Floats, to_world: Floats) -> Floats:
+    """`to_world` turns the bake's directions."""
+    # Mouldings and bars have too few points of their own. The probes know how light varies with the normal, so the
+    # ratio to theirs can be shared by faces that turn every way.
+    diffuse, is_sound = found.diffuse, guides.normals.any(axis=2, keepdims=True)
+    expected = found.from_probes[..., None] + np.float32(_LEAST_EXPECTED * diffuse[..., :3].mean() + 1e-9)
+    ratios = np.dstack([diffuse[..., :3] / expected, diffuse[..., -1:] / expected**2]).clip(0, _MOST_RATIO)
+    by_depth = guides._replace(normals=to_eye * is_sound, widths=_DEPTH_SLACK * guides.widths)
+    jobs: list[tuple[Floats, Guides, Floats | None]] = [(diffuse, guides, None), (ratios, by_depth, None)]
+    if (is_glossy := found.roughness[..., None] >= 0).any():
+        glossy = guides._replace(normals=guides.normals * is_glossy, clearances=0 * guides.clearances)
+        jobs.append((found.specular, glossy, found.blur))
+    (light, support), (ratios, _), *reflections = in_parallel(lambda job: denoised(*job), jobs)
+
+    layers = np.zeros((LAYERS, *support.shape, 4), np.float32)
+    layers[0, ..., :3] = guides.normals @ to_world
+    layers[1] = np.dstack([light[..., :3], found.roughness])
+    layers[2] = reflections[0][0] if reflections else 0
+    layers[3, ..., :3] = light[..., 3:] @ to_world / np.maximum(light[..., :3] @ LUMINANCE, 1e-20)[..., None]
+    layers[4] = np.dstack([ratios, np.interp(support, _SCANT_SUPPORT, (1, 0))])
+    return layers
