@@ -15,18 +15,22 @@ struct SwProbeVisit {
     vec3 along, between;  // the weights of the directions that a probe keeps
     vec4 sum;  // light, and weight
     float offered;  // the weight with that of the probes out of sight
-    float most, openness;
+    float most, openness, darkest, brightest;
     ivec2 heaviest, reflectors;
     vec2 trust;
 };
 
 const float sw_enough_in_sight = 0.25;  // of the weight of the probes before a surface
 const int sw_probe_attempts = 6;
+
+// At fast quality, a cell that looks small gets no second attempt unless its probes differ widely.
+bool sw_is_worth_a_step(SwProbeVisit visit, float gone, float eye_distance) {
 #ifdef SW_HIGH_QUALITY
-const float sw_least_step_to_eye = 0.0;
+    return true;
 #else
-const float sw_least_step_to_eye = 0.05;  // of the eye's distance. In cells that look smaller, a wrong probe is a speck
+    return gone > 0.02 * eye_distance || visit.brightest > 20.0 * visit.darkest;
 #endif
+}
 
 void sw_add_probe(inout SwProbeVisit visit, int column, int corner, float weight) {
     visit.offered += weight;
@@ -54,6 +58,8 @@ void sw_add_probe(inout SwProbeVisit visit, int column, int corner, float weight
 #else
     visit.heaviest = weight > visit.most ? at : visit.heaviest;
     visit.most = max(weight, visit.most);
+    visit.darkest = min(abs(scale), visit.darkest);
+    visit.brightest = max(abs(scale), visit.brightest);
 #endif
     visit.sum += vec4(light * (weight * abs(scale)), weight);
 }
@@ -64,8 +70,7 @@ float sw_add_cell(inout SwProbeVisit visit, vec3 point, float lift, vec3 up, vec
     visit.row = sw_find_brick(point, brick_scale);
     vec3 cell = floor(point), fraction = point - cell;
     uvec4 walls = texelFetch(sw_probes, ivec2(1000 + int(dot(cell, vec3(1.0, 4.0, 16.0))), visit.row), 0);
-    // A step towards the eye is on the right side of every wall, however thin.
-    visit.in_sight = sw_corners_in_sight(walls, fraction - 0.5 + 0.03 * up + 0.1 * to_eye);
+    visit.in_sight = sw_corners_in_sight(walls, fraction - 0.5 + 0.03 * up + 0.06 * to_eye, to_eye);
 
     // Reorder the axes so that x is the one nearest the normal.
     vec3 lean = abs(up), columns = vec3(8.0, 40.0, 200.0), bits = vec3(2.0, 4.0, 16.0);
@@ -106,7 +111,7 @@ SwProbes sw_probes_at(vec3 position, vec3 smooth_normal, vec3 normal, vec3 to_ey
     along -= between + between.zxy;
     between *= 2.0;
 #endif
-    SwProbeVisit visit = SwProbeVisit(0, 0, along, between, vec4(0.0), 0.0, 0.0, 0.0, ivec2(0), ivec2(0), vec2(0.0));
+    SwProbeVisit visit = SwProbeVisit(0, 0, along, between, vec4(0.0), 0.0, 0.0, 0.0, 1e30, 0.0, ivec2(0), ivec2(0), vec2(0.0));
 
     // In a crevice or behind furniture, no probe may be in sight. The line of sight leads out to some, and crosses no wall.
     // Out there, every probe counts as in front of the surface.
@@ -118,7 +123,7 @@ SwProbes sw_probes_at(vec3 position, vec3 smooth_normal, vec3 normal, vec3 to_ey
         gone = min(2.0 * gone + 0.4 * width, eye_distance);
         enough = attempt == 0 ? sw_enough_in_sight * visit.offered + 1e-6 : enough;
         share = 3.0 * (enough - visit.sum.w);
-    } while (++attempt < sw_probe_attempts && share > 0.0 && visit.row != 0 && gone >= sw_least_step_to_eye * eye_distance);
+    } while (++attempt < sw_probe_attempts && share > 0.0 && visit.row != 0 && sw_is_worth_a_step(visit, gone, eye_distance));
 
     float scale = 1.0 / max(visit.sum.w, 1e-30);
     vec3 irradiance = max(visit.sum.rgb, 0.0) * scale * vec3(1.0, 1.0 / 1024.0, 1.0 / 1048576.0);

@@ -35,10 +35,12 @@ int sw_find_brick(inout vec3 point, out float scale) {
 }
 
 // A bit for each corner of a cell that is on this side of its walls. `point` is from the cell's centre.
-int sw_corners_in_sight(uvec4 cell, vec3 point) {
+// Within a plane's rounding of it, the side is the eye's, however thin the wall and however glancing the view.
+int sw_corners_in_sight(uvec4 cell, vec3 point, vec3 to_eye) {
     const ivec3 low = ivec3(27, 17, 7), high = low - 5;
     ivec3 xy = ivec3(cell.z), zd = ivec3(cell.w);
-    vec3 heights = vec3(xy << low >> 27) * point.x + vec3(xy << high >> 27) * point.y + vec3(zd << low >> 27) * point.z;
+    mat3 normals = mat3(vec3(xy << low >> 27), vec3(xy << high >> 27), vec3(zd << low >> 27));
+    vec3 heights = normals * point + sign(normals * to_eye) * (15.0 * 0.04);
     bvec3 in_front = greaterThan(heights, vec3(zd << high >> 27) * (15.0 * 0.045));
     int masks = int(in_front.z ? cell.y : cell.x);
     masks = in_front.y ? masks >> 16 : masks;
@@ -58,7 +60,7 @@ vec3 sw_probes_in_air(vec3 position, vec3 unbaked) {
     int row = sw_find_brick(point, brick_scale);
     vec3 cell = floor(point), fraction = point - cell;
     uvec4 walls = texelFetch(sw_probes, ivec2(1000 + int(dot(cell, vec3(1.0, 4.0, 16.0))), row), 0);
-    int in_sight = sw_corners_in_sight(walls, fraction - 0.5);
+    int in_sight = sw_corners_in_sight(walls, fraction - 0.5, vec3(0.0));
     vec4 sum = vec4(0.0);
     for (int corner = 0; corner < 8; corner++) {
         vec3 offset = vec3(ivec3(corner) >> ivec3(0, 1, 2) & 1), weights = mix(1.0 - fraction, fraction, offset) + 1e-4;

@@ -46,13 +46,15 @@ def test_the_sun_draws_no_line_in_the_corners_of_a_sealed_room(quality, sun):
             assert shoot(renderer, scene, Camera(eye=(0, 0, 0), target=corner, fov=70)).max() <= 20
 
 
+@pytest.mark.parametrize("quality", ["fast", "high"])
 @pytest.mark.parametrize("depth", [3.9, 4, 4.1, 4.2])
-def test_no_daylight_gets_under_a_sofa_that_buries_the_probes_by_its_wall(renderer, depth):
+def test_no_daylight_gets_under_a_sofa_that_buries_the_probes_by_its_wall(depth, quality):
     scene = dark_scene()
     scene.sky = even_sky(1)
     scene.add(room((5, 3, depth)), matte(0.7, two_sided=True))
     scene.add(cube(), matte(0.7, two_sided=True), placements((0, -0.95, 0.47 - depth / 2), scales=(3, 0.95, 0.9)))
-    assert shoot(renderer, scene, Camera(eye=(0.3, -1.45, 0), target=(0, -1.5, -depth / 2), fov=30)).max() <= 4
+    with headless(256, 256, quality=quality) as renderer:
+        assert shoot(renderer, scene, Camera(eye=(0.3, -1.45, 0), target=(0, -1.5, -depth / 2), fov=30)).max() <= 4
 
 
 def test_a_floor_under_a_window_mirrors_the_wall_below_it(renderer):

@@ -48,7 +48,7 @@ def _reversed(after: Ints) -> Ints:
 
 
 def _fill_buried(light: Floats, facts: ProbeFacts, edges: Edges) -> None:
-    """Only a crevice with no living probe reads these. They copy their darkest neighbour, which cannot leak.
+    """Only a crevice with no living probe reads these. They copy the darkest near them, which cannot leak.
 
     A neighbour that lights no fronts comes last.
     """
@@ -56,9 +56,9 @@ def _fill_buried(light: Floats, facts: ProbeFacts, edges: Edges) -> None:
     sums, brightness, is_empty = light.sum(axis=(1, 2)), np.full(len(light) + 1, np.inf), ~facts.alive
     for givers in (facts.alive & ~facts.is_behind, facts.alive):
         brightness[:-1][givers] = sums[givers]
+        unfilled = np.flatnonzero(is_empty)
         for _ in range(3):
-            rows = np.flatnonzero(is_empty)
-            darkest = around[rows, brightness[around[rows]].argmin(axis=1)]
-            found = np.isfinite(brightness[darkest])
-            rows, darkest = rows[found], darkest[found]
+            darkest = around[unfilled, brightness[around[unfilled]].argmin(axis=1)]
+            found = brightness[darkest] < brightness[unfilled]
+            rows, darkest = unfilled[found], darkest[found]
             light[rows], brightness[rows], is_empty[rows] = light[darkest], brightness[darkest], False
