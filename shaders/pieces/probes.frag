@@ -15,22 +15,13 @@ struct SwProbeVisit {
     vec3 along, between;  // the weights of the directions that a probe keeps
     vec4 sum;  // light, and weight
     float offered;  // the weight with that of the probes out of sight
-    float most, openness, darkest, brightest;
+    float most, openness;
     ivec2 heaviest, reflectors;
     vec2 trust;
 };
 
 const float sw_enough_in_sight = 0.25;  // of the weight of the probes before a surface
 const int sw_probe_attempts = 6;
-
-// At fast quality, a cell that looks small gets no second attempt unless its probes differ widely.
-bool sw_is_worth_a_step(SwProbeVisit visit, float gone, float eye_distance) {
-#ifdef SW_HIGH_QUALITY
-    return true;
-#else
-    return gone > 0.02 * eye_distance || visit.brightest > 20.0 * visit.darkest;
-#endif
-}
 
 void sw_add_probe(inout SwProbeVisit visit, int column, int corner, float weight) {
     visit.offered += weight;
@@ -58,8 +49,6 @@ void sw_add_probe(inout SwProbeVisit visit, int column, int corner, float weight
 #else
     visit.heaviest = weight > visit.most ? at : visit.heaviest;
     visit.most = max(weight, visit.most);
-    visit.darkest = min(abs(scale), visit.darkest);
-    visit.brightest = max(abs(scale), visit.brightest);
 #endif
     visit.sum += vec4(light * (weight * abs(scale)), weight);
 }
@@ -111,7 +100,7 @@ SwProbes sw_probes_at(vec3 position, vec3 smooth_normal, vec3 normal, vec3 to_ey
     along -= between + between.zxy;
     between *= 2.0;
 #endif
-    SwProbeVisit visit = SwProbeVisit(0, 0, along, between, vec4(0.0), 0.0, 0.0, 0.0, 1e30, 0.0, ivec2(0), ivec2(0), vec2(0.0));
+    SwProbeVisit visit = SwProbeVisit(0, 0, along, between, vec4(0.0), 0.0, 0.0, 0.0, ivec2(0), ivec2(0), vec2(0.0));
 
     // In a crevice or behind furniture, no probe may be in sight. The line of sight leads out to some, and crosses no wall.
     // Out there, every probe counts as in front of the surface.
@@ -123,7 +112,7 @@ SwProbes sw_probes_at(vec3 position, vec3 smooth_normal, vec3 normal, vec3 to_ey
         gone = min(2.0 * gone + 0.4 * width, eye_distance);
         enough = attempt == 0 ? sw_enough_in_sight * visit.offered + 1e-6 : enough;
         share = 3.0 * (enough - visit.sum.w);
-    } while (++attempt < sw_probe_attempts && share > 0.0 && visit.row != 0 && sw_is_worth_a_step(visit, gone, eye_distance));
+    } while (++attempt < sw_probe_attempts && share > 0.0 && visit.row != 0);
 
     float scale = 1.0 / max(visit.sum.w, 1e-30);
     vec3 irradiance = max(visit.sum.rgb, 0.0) * scale * vec3(1.0, 1.0 / 1024.0, 1.0 / 1048576.0);
