@@ -43,19 +43,23 @@ float sw_filtered_shadow(vec2 texel, float depth, vec2 slope) {
 // `at` is a texel and a depth. Only an edge needs the second and third look.
 float sw_creased_shadow(vec3 at, vec2 slope, float depth_per_texel, vec3 to_eye) {
     const float crease_height = 7.0, step_to_eye = 6.0;  // texels
-    vec3 found = vec3(0.0), offset = vec3(0.0);  // on the surface, above the crease, and nearer the eye
+    float on_surface = 0.0, above_crease = 0.0, nearer_eye = 0.0;
+    vec3 offset = vec3(0.0);
     int look = 0;
     do {
         float lit = sw_filtered_shadow(at.xy + offset.xy, at.z + offset.z, look < 2 ? slope : vec2(0.0));
-        found = look == 0 ? vec3(lit) : look == 1 ? vec3(found.x, lit, 0.0) : vec3(found.xy, lit);
+        on_surface = look == 0 ? lit : on_surface;
+        above_crease = look < 2 ? lit : above_crease;
+        nearer_eye = lit;
         offset = look == 0 ? vec3(0.0, 0.0, crease_height * depth_per_texel - 2.0 * length(slope))
                            : step_to_eye * to_eye * vec3(1.0, 1.0, depth_per_texel);
 #ifdef SW_ALPHA_MASK
         break;  // leaves are all edges, and no walls
 #endif
-    } while (++look < 3 && found.x > 0.0 && found.x < 0.999 && sw_frame.is_main_view > 0.0);
-    float sunny = mix(found.x, found.y, smoothstep(0.1, 0.4, found.x));
-    return mix(found.x * max(1.0 - 30.0 * (found.y - found.x), 0.0), sunny, smoothstep(0.05, 0.4, found.z));
+    } while (++look < 3 && on_surface > 0.0 && on_surface < 0.999 && sw_frame.is_main_view > 0.0);
+    float sunny = mix(on_surface, above_crease, smoothstep(0.1, 0.4, on_surface));
+    float shaded = on_surface * max(1.0 - 30.0 * (above_crease - on_surface), 0.0);
+    return mix(shaded, sunny, smoothstep(0.05, 0.4, nearer_eye));
 }
 
 float sw_cascade_visibility(SwCascade cascade, float z, vec3 face, vec3 to_eye) {

@@ -15,7 +15,7 @@ from engine.baking.threads import in_parallel
 from engine.core.arrays import Floats, Ints, Vec3, normalized
 
 _TAIL_RAYS = 4
-# From some rows and (rows, rays, 3) directions to lights, to the colour in which each point shows each light.
+# Takes some points' rows and their directions to lights. Returns the share of each light that they reflect.
 Response = Callable[[Ints, Floats], Floats]
 
 
@@ -54,7 +54,7 @@ class Receivers:
         return Reached(rows[lit], amounts[lit, None] * self._passing(rows[lit], directions[lit], clear[lit], air))
 
     def tails(self, tails: Sources, grid: ProbeGrid, rays: int, finish: Response | None = None) -> Floats:
-        """The light of all of them, at every point. With `finish`, it is what the points send on."""
+        """The light of all of them, at every point. With `finish`, it is the light that they reflect."""
         groups, light = grid.neighbourhoods(self.points), np.zeros_like(self.points)
         order = np.argsort(groups, kind="stable")
 

@@ -34,6 +34,7 @@ def unfit_for_fronts(transport: Transport, light: Floats) -> Bools:
     """The probes given up already, and those whose mistakes would plainly show. `light` is what `smoothed` gave."""
     probes, weights, sources, normals, _ = transport.mistakes
     wrong, right = (light[each, normals] @ LUMINANCE + 1e-9 for each in (probes, sources))
+    # Too dark can be wrong by 1 at most, so it counts double.
     errors = weights * np.maximum(wrong / right - 1, 2 * (1 - wrong / right))
     unfit = transport.facts.is_behind.copy()
     unfit[probes[errors > _PLAIN_ERROR]] = True

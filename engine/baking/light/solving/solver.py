@@ -94,8 +94,9 @@ class Solver:
         tails = tails_at_probes(lamps.tails, surfaces.shadow_tracer, grid, probes, lambda done: progress(0.8))
         progress(0.9)
         irradiance = self._gather(radiance) + sky + emitted + tails
+        at_probes = smoothed(self.transport, irradiance)
         return Solution(
-            at_probes := smoothed(self.transport, irradiance),
+            at_probes,
             unfit_for_fronts(self.transport, at_probes),
             self._reflections(colors, direct + bounced),
             np.stack([radiance, bounced]),
