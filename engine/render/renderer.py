@@ -11,6 +11,7 @@ from weakref import WeakKeyDictionary
 import moderngl
 import numpy as np
 
+from engine.baking.light.inputs import SunLight
 from engine.baking.light.live import Moment
 from engine.baking.lod.live.generated import GeneratedLods
 from engine.baking.service import Bakes, OnProgress
@@ -347,7 +348,7 @@ class Renderer:
         environment.follow(scene, settings, render_scene.auto_exposure)
         self._is_full, light = render_scene.is_full, self._bakes.light
         if self._is_full:
-            sun = environment.sun_direction, environment.sun_color
+            sun = SunLight(environment.sun_direction, environment.sun_color, environment.sun_spread)
             hooks = partial(self._swatches.of, scene, environment)
             light.update(scene, Moment(sun, environment.sky_light, eye, time, hooks), self.background, self.on_progress)
         viewport = self._destinations.viewports.of(destination)

@@ -34,7 +34,7 @@ vec3 sw_sunlight(vec3 position) {
     return light;
 }
 
-SwShade sw_light_from(Surface surface, float sun_visibility) {
+SwShade sw_light_from(Surface surface, vec3 shadow_face) {
 #if defined(SW_SPECULAR) && defined(SW_AMBIENT_OCCLUSION)
     // A thin chrome tube would sparkle in motion, so its curve counts as roughness (Kaplanyan). A settled one is averaged.
     float alpha = surface.roughness * surface.roughness;
@@ -50,10 +50,11 @@ SwShade sw_light_from(Surface surface, float sun_visibility) {
     occlusion *= 0.5 + 0.5 * dot(surface.normal, surface.smooth_normal);  // the rest of a slope's view is other bumps
 #endif
     SwLight sum = SwLight(indirect.diffuse * (occlusion * under_layers), vec3(0.0));
+    vec3 sunlight = sw_sunlight(surface.position) * sw_sun_visibility(surface, shadow_face, indirect.sun_doubt);
 #ifdef SW_WIDE_SUN
-    sw_add_ball(sum, brdf, sw_frame.sun_direction, sw_frame.sun_sine, sw_sunlight(surface.position) * sun_visibility);
+    sw_add_ball(sum, brdf, sw_frame.sun_direction, sw_frame.sun_sine, sunlight);
 #else
-    sw_add_light(sum, brdf, sw_frame.sun_direction, sw_sunlight(surface.position) * sun_visibility);
+    sw_add_light(sum, brdf, sw_frame.sun_direction, sunlight);
 #endif
 #ifndef SW_NO_POINT_LIGHTS
     sw_add_lamps(sum, brdf, surface.position);
@@ -79,9 +80,9 @@ SwShade sw_light_from(Surface surface, float sun_visibility) {
     return shade;
 }
 #else
-SwShade sw_light_from(Surface surface, float sun_visibility) {
+SwShade sw_light_from(Surface surface, vec3 shadow_face) {
     const float in_shadow = 0.3;
-    vec3 light = surface.baked_light * mix(in_shadow, 1.0, sun_visibility);
+    vec3 light = surface.baked_light * mix(in_shadow, 1.0, sw_sun_visibility(surface, shadow_face, 0.0));
     SwShade shade = SwShade(surface.color * light, vec3(0.0), vec3(1.0), 0.0);
 #ifdef SW_PLANAR_MIRROR
     SwLobe lobe = sw_base_lobe(surface);

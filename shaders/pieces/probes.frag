@@ -8,6 +8,7 @@ struct SwProbes {
     ivec2 reflectors;  // the two reflection probes that serve here
     vec2 trust;  // the weight of each
     float openness;  // the share of the sky that shows
+    float sun_doubt;  // as engine/baking/light/solving/sun_leaks.py finds it
 };
 
 struct SwProbeVisit {
@@ -15,7 +16,7 @@ struct SwProbeVisit {
     vec3 along, between;  // the weights of the directions that a probe keeps
     vec4 sum;  // light, and weight
     float offered;  // the weight with that of the probes out of sight
-    float most, openness;
+    float most, openness, sun_doubt;
     ivec2 heaviest, reflectors;
     vec2 trust;
 };
@@ -50,6 +51,7 @@ void sw_add_probe(inout SwProbeVisit visit, int column, int corner, float weight
     visit.heaviest = weight > visit.most ? at : visit.heaviest;
     visit.most = max(weight, visit.most);
 #endif
+    visit.sun_doubt += weight * float(int(texel.x >> 30));
     visit.sum += vec4(light * (weight * abs(scale)), weight);
 }
 
@@ -100,7 +102,7 @@ SwProbes sw_probes_at(vec3 position, vec3 smooth_normal, vec3 normal, vec3 to_ey
     along -= between + between.zxy;
     between *= 2.0;
 #endif
-    SwProbeVisit visit = SwProbeVisit(0, 0, along, between, vec4(0.0), 0.0, 0.0, 0.0, ivec2(0), ivec2(0), vec2(0.0));
+    SwProbeVisit visit = SwProbeVisit(0, 0, along, between, vec4(0.0), 0.0, 0.0, 0.0, 0.0, ivec2(0), ivec2(0), vec2(0.0));
 
     // In a crevice or behind furniture, no probe may be in sight. The line of sight leads out to some, and crosses no wall.
     // Out there, every probe counts as in front of the surface.
@@ -118,6 +120,6 @@ SwProbes sw_probes_at(vec3 position, vec3 smooth_normal, vec3 normal, vec3 to_ey
     vec3 irradiance = max(visit.sum.rgb, 0.0) * scale * vec3(1.0, 1.0 / 1024.0, 1.0 / 1048576.0);
     return SwProbes(
         irradiance, visit.row != 0, visit.heaviest, visit.reflectors, visit.trust * (scale / 255.0),
-        visit.openness * (scale / 255.0));
+        visit.openness * (scale / 255.0), visit.sun_doubt * scale);
 }
 #endif

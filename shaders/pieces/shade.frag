@@ -6,8 +6,7 @@ float sw_metered(float incident) {
 }
 
 void sw_write_shaded(Surface surface, vec3 shadow_face, float alpha) {
-    float sun = sw_surface_is_moved ? sw_sun_visibility_at(surface.position, surface.normal) : sw_sun_visibility(shadow_face);
-    SwShade shade = sw_light_from(surface, sun);
+    SwShade shade = sw_light_from(surface, shadow_face);
     float cover = clamp(alpha, 0.0, 1.0);
 #ifdef SW_TRANSMISSION
     float transmission = clamp(surface.transmission, 0.0, 1.0);

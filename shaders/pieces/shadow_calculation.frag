@@ -40,9 +40,10 @@ float sw_filtered_shadow(vec2 texel, float depth, vec2 slope) {
 
 // What rises within a few texels is the other side of a crease. On the sunny side of a thin wall it casts nothing, and on
 // the other it lets nothing through. The map cannot tell those apart, but a step towards the eye can.
-// `at` is a texel and a depth. Only an edge needs the second and third look.
-float sw_creased_shadow(vec3 at, vec2 slope, float depth_per_texel, vec3 to_eye) {
-    const float crease_height = 7.0, step_to_eye = 6.0;  // texels
+// A wall that the sun sees edge-on is not in the map at all, so the bake says where one is: there, `by_wall` is 1.
+// `at` is a texel and a depth. Elsewhere, only an edge needs the second and third look.
+float sw_creased_shadow(vec3 at, vec2 slope, float depth_per_texel, vec3 to_eye, float by_wall) {
+    float crease_height = 7.0, step_to_eye = mix(6.0, 14.0, by_wall);  // texels
     float on_surface = 0.0, above_crease = 0.0, nearer_eye = 0.0;
     vec3 offset = vec3(0.0);
     int look = 0;
@@ -56,13 +57,13 @@ float sw_creased_shadow(vec3 at, vec2 slope, float depth_per_texel, vec3 to_eye)
 #ifdef SW_ALPHA_MASK
         break;  // leaves are all edges, and no walls
 #endif
-    } while (++look < 3 && on_surface > 0.0 && on_surface < 0.999 && sw_frame.is_main_view > 0.0);
+    } while (++look < 3 && on_surface > 0.0 && on_surface < 0.999 + by_wall && sw_frame.is_main_view > 0.0);
     float sunny = mix(on_surface, above_crease, smoothstep(0.1, 0.4, on_surface));
-    float shaded = on_surface * max(1.0 - 30.0 * (above_crease - on_surface), 0.0);
+    float shaded = on_surface * max(1.0 - 30.0 * (above_crease - on_surface) - by_wall, 0.0);
     return mix(shaded, sunny, smoothstep(0.05, 0.4, nearer_eye));
 }
 
-float sw_cascade_visibility(SwCascade cascade, float z, vec3 face, vec3 to_eye) {
+float sw_cascade_visibility(SwCascade cascade, float z, vec3 face, vec3 to_eye, float by_wall) {
     // A surface that is drawn coarser than its caster may lie inside it, and would be speckled with shadow.
     // One that slants from the sun gets less bias, which keeps the shadows on it in their place.
     float error = sw_frame.shadow_bias / max(gl_FragCoord.w * cascade.width, 1e-30);
@@ -73,7 +74,7 @@ float sw_cascade_visibility(SwCascade cascade, float z, vec3 face, vec3 to_eye) 
     vec2 texel = sw_cascade_texel(cascade) + step_off.xy;
     float depth = 0.5 - 4e-7 + z * sw_frame.shadow_depth_scale + step_off.z * depth_per_texel;
     vec2 slope = face.xy * (-depth_per_texel / max(face.z, 0.05) * step(depth, 0.9999));
-    float visibility = sw_creased_shadow(vec3(texel, min(depth, 0.9999)), slope, depth_per_texel, to_eye);
+    float visibility = sw_creased_shadow(vec3(texel, min(depth, 0.9999)), slope, depth_per_texel, to_eye, by_wall);
     return sw_reach(cascade.local) < sw_cascade_edge ? visibility : 1.0;
 }
 
@@ -99,7 +100,7 @@ float sw_softened_sun(SwCascade cascade, vec3 point, vec3 face, float hard) {
     float reach = -1.0 / min(sw_frame.shadow_depth_scale, -1e-9);
     if (!sw_is_orthographic()) reach = min(reach, 12.0 * scale / max(gl_FragCoord.w, 1e-20));
     SwReceiver receiver;
-    receiver.texel = face.z > 0.0 ? texel : 1e9;
+    receiver.texel = face.z > 0.005 ? texel : 1e9;  // not 0, which rounding would flip on an edge-on wall
     receiver.point = point + face * (texel * (1.5 + sw_most_shadow_bias * sign(sw_frame.shadow_bias) * face.z));
     receiver.face = face;
     receiver.to_light = vec3(0.0, 0.0, reach);
@@ -112,38 +113,32 @@ float sw_softened_sun(SwCascade cascade, vec3 point, vec3 face, float hard) {
 }
 #endif
 
-float sw_visibility_in_cascades(vec3 point, vec3 face) {
+// `doubt` is the bake's: from 1 it has found no sun nearby, and at 2 also a wall that the sun sees edge-on.
+float sw_sun_visibility(Surface surface, vec3 face, float doubt) {
+    vec3 point = sw_shadow_point;
+    if (sw_surface_is_moved) {
+        point = (sw_frame.shadow_from_world * vec4(surface.position, 1.0)).xyz;
+        face = sw_in_sun_space(surface.normal);
+    }
     SwCascade coarser, cascade = sw_cascade_at(point.xy, coarser);
     vec3 to_eye = normalize((sw_frame.shadow_from_world * vec4(sw_frame.camera_position, 1.0)).xyz - point);
-    float visibility = sw_cascade_visibility(cascade, point.z, face, to_eye);
+    float by_wall = smoothstep(1.0, 1.5, doubt), visibility = sw_cascade_visibility(cascade, point.z, face, to_eye, by_wall);
 #ifdef SW_HIGH_QUALITY
     float border = smoothstep(0.85, sw_cascade_edge, sw_reach(cascade.local));
-    if (border > 0.0) visibility = mix(visibility, sw_cascade_visibility(coarser, point.z, face, to_eye), border);
+    if (border > 0.0) visibility = mix(visibility, sw_cascade_visibility(coarser, point.z, face, to_eye, by_wall), border);
 #endif
 #if defined(SW_HIGH_QUALITY) || defined(SW_WIDE_SUN)
-    visibility = sw_softened_sun(cascade, point, face, visibility);
+    float soft = sw_softened_sun(cascade, point, face, visibility);
+    visibility = mix(soft, min(soft, visibility), smoothstep(0.3, 0.9, doubt));
 #endif
     return visibility;
-}
-
-float sw_sun_visibility(vec3 face) {
-    return sw_visibility_in_cascades(sw_shadow_point, face);
-}
-
-// For a surface that is not on its own triangle.
-float sw_sun_visibility_at(vec3 position, vec3 normal) {
-    return sw_visibility_in_cascades((sw_frame.shadow_from_world * vec4(position, 1.0)).xyz, sw_in_sun_space(normal));
 }
 #else
 vec3 sw_shadow_face() {
     return vec3(0.0);
 }
 
-float sw_sun_visibility(vec3 face) {
-    return 1.0;
-}
-
-float sw_sun_visibility_at(vec3 position, vec3 normal) {
+float sw_sun_visibility(Surface surface, vec3 face, float doubt) {
     return 1.0;
 }
 #endif

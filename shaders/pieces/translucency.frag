@@ -6,7 +6,7 @@ vec3 sw_light_through(Surface surface, vec3 shadow_face) {
     surface.smooth_normal = -surface.smooth_normal;
     surface.specular = surface.metallic = surface.clearcoat = 0.0;
     sw_face = -sw_face;
-    vec3 light = sw_light_from(surface, sw_sun_visibility(-shadow_face)).diffuse;
+    vec3 light = sw_light_from(surface, -shadow_face).diffuse;
     sw_face = -sw_face;
     return light;
 }

@@ -97,12 +97,17 @@ class Geometry:
     shut_doors: tuple[bool, ...] = ()
 
 
+class SunLight(NamedTuple):
+    direction: Vec3
+    color: Vec3
+    spread: float  # the tangent of its angular radius
+
+
 @dataclass(frozen=True, eq=False)
 class Lights:
     """Colours are linear. `sky` is an equirectangular table of radiance, top row first, with +X in the middle."""
 
-    sun_direction: Vec3
-    sun_color: Vec3
+    sun: SunLight
     sky: Floats
     lamps: tuple[tuple[Lamp, Vec3], ...]
     air: tuple[Air, ...] = ()

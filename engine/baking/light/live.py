@@ -11,7 +11,7 @@ from typing import NamedTuple
 from engine.baking.jobs import Bake, BakeQueue
 from engine.baking.light.baker import LightBaker
 from engine.baking.light.gathering.live import LiveGather
-from engine.baking.light.inputs import Job, Swatch
+from engine.baking.light.inputs import Job, SunLight, Swatch
 from engine.baking.light.packing import Baked, nothing_baked
 from engine.baking.light.reader import SceneReader
 from engine.core.arrays import Floats, Vec3
@@ -28,7 +28,7 @@ _LONGEST_DELAY = 5.0  # for light that never rests, as in a cycle of day and nig
 class Moment(NamedTuple):
     """What a frame knows of the light besides its scene. `sky` must be a new array when it changes."""
 
-    sun: tuple[Vec3, Vec3]  # its direction and its linear colour
+    sun: SunLight
     sky: Floats
     eye: Vec3 | None
     time: float
@@ -122,7 +122,7 @@ class LiveLight:
         self._queue.stop()
         self._bakes, self._readying = [], None
 
-    def _note_changes(self, scene: Scene, sun: tuple[Vec3, Vec3], sky: Floats, background: bool) -> float:
+    def _note_changes(self, scene: Scene, sun: SunLight, sky: Floats, background: bool) -> float:
         now, reader = time.monotonic(), self._reader
         moved, stamp = reader.geometry_changed(scene, leaves_out_props=not background), (sun, reader.light_stamp(scene))
         relit = stamp != self._stamp or sky is not self._sky
@@ -174,6 +174,5 @@ class LiveLight:
 
 def _is_same(job: Job, last: Job) -> bool:
     a, b = job.lights, last.lights
-    same_light = (a.sun_direction, a.sun_color, a.lamps, a.air) == (b.sun_direction, b.sun_color, b.lamps, b.air)
-    same_light = same_light and a.bounces == b.bounces
+    same_light = (a.sun, a.lamps, a.air, a.bounces) == (b.sun, b.lamps, b.air, b.bounces)
     return job.geometry is last.geometry and a.sky is b.sky and job.finishes == last.finishes and same_light

@@ -16,6 +16,7 @@ from engine.baking.light.inputs import (
     Lights,
     Piece,
     Solidity,
+    SunLight,
     Swatch,
     finish_of,
     solidity_of,
@@ -131,9 +132,9 @@ class SceneReader:
         """Whether a material has changed in a way that only `read_geometry` takes in."""
         return self._solidities(self._materials) != self._geometry.solidities
 
-    def job(self, scene: Scene, sun: tuple[Vec3, Vec3], sky: Floats, eye: Vec3 | None) -> Job:
+    def job(self, scene: Scene, sun: SunLight, sky: Floats, eye: Vec3 | None) -> Job:
         lamps = tuple((self._lamp(scene, light), _color(light)) for light in scene.lights_at(0))
-        lights = Lights(*sun, sky, lamps, tuple(_air(scene)), scene.lighting.bounces)
+        lights = Lights(sun, sky, lamps, tuple(_air(scene)), scene.lighting.bounces)
         return Job(self._geometry, self._finishes(self._materials), lights, eye)
 
     def _solidities(self, materials: Iterable[Material]) -> tuple[Solidity, ...]:

@@ -26,6 +26,7 @@ class LightResult(NamedTuple):
     places: PatchPlaces
     irradiance: Pixels  # by probe and normal
     is_behind: Bools  # by probe: it lights the backs of faces, and never their fronts
+    sun_doubt: Pixels  # by probe
     reflection_facts: Words  # by probe
     cells: Words
     rooms: Floats  # by reflection probe: its centre, and its box from there, in the finest cells
@@ -46,13 +47,14 @@ class LightResult(NamedTuple):
             transport.places,
             to_rgbe(solution.irradiance),
             solution.is_behind,
+            solution.sun_doubt,
             _reflection_facts(transport),
             _cells(transport.dividers),
             np.concatenate([probes.centres[:, None] - grid.origin, probes.boxes], axis=1) / grid.spacing,
             to_rgbe(pictures[..., :3]),
             pictures[..., 3] > 0,
             to_rgbe(solution.patches),
-            *solution[4:],
+            *solution[5:],
         )
 
     def as_arrays(self) -> Arrays:

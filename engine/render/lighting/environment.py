@@ -17,6 +17,7 @@ TIME_WRAP_SECONDS = 3600
 DEFAULT_FILL = 0.03
 _SUNSET_HEIGHT = 0.02  # the sine of the angle under the horizon at which the sun has gone
 _BRIGHTEST_SUN = 16.0
+_WIDEST_SHADOW = 120.0  # degrees of the sun
 NO_MIRRORS = np.array([(0, 0, 0, 2.0)] * 2)
 
 # The sky at three heights of the sun (the sine of its elevation): zenith, horizon, ground and the glow round the sun.
@@ -51,7 +52,8 @@ class Environment:
         if not settings.unlit:  # makes up for the tone curve
             values["cloud_color"] *= np.interp(values["cloud_color"].max(), (0.7, 1), (1, 1.4))
         self.sun_direction: Vec3 = tuple(values["sun_direction"].tolist())
-        self.sun_angle = sun.angle if (sun := scene.effective_sun) else 0.0
+        angle = min(sun.angle, _WIDEST_SHADOW) if (sun := scene.effective_sun) else 0.0
+        self.sun_spread = math.tan(math.radians(angle / 2))
         self.sun_color: Vec3 = tuple(values["sun_color"].tolist())
         values["exposure"] = exposure = _exposure(scene, settings, auto_exposure, max(self.sun_color))
         # A background shows exactly, unless it is also the fog's colour: it is then light, so that the two match.

@@ -3,8 +3,7 @@
 #ifdef SW_BAKES_LIGHT
 // What any viewer can show: the light that the surface would scatter if it were matte, as the picture holds it.
 void sw_write_texel(Surface surface, vec3 shadow_face, float alpha) {
-    float sun = sw_surface_is_moved ? sw_sun_visibility_at(surface.position, surface.normal) : sw_sun_visibility(shadow_face);
-    vec3 color = sw_light_from(surface, sun).diffuse;
+    vec3 color = sw_light_from(surface, shadow_face).diffuse;
 #ifdef SW_TRANSLUCENCY
     color += sw_light_through(surface, shadow_face);
 #endif

@@ -135,10 +135,10 @@ class Paths:
             return albedo[rows, None] + self._palette.highlight(materials[rows], *cosines, least)[..., None]
 
         light, bounced = receivers.tails(self._sources, self.grid, 1, finish), self._bounce[patches]
-        if any(lights.sun_color):
-            rows, amounts = receivers.sun(lights.sun_direction, lights.air)
-            to_sun = normalized(surfaces.space.direction(lights.sun_direction))
-            light[rows] += amounts * np.array(lights.sun_color, np.float32) * finish(rows, to_sun)[:, 0]
+        if any(lights.sun.color):
+            rows, amounts = receivers.sun(lights.sun, lights.air)
+            to_sun = normalized(surfaces.space.direction(lights.sun.direction))
+            light[rows] += amounts * np.array(lights.sun.color, np.float32) * finish(rows, to_sun)[:, 0]
         if bounce < _MOST_BOUNCES and len(rows := np.flatnonzero(patches < 0)):
             onward = cosine_rays(normals[rows], len(rows))
             bounced[rows] = self.radiance(self.trace(receivers.points[rows], onward, None, bounce + 1), onward)

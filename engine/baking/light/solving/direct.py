@@ -1,18 +1,20 @@
 """The light that reaches surfaces straight from the sun and the lamps."""
 
 from collections.abc import Callable, Hashable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from engine.baking.light.inputs import Air, Lights
-from engine.baking.light.solving.sources import Sources, sample_tails, shine
+from engine.baking.light.inputs import Air, Lights, SunLight
+from engine.baking.light.solving.sources import ON_DISC, Sources, sample_tails, shine
 from engine.baking.light.tracing.grid import ProbeGrid
 from engine.baking.light.tracing.patches import SAMPLES
 from engine.baking.light.tracing.rays import FAR, batches, dot
 from engine.baking.light.tracing.surfaces import Spots, Surfaces
 from engine.baking.threads import in_parallel
 from engine.core.arrays import Floats, Ints, Vec3, normalized
+from engine.scene.environment import lamp_sides
 
 _TAIL_RAYS = 4
 # Takes some points' rows and their directions to lights. Returns the share of each light that they reflect.
@@ -33,12 +35,14 @@ class Receivers:
         self._surfaces, self.points, self.normals = surfaces, points, normals
         self._by_x: tuple[Ints, Floats] | None = None
 
-    def sun(self, world_direction: Vec3, air: tuple[Air, ...]) -> Reached:
-        direction = normalized(self._surfaces.space.direction(world_direction))
-        amounts = self.normals @ direction
+    def sun(self, sun: SunLight, air: tuple[Air, ...]) -> Reached:
+        """The points take the places on its disc in turn."""
+        on_disc = sun.direction + sun.spread * ON_DISC @ lamp_sides(sun.direction, 0)
+        directions = normalized(self._surfaces.space.direction(on_disc)).astype(np.float32)
+        directions = np.resize(directions, self.normals.shape)
+        amounts = dot(self.normals, directions)
         rows = np.flatnonzero(amounts > 0)
-        rays = np.broadcast_to(direction, (len(rows), 3)), np.full(len(rows), FAR)
-        return Reached(rows, amounts[rows, None] * self._passing(rows, *rays, air))
+        return Reached(rows, amounts[rows, None] * self._passing(rows, directions[rows], np.full(len(rows), FAR), air))
 
     def lamp(self, lamps: Sources, number: int, air: tuple[Air, ...]) -> Reached:
         """Its exact part."""
@@ -96,21 +100,24 @@ class DirectLight:
         lift = max(4 * surfaces.margin, 0.005 * float(grid.spacing))
         self._receivers = Receivers(surfaces, surfaces.positions(spots) + normals * lift, normals)
         self._known: dict[Hashable, Reached] = {}
+        self.sunlit: Ints = np.zeros(0, np.int32)  # the patches that the last sun reached
 
     def irradiance(self, lights: Lights, lamps: Sources) -> Floats:
-        receivers, before, self._known = self._receivers, self._known, {}
-        total = receivers.tails(lamps.tails, self._grid, _TAIL_RAYS).reshape(-1, SAMPLES, 3).mean(axis=1)
-        for number, (source, color) in enumerate([(lights.sun_direction, lights.sun_color), *lights.lamps], -1):
-            if any(color):
-                key = source, lights.air, number >= 0 and float(lamps.near[number])
-                if not (reached := before.get(key)):
-                    is_sun, air = number < 0, lights.air
-                    found = receivers.sun(lights.sun_direction, air) if is_sun else receivers.lamp(lamps, number, air)
-                    reached = _by_patch(found)
-                self._known[key] = reached
-                total[reached.rows] += reached.amounts * np.array(color, np.float32)
-        result: Floats = total
-        return result
+        receivers, air, before, self._known = self._receivers, lights.air, self._known, {}
+        total: Floats = receivers.tails(lamps.tails, self._grid, _TAIL_RAYS).reshape(-1, SAMPLES, 3).mean(axis=1)
+
+        def add(color: Vec3, key: Hashable, cast: Callable[[], Reached]) -> Ints:
+            if not any(color):
+                return np.zeros(0, np.int32)
+            rows, amounts = self._known[key] = before.get(key) or _by_patch(cast())
+            total[rows] += amounts * np.array(color, np.float32)
+            return rows
+
+        sun = lights.sun
+        self.sunlit = add(sun.color, (sun.direction, sun.spread, air), partial(receivers.sun, sun, air))
+        for number, (lamp, color) in enumerate(lights.lamps):
+            add(color, (lamp, air, float(lamps.near[number])), partial(receivers.lamp, lamps, number, air))
+        return total
 
 
 def _by_patch(samples: Reached) -> Reached:

@@ -11,13 +11,14 @@ from engine.baking.light.solving.emitters import glowing_points, small_emitters,
 from engine.baking.light.solving.many_lamps import lamp_walls, near_radii
 from engine.baking.light.solving.smoothing import smoothed, unfit_for_fronts
 from engine.baking.light.solving.sources import lamp_sources
+from engine.baking.light.solving.sun_leaks import sun_doubt
 from engine.baking.light.tracing.basis import FIRST_RAYS, NORMALS, cosine_weights, nearest_normal, ray_sets, sky_along
 from engine.baking.light.tracing.palette import Palette
 from engine.baking.light.tracing.patches import SAMPLES
 from engine.baking.light.tracing.surfaces import Spots, Surfaces
 from engine.baking.light.tracing.transport import Transport, columns_by_set
 from engine.baking.threads import in_parallel
-from engine.core.arrays import Bools, Floats
+from engine.core.arrays import Bools, Floats, Pixels
 
 _MOST_BOUNCES = 16  # the rest are summed as a geometric series
 _SETTLED = 0.02
@@ -26,6 +27,7 @@ _SETTLED = 0.02
 class Solution(NamedTuple):
     irradiance: Floats  # (probes, 18, 3)
     is_behind: Bools  # by probe: it lights the backs of faces, and their fronts only where no other can
+    sun_doubt: Pixels  # by probe
     reflections: Floats  # (reflection probes, texels, 4): the level's radiance, and 1 where the sky shows
     patches: Floats  # (2, patches, 3): their radiance, and the indirect light that reaches them
     small_emitters: Bools  # by material: those that the radiance leaves out
@@ -98,6 +100,7 @@ class Solver:
         return Solution(
             at_probes,
             unfit_for_fronts(self.transport, at_probes),
+            sun_doubt(surfaces, self.transport, lights.sun, self._direct.sunlit),
             self._reflections(colors, direct + bounced),
             np.stack([radiance, bounced]),
             small,

@@ -20,7 +20,9 @@ BALL, ONE_FACE, TWO_FACES = range(3)
 _SQUARE, _INVERSE, _LINEAR = map(FALLOFFS.index, ("square", "inverse", "linear"))
 _PLACES = 89  # on a lamp, which the rays to it take in turn
 _ON_BALL = sphere(_PLACES)[np.arange(_PLACES) * 34 % _PLACES]
-_ON_SIDES = ((np.arange(_PLACES)[:, None] * (55, 21) + 0.5) % _PLACES / _PLACES * 2 - 1).astype(np.float32)
+_LATTICE = (np.arange(_PLACES)[:, None] * (37, 77) % _PLACES + 0.5) / _PLACES  # Fibonacci's, shuffled
+_ON_SIDES = (2 * _LATTICE - 1).astype(np.float32)
+ON_DISC = np.sqrt(_LATTICE[:, :1]) * np.cos(2 * np.pi * (_LATTICE[:, 1:] - (0, 0.25)))
 
 
 class Sources(NamedTuple):

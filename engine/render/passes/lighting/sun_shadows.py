@@ -21,7 +21,6 @@ from engine.shading.pieces import piece_constant
 
 (_MOST_BIAS,) = piece_constant("shadow_calculation.frag", "sw_most_shadow_bias")  # texels
 _DISTANCE_OVER_DEPTH = 1.2  # towards a picture's sides
-_WIDEST_SHADOW = 120.0  # degrees of the sun
 _CASTER_ERROR = 0.5  # texels, of a caster's generated LOD
 _SIDES = [0, 1, 3, 4]  # of a view's planes
 
@@ -127,8 +126,7 @@ class SunShadows(Pass[AtlasUpdate | None]):
 
     def _spread(self, frame: Frame) -> Vec3:
         """Where on the sun this sample's shadows are cast from. The filter alone does for a narrow one."""
-        direction, sample = frame.environment.sun_direction, frame.sample
-        spread = math.tan(math.radians(min(frame.environment.sun_angle, _WIDEST_SHADOW) / 2))
+        direction, spread, sample = frame.environment.sun_direction, frame.environment.sun_spread, frame.sample
         if not sample.number or Option.WIDE_SUN not in frame.render_scene.options:
             self.submitter.values["sun_spread"] = spread
             return direction
