@@ -1,4 +1,4 @@
-"""The random choices of each frame of a picture that settles. The first frame makes none, and is the moving picture."""
+"""The random choices of each frame of a picture that settles. The first frame makes none."""
 
 import operator
 from typing import NamedTuple
@@ -45,7 +45,7 @@ class Sample(NamedTuple):
     @property
     def filtered_share(self) -> float:
         """Of a light's size: what is left to the shadows' filter, between the places that they are cast from."""
-        return min(1.0, 1.2 * self.total**-0.5) if self.number else 1.0
+        return min(1.0, 1.2 * self.total**-0.5)
 
     def _in_pairs(self, steps: tuple[float, ...]) -> tuple[float, ...]:
         """Each second sample mirrors the one before, so that their mean is not off centre."""

@@ -61,7 +61,7 @@ class Picture:
         self._moved_at = self._drawn_at = 0.0
         self._changed_at = 0.0  # by the camera, an edit or the time
         self._steps: Iterator[Stats] | None = None  # the samples that are left
-        self._is_rough = self._was_refining = False  # a rough picture was drawn for a moving camera
+        self._is_rough = self._was_refining = False  # a rough picture was drawn while things changed
         self._recent: deque[Stats | None] = deque([None], maxlen=_FRAMES_IN_FLIGHT + 1)  # one for each window frame
 
     @property
@@ -74,7 +74,7 @@ class Picture:
         """It should be drawn again although nothing has changed: in full, with what was baked, or one more sample."""
         now = time.monotonic()
         if self.errors or self._is_rough:
-            return not self.errors and now > self._moved_at + _REST_SECONDS
+            return not self.errors and now > max(self._moved_at, self._changed_at) + _REST_SECONDS
         if self._was_refining:  # drawing takes time from the bake, so a slow picture is drawn less often
             return now > self._drawn_at + max(_REFINE_SECONDS, 3 * self.frame_times[-1])
         return self._steps is not None and now > self._changed_at + _REST_SECONDS
@@ -139,7 +139,8 @@ class Picture:
         is_new, now = state != self._drawn, time.monotonic()
         if not self.errors and (is_new or self.is_unfinished or (in_full and self._is_rough)):
             if is_new or self._is_rough or self._was_refining:
-                self._begin(is_moving=not in_full and now < self._moved_at + _REST_SECONDS)
+                is_moving = not in_full and now < self._moved_at + _REST_SECONDS
+                self._begin(is_moving=is_moving, is_changing=is_moving or (is_new and not in_full))
             self._drawn, self._changed_at = state, now if is_new else self._changed_at
             self._draw()
         self._recent.append(self.stats)
@@ -181,12 +182,13 @@ class Picture:
             self._release_targets()
             self._size, self._drawn, self.scale, self._steps = size, (), 1, None
 
-    def _begin(self, *, is_moving: bool) -> None:
+    def _begin(self, *, is_moving: bool, is_changing: bool) -> None:
+        """The first of several samples has only a part of each shadow's softness, so what changes gets a lone one."""
         session, renderer = self._session, self._session.renderer
         self.scale, settles = self._scale_for_moving() if is_moving else 1, renderer.quality == "high"
-        self._is_rough = is_moving and (settles or self.scale < 1)
+        self._is_rough = is_changing and (settles or self.scale < 1)
         shot, target = (session.live.scene, self._camera, session.clock.time), self._target(self.scale)
-        samples = STILL_SAMPLES if settles and not is_moving else 1
+        samples = STILL_SAMPLES if settles and not is_changing else 1
         self._steps = renderer.settle(*shot, target=target, samples=samples)
 
     def _draw(self) -> None:

@@ -4,7 +4,7 @@
 struct SwIndirect {
     vec3 diffuse;  // what a white matte surface would show
     vec3 reflected;  // what a perfect mirror of the surface's roughness would show
-    float sun_doubt;
+    SwDoubts doubts;
 };
 
 #ifdef SW_AMBIENT_OCCLUSION
@@ -33,7 +33,7 @@ SwIndirect sw_indirect(Surface surface, vec3 to_eye) {
     vec3 diffuse = sw_ambient(surface.normal), reflected = reflect(-to_eye, mirror_normal);
     vec4 level = vec4(0.0, 0.0, 0.0, 1.0);  // its radiance along the reflection, and the share of the sky to add to it
     float roughness = clamp(surface.roughness, 0.0, 1.0);
-    float sun_doubt = 0.0;
+    SwDoubts doubts = sw_no_doubts;
     vec4 open = sw_occlusion(surface, to_eye);
 #if defined(SW_FULL_LIGHT) && defined(SW_TEXEL_BOUNCE)
     vec4 vertex_normal = sw_vertex_normal();
@@ -43,7 +43,7 @@ SwIndirect sw_indirect(Surface surface, vec3 to_eye) {
     vec3 smooth_normal = vertex_normal.xyz * vertex_normal.w;
     SwProbes probes = sw_probes_at(surface.position, smooth_normal, surface.normal, to_eye);
     diffuse = probes.is_baked ? probes.irradiance : diffuse;
-    sun_doubt = probes.sun_doubt;
+    doubts = probes.doubts;
 #if defined(SW_SPECULAR) && !defined(SW_REFLECTS_SKY) && (defined(SW_HIGH_QUALITY) || defined(SW_POLISHED))
     level = sw_level_reflection(probes, surface.position, reflected, roughness);
 #elif !defined(SW_REFLECTS_SKY)
@@ -69,7 +69,7 @@ SwIndirect sw_indirect(Surface surface, vec3 to_eye) {
     diffuse = mix(diffuse, gathered.irradiance, gathered.trust);
 #endif
 
-    SwIndirect light = SwIndirect(diffuse, vec3(0.0), sun_doubt);
+    SwIndirect light = SwIndirect(diffuse, vec3(0.0), doubts);
 #ifdef SW_FILL
     vec3 fill = sw_fill(surface.normal);
     light.diffuse += fill * open.rgb;

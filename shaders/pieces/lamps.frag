@@ -3,10 +3,11 @@
 #if defined(LIT) && !defined(SW_NO_POINT_LIGHTS)
 #ifdef SW_LAMP_SHADOWS
 // `from_lamp` is measured from where the map was drawn. `sides` reach the edges of the part of the lamp to filter over.
-vec3 sw_lamp_shadow(int code, float range, vec3 from_lamp, vec3 face, mat2x3 sides) {
+vec3 sw_lamp_shadow(int code, float range, vec3 from_lamp, vec3 face, mat2x3 sides, float doubt, vec3 to_eye) {
     SwCube cube = sw_cube_of(code, range);
     vec3 size = abs(from_lamp);
     float texel = 2.0 * max(size.x, max(size.y, size.z)) / cube.cells.z;
+    from_lamp += to_eye * (6.0 * doubt * texel);  // out of a corner, where the filter would reach through a thin wall
     // Stepping off the surface by what the filter spans ends acne with the least gap at a contact.
 #ifdef SW_HIGH_QUALITY
     vec3 point = from_lamp + face * (2.2 * texel), at = sw_in_cube(cube, point);
@@ -17,7 +18,7 @@ vec3 sw_lamp_shadow(int code, float range, vec3 from_lamp, vec3 face, mat2x3 sid
     float lit = sw_lamp_tap(at);
 #endif
 #ifdef SW_SIZED_LAMPS
-    if (code > 0) lit = sw_softened(false, sw_many_taps, SwReceiver(point, face, -point, sides, texel, cube), lit);
+    if (code > 0) lit = sw_softened(false, sw_many_taps, SwReceiver(point, face, -point, sides, texel, cube), lit, doubt);
 #endif
     return code > 0 ? lit * sw_lamp_tint(at) : vec3(sw_before_walls(code, from_lamp));
 }
@@ -38,7 +39,7 @@ mat2x3 sw_seen_sides(mat2x3 sides, float radius, vec3 direction) {
     return mat2x3(across, cross(direction, across)) * radius + (sides - outerProduct(direction, direction * sides)) * 1.13;
 }
 
-void sw_add_lamps(inout SwLight sum, SwBrdfParams brdf, vec3 position) {
+void sw_add_lamps(inout SwLight sum, SwBrdfParams brdf, vec3 position, vec4 doubts) {
 #ifdef SW_LAMP_SHADOWS
     vec3 face = normalize(sw_face_direction());
     // Where a floor runs on under a thin wall, a pixel that shows some of it may have its centre on the far side.
@@ -52,7 +53,7 @@ void sw_add_lamps(inout SwLight sum, SwBrdfParams brdf, vec3 position) {
     do {
         // Each pixel runs ahead to a lamp that is in range and in front, so that pixels do the costly part together.
         // The test comes before the step: llvmpipe goes on working out a loop's values for pixels that have left it.
-        ivec2 lamp;
+        ivec3 lamp;
         vec4 place;
         vec3 to_lamp;
         for (;; entry++) {
@@ -79,8 +80,10 @@ void sw_add_lamps(inout SwLight sum, SwBrdfParams brdf, vec3 position) {
         squared = max(squared, least);
         vec3 light = color.rgb * (sw_lamp_law(lamp, squared, distance * distance * place.w) * sw_spot_share(lamp, direction));
 #ifdef SW_LAMP_SHADOWS
+        float doubt = lamp.z < 2 ? (lamp.z == 0 ? doubts.x : doubts.y) : lamp.z == 2 ? doubts.z : lamp.z == 3 ? doubts.w : 0.0;
         mat2x3 seen = sw_seen_sides(sides, radius, direction) * filtered;
-        light *= sw_lamp_shadow(int(color.a), inversesqrt(max(place.w, 1e-30)), this_side - to_lamp - shadow_offset, face, seen);
+        light *= sw_lamp_shadow(int(color.a), inversesqrt(max(place.w, 1e-30)), this_side - to_lamp - shadow_offset, face, seen,
+                                doubt, brdf.to_eye);
 #endif
 #ifdef SW_VOLUMES
         light *= exp(-sw_optical_depth(position, direction, distance));

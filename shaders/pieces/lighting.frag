@@ -50,14 +50,14 @@ SwShade sw_light_from(Surface surface, vec3 shadow_face) {
     occlusion *= 0.5 + 0.5 * dot(surface.normal, surface.smooth_normal);  // the rest of a slope's view is other bumps
 #endif
     SwLight sum = SwLight(indirect.diffuse * (occlusion * under_layers), vec3(0.0));
-    vec3 sunlight = sw_sunlight(surface.position) * sw_sun_visibility(surface, shadow_face, indirect.sun_doubt);
+    vec3 sunlight = sw_sunlight(surface.position) * sw_sun_visibility(surface, shadow_face, indirect.doubts.sun);
 #ifdef SW_WIDE_SUN
     sw_add_ball(sum, brdf, sw_frame.sun_direction, sw_frame.sun_sine, sunlight);
 #else
     sw_add_light(sum, brdf, sw_frame.sun_direction, sunlight);
 #endif
 #ifndef SW_NO_POINT_LIGHTS
-    sw_add_lamps(sum, brdf, surface.position);
+    sw_add_lamps(sum, brdf, surface.position, indirect.doubts.lamps);
 #endif
     SwShade shade = SwShade(sum.diffuse * surface.color, sum.specular, vec3(under_layers), sw_luminance(sum.diffuse));
 #ifdef SW_SPECULAR

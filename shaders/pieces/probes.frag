@@ -8,7 +8,7 @@ struct SwProbes {
     ivec2 reflectors;  // the two reflection probes that serve here
     vec2 trust;  // the weight of each
     float openness;  // the share of the sky that shows
-    float sun_doubt;  // as engine/baking/light/solving/sun_leaks.py finds it
+    SwDoubts doubts;
 };
 
 struct SwProbeVisit {
@@ -16,9 +16,10 @@ struct SwProbeVisit {
     vec3 along, between;  // the weights of the directions that a probe keeps
     vec4 sum;  // light, and weight
     float offered;  // the weight with that of the probes out of sight
-    float most, openness, sun_doubt;
+    float most, openness;
     ivec2 heaviest, reflectors;
     vec2 trust;
+    SwDoubts doubts;
 };
 
 const float sw_enough_in_sight = 0.25;  // of the weight of the probes before a surface
@@ -51,7 +52,8 @@ void sw_add_probe(inout SwProbeVisit visit, int column, int corner, float weight
     visit.heaviest = weight > visit.most ? at : visit.heaviest;
     visit.most = max(weight, visit.most);
 #endif
-    visit.sun_doubt += weight * float(int(texel.x >> 30));
+    visit.doubts.sun += weight * float(int(texel.x >> 30));
+    visit.doubts.lamps += weight * vec4(ivec4(texel.yyzz) >> ivec4(30, 31, 30, 31) & 1);
     visit.sum += vec4(light * (weight * abs(scale)), weight);
 }
 
@@ -102,7 +104,7 @@ SwProbes sw_probes_at(vec3 position, vec3 smooth_normal, vec3 normal, vec3 to_ey
     along -= between + between.zxy;
     between *= 2.0;
 #endif
-    SwProbeVisit visit = SwProbeVisit(0, 0, along, between, vec4(0.0), 0.0, 0.0, 0.0, 0.0, ivec2(0), ivec2(0), vec2(0.0));
+    SwProbeVisit visit = SwProbeVisit(0, 0, along, between, vec4(0.0), 0.0, 0.0, 0.0, ivec2(0), ivec2(0), vec2(0.0), sw_no_doubts);
 
     // In a crevice or behind furniture, no probe may be in sight. The line of sight leads out to some, and crosses no wall.
     // Out there, every probe counts as in front of the surface.
@@ -120,6 +122,6 @@ SwProbes sw_probes_at(vec3 position, vec3 smooth_normal, vec3 normal, vec3 to_ey
     vec3 irradiance = max(visit.sum.rgb, 0.0) * scale * vec3(1.0, 1.0 / 1024.0, 1.0 / 1048576.0);
     return SwProbes(
         irradiance, visit.row != 0, visit.heaviest, visit.reflectors, visit.trust * (scale / 255.0),
-        visit.openness * (scale / 255.0), visit.sun_doubt * scale);
+        visit.openness * (scale / 255.0), SwDoubts(visit.doubts.sun * scale, visit.doubts.lamps * scale));
 }
 #endif

@@ -1,5 +1,12 @@
 // How much of the sun reaches a surface. Everything here is in the sun's space, as in light/sun_map.glsl.
 
+// Whether light that a shadow map shows here may be a leak, as engine/baking/light/solving/doubts.py finds it.
+struct SwDoubts {
+    float sun;
+    vec4 lamps;  // by group
+};
+const SwDoubts sw_no_doubts = SwDoubts(0.0, vec4(0.0));
+
 #ifdef SHADOWED
 vec3 sw_face_direction();
 
@@ -57,7 +64,7 @@ float sw_creased_shadow(vec3 at, vec2 slope, float depth_per_texel, vec3 to_eye,
 #ifdef SW_ALPHA_MASK
         break;  // leaves are all edges, and no walls
 #endif
-    } while (++look < 3 && on_surface > 0.0 && on_surface < 0.999 + by_wall && sw_frame.is_main_view > 0.0);
+    } while (++look < 3 && on_surface > 0.0 && on_surface < 0.999 + by_wall);
     float sunny = mix(on_surface, above_crease, smoothstep(0.1, 0.4, on_surface));
     float shaded = on_surface * max(1.0 - 30.0 * (above_crease - on_surface) - by_wall, 0.0);
     return mix(shaded, sunny, smoothstep(0.05, 0.4, nearer_eye));
@@ -94,7 +101,7 @@ vec3 sw_shadow_face() {
 }
 
 #if defined(SW_HIGH_QUALITY) || defined(SW_WIDE_SUN)
-float sw_softened_sun(SwCascade cascade, vec3 point, vec3 face, float hard) {
+float sw_softened_sun(SwCascade cascade, vec3 point, vec3 face, float hard, float doubt) {
     // Blockers are looked for within some times the distance from the camera.
     float scale = length(sw_frame.shadow_from_world[0].xyz), texel = cascade.width * (2.0 / sw_cascade_texels);
     float reach = -1.0 / min(sw_frame.shadow_depth_scale, -1e-9);
@@ -106,9 +113,9 @@ float sw_softened_sun(SwCascade cascade, vec3 point, vec3 face, float hard) {
     receiver.to_light = vec3(0.0, 0.0, reach);
     receiver.sides = mat2x3(reach * sw_frame.sun_spread);
 #ifdef SW_WIDE_SUN
-    return sw_softened(true, sw_many_taps, receiver, hard);
+    return sw_softened(true, sw_many_taps, receiver, hard, doubt);
 #else
-    return sw_softened(true, sw_few_taps, receiver, hard);
+    return sw_softened(true, sw_few_taps, receiver, hard, doubt);
 #endif
 }
 #endif
@@ -128,8 +135,7 @@ float sw_sun_visibility(Surface surface, vec3 face, float doubt) {
     if (border > 0.0) visibility = mix(visibility, sw_cascade_visibility(coarser, point.z, face, to_eye, by_wall), border);
 #endif
 #if defined(SW_HIGH_QUALITY) || defined(SW_WIDE_SUN)
-    float soft = sw_softened_sun(cascade, point, face, visibility);
-    visibility = mix(soft, min(soft, visibility), smoothstep(0.3, 0.9, doubt));
+    visibility = sw_softened_sun(cascade, point, face, visibility, doubt);
 #endif
     return visibility;
 }

@@ -10,6 +10,7 @@ from engine.scene.mesh import Mesh
 from engine.scene.texture import Image, Texture
 from engine.shading.features import TEXTURED
 
+LAMP_GROUPS = 4  # the lamps take turns, and a probe knows of each group whether its light comes near
 _ROUGHEST_MIRROR = 0.5
 _POLISHED_ROUGHNESS = 0.35
 

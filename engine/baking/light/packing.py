@@ -4,7 +4,7 @@ The table has four 32-bit words to a texel. Its first row holds the reflection p
 then comes a row for each brick:
 
     0 to 999       for each probe and each octant of normals: the light along the octant's three axes, and a scale,
-                   which is negative outside a shell. The first word's top two bits are the doubt of the sun
+                   which is negative outside a shell. The colours' top two bits are the probe's doubts
     1000 to 1063   for each cell: eight masks of corners, and three planes
     1064 to 2063   as the first part: the light between each pair of axes, and what the probe knows of reflections
 """
@@ -57,7 +57,7 @@ def pack(result: LightResult) -> Baked:
     bricks = table[first_brick : first_brick + len(grid.brick_level)]
     along, between = _light(from_rgbe(result.irradiance))
     along[result.is_behind, :, 3] |= _SIGN_BIT
-    along[..., 0] |= result.sun_doubt[:, None].astype(np.uint32) << 30
+    along[..., :3] |= result.doubts[:, None, None] >> np.array([0, 2, 4], np.uint32) << 30
     between[..., 3] = result.reflection_facts[:, None]
     bricks[:, :_CELLS] = along.take(grid.brick_probes, axis=0).reshape(len(bricks), -1, 4)
     bricks[:, _CELLS:_BETWEEN] = result.cells.reshape(len(bricks), -1, 4)

@@ -26,7 +26,7 @@ class LightResult(NamedTuple):
     places: PatchPlaces
     irradiance: Pixels  # by probe and normal
     is_behind: Bools  # by probe: it lights the backs of faces, and never their fronts
-    sun_doubt: Pixels  # by probe
+    doubts: Pixels  # by probe
     reflection_facts: Words  # by probe
     cells: Words
     rooms: Floats  # by reflection probe: its centre, and its box from there, in the finest cells
@@ -47,7 +47,7 @@ class LightResult(NamedTuple):
             transport.places,
             to_rgbe(solution.irradiance),
             solution.is_behind,
-            solution.sun_doubt,
+            solution.doubts,
             _reflection_facts(transport),
             _cells(transport.dividers),
             np.concatenate([probes.centres[:, None] - grid.origin, probes.boxes], axis=1) / grid.spacing,

@@ -5,9 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from engine.baking.light.inputs import LAMP_GROUPS
 from engine.baking.light.result import LightResult
 from engine.baking.light.solving.many_lamps import SHADOW_MAPS
-from engine.core.arrays import Bools, Floats, normalized, srgb_to_linear
+from engine.core.arrays import Bools, Floats, Ints, normalized, srgb_to_linear
 from engine.formats.level_schema import FALLOFFS
 from engine.scene import values
 from engine.scene.environment import PointLight, lamp_sides
@@ -28,6 +29,7 @@ class Lamps(NamedTuple):
     casts: Bools
     shapes: Floats  # (n, 2, 4): texels 3 and 4 of lamp_table.glsl
     walls: Floats | None  # from the bake, where there are more lamps than shadow maps
+    groups: Ints  # by which the probes doubt their light. The bake cannot follow one that plays, which is in none
 
     def reach(self, planes: Floats) -> Bools:
         """Whether each can light something inside the planes."""
@@ -96,7 +98,9 @@ class LampTable:
             ranges = np.minimum(ranges, baked.lamp_reach.take(lit))
             walls = baked.lamp_walls.take(lit, axis=0) if len(baked.lamp_walls) else None
         shapes = rows[:, 14:].reshape(-1, 2, 4)
-        return Lamps(sources, rows[:, :3] - origin, ranges, colors, cones, rows[:, 13] > 0, shapes, walls)
+        groups = np.arange(len(self._rows)) % LAMP_GROUPS
+        groups[self._moving] = LAMP_GROUPS
+        return Lamps(sources, rows[:, :3] - origin, ranges, colors, cones, rows[:, 13] > 0, shapes, walls, groups[lit])
 
 
 def _shape(lamp: PointLight) -> tuple[float, ...]:

@@ -1,8 +1,8 @@
 // The lamps, and the list of those that reach each tile of the picture.
 
 #if defined(LIT) && !defined(SW_NO_POINT_LIGHTS)
-// One table of texels, 1024 wide. Row 0 has the range of each tile's entries, which are lamps' numbers and follow from
-// row 1 on, four to a texel. Then come rows of 128 lamps. A lamp's texels are 128 apart:
+// One table of texels, 1024 wide. Row 0 has the range of each tile's entries, which follow from row 1 on, four to a texel.
+// An entry is 8 times a lamp's number, plus its group. Then come rows of 128 lamps. A lamp's texels are 128 apart:
 //   0  position, 1 / range squared        3  from its centre to its first side's end, radius
 //   1  colour, shadow code                4  the same for its second side, falloff
 //   2  spot axis times scale, offset      5  from its centre to where its shadow map was drawn, share of its size to filter
@@ -19,16 +19,16 @@ ivec2 sw_lamp_entries(vec2 place) {
     return ivec2(texelFetch(sw_light_tiles, ivec2(tile.y * sw_light_grid.x + tile.x, 0)).xy);
 }
 
-// The lamp's first texel.
-ivec2 sw_lamp_of(int entry) {
+// The lamp's first texel, and its group.
+ivec3 sw_lamp_of(int entry) {
     vec4 four = texelFetch(sw_light_tiles, ivec2(entry >> 2 & 1023, entry >> 12));
     vec2 two = (entry & 2) == 0 ? four.xy : four.zw;
-    int number = int((entry & 1) == 0 ? two.x : two.y);
-    return ivec2(number & 127, sw_first_lamp_row + (number >> 7));
+    int code = int((entry & 1) == 0 ? two.x : two.y);
+    return ivec3(code >> 3 & 127, sw_first_lamp_row + (code >> 10), code & 7);
 }
 
-vec4 sw_lamp_texel(ivec2 lamp, int index) {
-    return texelFetch(sw_light_tiles, lamp + ivec2(128 * index, 0));
+vec4 sw_lamp_texel(ivec3 lamp, int index) {
+    return texelFetch(sw_light_tiles, lamp.xy + ivec2(128 * index, 0));
 }
 
 // From 1 at the lamp to 0 at its range. `used` is the distance over the range, squared.
@@ -38,7 +38,7 @@ float sw_lamp_window(float used) {
 }
 
 // The lamp's light at a distance, over what it would be if it fell with the square and never ended.
-float sw_lamp_law(ivec2 lamp, float squared, float used) {
+float sw_lamp_law(ivec3 lamp, float squared, float used) {
 #ifdef SW_LAMP_LAWS
     float law = sw_lamp_texel(lamp, 4).w;  // square, inverse, linear or none
     if (law > 1.5) return squared * clamp((1.0 - sqrt(used)) * (law > 2.5 ? 200.0 : 1.0), 0.0, 1.0);
@@ -47,7 +47,7 @@ float sw_lamp_law(ivec2 lamp, float squared, float used) {
     return sw_lamp_window(used);
 }
 
-float sw_spot_share(ivec2 lamp, vec3 to_lamp) {
+float sw_spot_share(ivec3 lamp, vec3 to_lamp) {
 #ifdef SW_SPOT_LIGHTS
     vec4 cone = sw_lamp_texel(lamp, 2);
     float inside = clamp(cone.w - dot(cone.xyz, to_lamp), 0.0, 1.0);

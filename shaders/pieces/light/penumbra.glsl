@@ -1,14 +1,16 @@
-// Percentage-closer soft shadows, for the sun and for lamps alike.
+// Soft shadows, for the sun and for lamps alike: rays to the light, marched through its shadow map.
 //
-// A shadow sampler only compares, so a blocker's distance is found by bisection. That spares a second sampler for each
-// map. Distances are shares of the way from the surface to the light.
+// A shadow sampler only compares, so a ray takes a few long strides, and asks of each whether a blocker lies within it.
+// That spares a second sampler for each map. A distance along a ray is given as its spread: how far the light's edge moves
+// the shadow of a blocker there, in units of the receiver's `sides`.
 
-// The taps that look for blockers, and those that filter. A narrow sun makes do with the fewer.
+// The taps that look for a penumbra, and the rays in it. A narrow sun makes do with the fewer.
 #ifdef SW_HIGH_QUALITY
-const ivec2 sw_few_taps = ivec2(7, 28), sw_many_taps = ivec2(14, 28);
+const ivec2 sw_few_taps = ivec2(8, 20), sw_many_taps = ivec2(16, 56);
 #else
-const ivec2 sw_few_taps = ivec2(7, 12), sw_many_taps = sw_few_taps;
+const ivec2 sw_few_taps = ivec2(8, 12), sw_many_taps = sw_few_taps;
 #endif
+const float sw_stride = 3.0;  // the ratio of a stride's far end to its near one
 
 struct SwReceiver {
     vec3 point;  // in the sun's space, or from the lamp
@@ -21,72 +23,95 @@ struct SwReceiver {
 #endif
 };
 
-// Vogel's spiral, which turns from one sample of a settling picture to the next.
-vec2 sw_on_spiral(int index, int count) {
+// They turn from one sample of a settling picture to the next.
+vec2 sw_golden_direction(int index) {
     float angle = 2.3999632 * float(index) + 6.2831853 * sw_frame.dice.x;
-    return vec2(cos(angle), sin(angle)) * sqrt((float(index) + 0.5) / float(count));
+    return vec2(cos(angle), sin(angle));
 }
 
-// Whether the light's centre sees a point that is `aside` from the receiver, and `raised` of the way towards it.
-float sw_clear_at(const bool is_sun, SwReceiver receiver, vec3 aside, float raised) {
+// Whether the light's centre sees two points that are `aside` from the receiver, and `raised` towards it.
+vec2 sw_clear_at(const bool is_sun, SwReceiver receiver, vec3 aside, vec2 raised) {
     // A tap that would lie under the receiver's own plane comes up to it.
-    float height = max(dot(receiver.face, receiver.to_light), 1e-9), sunk = max(-dot(receiver.face, aside), 0.0);
+    raised = max(raised, -1.2 * dot(receiver.face, aside) / max(dot(receiver.face, receiver.to_light), 1e-9));
     if (is_sun) {
 #ifdef SHADOWED
-        return sw_sun_tap(receiver.point + aside + receiver.to_light * min(max(raised, 1.2 * sunk / height), 1.0));
+        vec3 at = sw_in_sun_map(receiver.point + aside);
+        vec2 depths = at.z + min(raised, 1.0) * (receiver.to_light.z * sw_frame.shadow_depth_scale);
+        return vec2(sw_shadow_tap(at.xy, depths.x), sw_shadow_tap(at.xy, depths.y));
 #endif
     }
 #ifdef SW_LAMP_SHADOWS
-    float kept = min(1.0 - raised, height / (height + 1.2 * sunk));
-    return sw_lamp_tap(sw_in_cube(receiver.cube, (receiver.point + aside) * kept));
+    vec3 at = sw_in_cube(receiver.cube, receiver.point + aside);
+    vec2 depths = at.z - (1.0 - at.z) * raised;
+    return vec2(sw_lamp_tap(vec3(at.xy, depths.x)), sw_lamp_tap(vec3(at.xy, depths.y)));
 #else
-    return 1.0;
+    return vec2(1.0);
 #endif
 }
 
-// How far aside the light's edge puts the shadow of a blocker, in units of `sides`.
-float sw_penumbra_spread(const bool is_sun, float way) {
-    return is_sun ? way : way / (1.0 - way);
+// The spread of what shades the receiver, by bisection.
+float sw_own_blocker(const bool is_sun, SwReceiver receiver, float least, float most) {
+    float spread = sqrt(least * most), factor = sqrt(most / max(least, 1e-30));
+    for (int index = 0; index < 6; index++) {
+        factor = sqrt(factor);
+        spread *= sw_clear_at(is_sun, receiver, vec3(0.0), vec2(spread)).x < 0.5 ? factor : 1.0 / factor;
+    }
+    return spread;
 }
 
-const float sw_farthest_blocker = 0.8;
+struct SwMarch {
+    float least, most;  // the spreads between which blockers are softened
+    float own;  // that of the receiver's own blocker, or -1 in the light
+};
 
-// The first is on the receiver itself. In w is the least distance of a blocker there that can shade it.
-vec4 sw_blocker_tap(const bool is_sun, SwReceiver receiver, int index, int count) {
-    float way = sw_farthest_blocker * float(index) / float(count - 1);
-    return vec4(receiver.sides * (normalize(sw_on_spiral(index, count)) * sw_penumbra_spread(is_sun, way)), way);
+// From the shade, it looks for light past the edge of its blocker. From the light, it looks for blockers at every distance.
+bool sw_is_in_penumbra(const bool is_sun, SwReceiver receiver, SwMarch march, int taps, float hard) {
+    bool is_shaded = march.own > 0.0, is_found = hard > 0.01 && hard < 0.99;
+    for (int index = 0; index < taps && !is_found; index++) {
+        float turn = float(index) / float(taps);
+        float spread = is_shaded ? march.own * (1.1 - turn * turn) : march.most * pow(2.0 * march.least / march.most, turn);
+        vec3 aside = receiver.sides * sw_golden_direction(index) * spread;
+        is_found = abs(sw_clear_at(is_sun, receiver, aside, vec2(0.3 * spread)).x - hard) > 0.05;
+    }
+    return is_found;
 }
 
-// `hard` is what the map's own filter gave.
-float sw_softened(const bool is_sun, ivec2 taps, SwReceiver receiver, float hard) {
-    float size = max(length(receiver.sides[0]), length(receiver.sides[1]));
-    bool may_be_soft = size * sw_penumbra_spread(is_sun, sw_farthest_blocker) > 1.5 * receiver.texel;
-    // What is much nearer than the blockers, such as the other side of a corner, casts no wide shadow, so taps rise as they
-    // go aside. One that cleared a wall would outline on the floor whatever shades the wall's outside. So they rise gently,
-    // and the search from a point in shadow stays level.
-    float rise = min(6.0 * size / length(receiver.to_light), 0.4), search_rise = hard > 0.0 ? min(rise, 0.05) : 0.0;
-    int blocked = 0;
-    for (int index = 0; index < (may_be_soft ? taps.x : 0); index++) {
-        vec4 tap = sw_blocker_tap(is_sun, receiver, index, taps.x);
-        blocked |= int(sw_clear_at(is_sun, receiver, tap.xyz, search_rise * tap.w) < 0.99) << index;
+// The share of a ray that is stopped, and that times the spread of what stops it. It is marched from the light's end.
+// `phase` moves the ends of its strides, so that over many rays a penumbra widens evenly.
+vec2 sw_stopped(const bool is_sun, SwReceiver receiver, SwMarch march, vec3 aside, float phase) {
+    vec2 stopped = vec2(0.0);
+    float far = 1e9, near = march.most * pow(sw_stride, -phase);
+    do {
+        float spread = near * sqrt(sw_stride);
+        near = spread > march.least ? near : 0.0;
+        // The receiver's own blocker hides what is under it, and may be a wall that a stride would pass right through.
+        // So that stride counts what is lower and higher too.
+        bool is_own = march.own >= near && march.own < far;
+        spread = is_own ? march.own : spread;
+        vec2 clear = sw_clear_at(is_sun, receiver, aside * max(spread, march.least), vec2(is_own ? 0.2 * march.own : near, far));
+        stopped += vec2(1.0, spread) * ((1.0 - stopped.x) * ((is_own || far == 1e9 ? 1.0 : clear.y) - clear.x));
+        far = near;
+        near /= sw_stride;
+    } while (stopped.x < 0.99 && far > 0.0);
+    return stopped;
+}
+
+// `hard` is what the map's own filter gave, which does for near blockers. Where the bake has `doubt`, no light is added to it.
+float sw_softened(const bool is_sun, ivec2 taps, SwReceiver receiver, float hard, float doubt) {
+    float size = max(max(length(receiver.sides[0]), length(receiver.sides[1])), 1e-20);
+    SwMarch march = SwMarch(1.5 * receiver.texel / size, is_sun ? 1.0 : 4.0, -1.0);
+    if (march.least >= march.most || (doubt >= 0.9 && hard <= 0.01)) return hard;
+    if (hard <= 0.01) march.own = sw_own_blocker(is_sun, receiver, march.least, march.most);
+    if (!sw_is_in_penumbra(is_sun, receiver, march, taps.x, hard)) return hard;
+
+    int rays = sw_frame.has_gather + sw_frame.dice.x > 0.0 ? min(taps.y, 16) : taps.y;
+    vec3 sum = vec3(0.0);
+    for (int index = 0; index < rays; index++) {
+        // The rays at the rim count for less, since their steps would show at a penumbra's dark end.
+        float area = (float(index) + 0.5) / float(rays), phase = fract(0.7548777 * float(index) + sw_frame.dice.y);
+        vec3 aside = receiver.sides * sw_golden_direction(index) * (1.15 * sqrt(area));
+        sum += vec3(sw_stopped(is_sun, receiver, march, aside, phase), 1.0) * (1.0 - area * area);
     }
-    bool is_in_penumbra = blocked != 0 && blocked != (1 << taps.x) - 1;
-    vec2 found = vec2(0.0);
-    for (int index = 0; is_in_penumbra && (blocked >> index) != 0; index++) {
-        while ((blocked >> index & 1) == 0) index++;
-        vec4 tap = sw_blocker_tap(is_sun, receiver, index, taps.x);
-        float root = 0.0;
-        for (float span = 0.5; span > 0.02; span *= 0.5) {
-            root += sw_clear_at(is_sun, receiver, tap.xyz, (root + span) * (root + span)) < 0.99 ? span : 0.0;
-        }
-        float way = (root + 0.016) * (root + 0.016), relevance = min(way / (tap.w + 0.02), 1.0);
-        found += vec2(way, 1.0) * (relevance * relevance);
-    }
-    float way = min(found.x / max(found.y, 1e-12), sw_farthest_blocker), spread = sw_penumbra_spread(is_sun, way);
-    float share = smoothstep(1.5, 3.0, size * spread / receiver.texel), lit = 0.0;
-    for (int index = 0; index < (share > 0.0 ? taps.y : 0); index++) {
-        vec2 turn = sw_on_spiral(index, taps.y);
-        lit += sw_clear_at(is_sun, receiver, receiver.sides * (turn * spread), rise * way * length(turn));
-    }
-    return mix(hard, lit / float(taps.y), share);
+    float soft = mix(hard, 1.0 - sum.x / sum.z, smoothstep(1.0, 2.0, sum.y / (max(sum.x, 1e-3) * march.least)));
+    return mix(soft, min(soft, hard), smoothstep(0.3, 0.9, doubt));
 }

@@ -33,7 +33,7 @@ vec3 sunlight(vec3 start, vec3 way, float span) {
 
 #ifndef SW_NO_POINT_LIGHTS
 // The inverse square is integrated along the froxel, and all else is taken where half of that is reached.
-vec3 lamplight(ivec2 lamp, vec3 start, vec3 way, float span, float width, float g) {
+vec3 lamplight(ivec3 lamp, vec3 start, vec3 way, float span, float width, float g) {
     vec4 place = sw_lamp_texel(lamp, 0), color = sw_lamp_texel(lamp, 1), first = vec4(0.0);
     vec3 second = vec3(0.0), shadow_offset = vec3(0.0);
 #ifdef SW_SIZED_LAMPS

@@ -100,9 +100,9 @@ class DirectLight:
         lift = max(4 * surfaces.margin, 0.005 * float(grid.spacing))
         self._receivers = Receivers(surfaces, surfaces.positions(spots) + normals * lift, normals)
         self._known: dict[Hashable, Reached] = {}
-        self.sunlit: Ints = np.zeros(0, np.int32)  # the patches that the last sun reached
 
-    def irradiance(self, lights: Lights, lamps: Sources) -> Floats:
+    def irradiance(self, lights: Lights, lamps: Sources) -> tuple[Floats, Ints, list[Ints]]:
+        """Also returns the patches that the sun reaches, and that each lamp does."""
         receivers, air, before, self._known = self._receivers, lights.air, self._known, {}
         total: Floats = receivers.tails(lamps.tails, self._grid, _TAIL_RAYS).reshape(-1, SAMPLES, 3).mean(axis=1)
 
@@ -114,10 +114,12 @@ class DirectLight:
             return rows
 
         sun = lights.sun
-        self.sunlit = add(sun.color, (sun.direction, sun.spread, air), partial(receivers.sun, sun, air))
-        for number, (lamp, color) in enumerate(lights.lamps):
+        sunlit = add(sun.color, (sun.direction, sun.spread, air), partial(receivers.sun, sun, air))
+        lamplit = [
             add(color, (lamp, air, float(lamps.near[number])), partial(receivers.lamp, lamps, number, air))
-        return total
+            for number, (lamp, color) in enumerate(lights.lamps)
+        ]
+        return total, sunlit, lamplit
 
 
 def _by_patch(samples: Reached) -> Reached:

@@ -7,11 +7,11 @@ import numpy as np
 
 from engine.baking.light.inputs import Air, Finish, Lights
 from engine.baking.light.solving.direct import DirectLight
+from engine.baking.light.solving.doubts import doubts
 from engine.baking.light.solving.emitters import glowing_points, small_emitters, tails_at_probes
 from engine.baking.light.solving.many_lamps import lamp_walls, near_radii
 from engine.baking.light.solving.smoothing import smoothed, unfit_for_fronts
 from engine.baking.light.solving.sources import lamp_sources
-from engine.baking.light.solving.sun_leaks import sun_doubt
 from engine.baking.light.tracing.basis import FIRST_RAYS, NORMALS, cosine_weights, nearest_normal, ray_sets, sky_along
 from engine.baking.light.tracing.palette import Palette
 from engine.baking.light.tracing.patches import SAMPLES
@@ -27,7 +27,7 @@ _SETTLED = 0.02
 class Solution(NamedTuple):
     irradiance: Floats  # (probes, 18, 3)
     is_behind: Bools  # by probe: it lights the backs of faces, and their fronts only where no other can
-    sun_doubt: Pixels  # by probe
+    doubts: Pixels  # by probe
     reflections: Floats  # (reflection probes, texels, 4): the level's radiance, and 1 where the sky shows
     patches: Floats  # (2, patches, 3): their radiance, and the indirect light that reaches them
     small_emitters: Bools  # by material: those that the radiance leaves out
@@ -79,7 +79,8 @@ class Solver:
         lamps = lamp_sources(lights.lamps, surfaces.space, float(grid.spacing))
         may_split = [not lamp.plays and lamp.falloff in ("square", "inverse") for lamp, _ in lights.lamps]
         lamps = lamps._replace(near=near_radii(lamps, np.array(may_split, bool)))
-        direct = self._direct.irradiance(lights, lamps) * colors.matte
+        direct, sunlit, lamplit = self._direct.irradiance(lights, lamps)
+        direct *= colors.matte
         progress(0.2)
         small = small_emitters(surfaces, self.transport.spots, palette)
         emitted = self._emitted_light(finishes, palette, small, lambda done: progress(0.2 + 0.2 * done))
@@ -100,7 +101,7 @@ class Solver:
         return Solution(
             at_probes,
             unfit_for_fronts(self.transport, at_probes),
-            sun_doubt(surfaces, self.transport, lights.sun, self._direct.sunlit),
+            doubts(surfaces, self.transport, lights, sunlit, lamplit),
             self._reflections(colors, direct + bounced),
             np.stack([radiance, bounced]),
             small,

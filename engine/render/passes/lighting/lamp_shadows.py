@@ -175,9 +175,9 @@ class LampShadows(Pass[ShadowedLamps]):
     def _spread(self, frame: Frame, lamps: Lamps, sharp: list[int]) -> Floats | None:
         """As a picture settles, each sample casts the sharp shadows from another place on their lamps."""
         offsets = None
-        if frame.sample.number:
+        if frame.sample.total > 1:
             offsets, place = np.tile(np.eye(4)[3], (len(lamps.ranges), 1)), np.array(frame.sample.on_light)
-            shapes, in_ball = lamps.shapes[sharp], place * np.abs(place).max() / np.linalg.norm(place)
+            shapes, in_ball = lamps.shapes[sharp], place * np.abs(place).max() / (np.linalg.norm(place) or 1)
             offsets[sharp, :3] = place[:2] @ shapes[..., :3] + in_ball * shapes[:, 0, 3:]
             offsets[sharp, 3] = frame.sample.filtered_share
         if offsets is not None or self._is_spread:

@@ -62,7 +62,8 @@ class LampLists:
             walls[: count * WALLS, :3] = lamps.walls.reshape(-1, 3)
             self._texture.write(walls.reshape(-1, _WIDTH, 4), _FIRST_LAMP_ROW + rows)
         self._shadowed, self._lamps = shadowed._replace(update=None), lamps
-        self._spheres, self._numbers = np.column_stack([lamps.positions, lamps.ranges]), np.arange(count, dtype="f4")
+        self._spheres = np.column_stack([lamps.positions, lamps.ranges])
+        self._numbers = (8 * np.arange(count) + lamps.groups).astype(np.float32)
 
     def list_for(self, view: View) -> None:
         spheres, numbers = self._spheres, self._numbers

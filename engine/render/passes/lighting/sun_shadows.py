@@ -127,10 +127,10 @@ class SunShadows(Pass[AtlasUpdate | None]):
     def _spread(self, frame: Frame) -> Vec3:
         """Where on the sun this sample's shadows are cast from. The filter alone does for a narrow one."""
         direction, spread, sample = frame.environment.sun_direction, frame.environment.sun_spread, frame.sample
-        if not sample.number or Option.WIDE_SUN not in frame.render_scene.options:
+        if sample.total == 1 or Option.WIDE_SUN not in frame.render_scene.options:
             self.submitter.values["sun_spread"] = spread
             return direction
         self.submitter.values["sun_spread"], place = spread * sample.filtered_share, np.array(sample.on_light[:2])
-        on_disc = place * np.abs(place).max() / np.linalg.norm(place)
+        on_disc = place * np.abs(place).max() / (np.linalg.norm(place) or 1)
         x, y, z = normalized(direction + spread * on_disc @ lamp_sides(direction, 0)).tolist()
         return x, y, z
