@@ -110,8 +110,9 @@ float sw_softened(const bool is_sun, ivec2 taps, SwReceiver receiver, float hard
         // The rays at the rim count for less, since their steps would show at a penumbra's dark end.
         float area = (float(index) + 0.5) / float(rays), phase = fract(0.7548777 * float(index) + sw_frame.dice.y);
         vec3 aside = receiver.sides * sw_golden_direction(index) * (1.15 * sqrt(area));
-        sum += vec3(sw_stopped(is_sun, receiver, march, aside, phase), 1.0) * (1.0 - area * area);
+        float cosine = max(dot(receiver.face, receiver.to_light + aside), 0.0) / length(receiver.to_light);
+        sum += vec3(sw_stopped(is_sun, receiver, march, aside, phase), 1.0) * ((1.0 - area * area) * (cosine + 1e-4));
     }
-    float soft = mix(hard, 1.0 - sum.x / sum.z, smoothstep(1.0, 2.0, sum.y / (max(sum.x, 1e-3) * march.least)));
+    float soft = mix(hard, 1.0 - sum.x / sum.z, smoothstep(1.0, 2.0, sum.y / (max(sum.x, 1e-3 * sum.z) * march.least)));
     return mix(soft, min(soft, hard), smoothstep(0.3, 0.9, doubt));
 }

@@ -22,8 +22,10 @@ def doubts(surfaces: Surfaces, transport: Transport, lights: Lights, sunlit: Int
     Its low two bits are 0 near sunlight, 1 away from it, and 2 away from it beside a wall that the sun sees edge-on.
     Then comes a bit for each group of lamps, which is 1 away from their light.
     """
-    is_sunny = _probes_of(transport, sunlit)
-    found = np.where(_by_edge_on_wall(surfaces, transport, lights) & ~is_sunny, 2, ~_widened(transport, is_sunny))
+    is_sunny, is_by_wall = _probes_of(transport, sunlit), _by_edge_on_wall(surfaces, transport, lights)
+    # Few rays pass the faint end of a penumbra, so light counts for one probe further, except towards such a wall.
+    is_near_sun = is_sunny | _widened(transport, is_sunny) & ~_widened(transport, is_by_wall)
+    found = np.where(is_near_sun, 0, 1 + is_by_wall)
     for group in range(min(LAMP_GROUPS, len(lamplit))):
         patches = np.concatenate(lamplit[group::LAMP_GROUPS])
         found |= ~_widened(transport, _probes_of(transport, patches)) * (4 << group)
@@ -39,7 +41,7 @@ def _probes_of(transport: Transport, patches: Ints) -> Bools:
 
 
 def _widened(transport: Transport, is_lit: Bools) -> Bools:
-    """Few rays pass the faint end of a penumbra, so light counts for one probe further."""
+    """With their neighbours on this side of the walls."""
     pairs, is_near = _ends(transport, transport.edges.is_open), is_lit.copy()
     is_near[pairs[:, is_lit[pairs].any(axis=0)]] = True
     return is_near
