@@ -62,34 +62,39 @@ float sw_own_blocker(const bool is_sun, SwReceiver receiver, float least, float 
 struct SwMarch {
     float least, most;  // the spreads between which blockers are softened
     float own;  // that of the receiver's own blocker, or -1 in the light
+    float depth;  // from 0 at the edge of that blocker's shadow to 1 well inside it
 };
 
-// From the shade, it looks for light past the edge of its blocker. From the light, it looks for blockers at every distance.
-bool sw_is_in_penumbra(const bool is_sun, SwReceiver receiver, SwMarch march, int taps, float hard) {
-    bool is_shaded = march.own > 0.0, is_found = hard > 0.01 && hard < 0.99;
-    for (int index = 0; index < taps && !is_found; index++) {
-        float turn = float(index) / float(taps);
-        float spread = is_shaded ? march.own * (1.1 - turn * turn) : march.most * pow(2.0 * march.least / march.most, turn);
+// The share of some taps that differ from the receiver. From the shade, they look past the edge of its own blocker.
+// From the light, they look for blockers at every distance.
+float sw_unlike_share(const bool is_sun, SwReceiver receiver, SwMarch march, int taps, float hard) {
+    float sum = 0.0;
+    for (int index = 0; index < taps; index++) {
+        float turn = float(index) / float(taps), spread = march.own * (1.2 - turn * turn);
+        if (march.own < 0.0) spread = march.most * pow(2.0 * march.least / march.most, turn);
         vec3 aside = receiver.sides * sw_golden_direction(index) * spread;
-        is_found = abs(sw_clear_at(is_sun, receiver, aside, vec2(0.3 * spread)).x - hard) > 0.05;
+        vec2 clear = sw_clear_at(is_sun, receiver, aside, vec2(0.3 * spread, 2.0 * march.own));
+        sum += clear.x + (march.own > 0.0 ? 1.0 - clear.y : 0.0);
     }
-    return is_found;
+    return abs(sum / float(taps) - hard);
 }
 
 // The share of a ray that is stopped, and that times the spread of what stops it. It is marched from the light's end.
 // `phase` moves the ends of its strides, so that over many rays a penumbra widens evenly.
 vec2 sw_stopped(const bool is_sun, SwReceiver receiver, SwMarch march, vec3 aside, float phase) {
     vec2 stopped = vec2(0.0);
+    // Strides overlap, or a ray could pass through a slanting wall between two of them.
     float far = 1e9, near = march.most * pow(sw_stride, -phase);
+    float overlap = max(1.0 - 3.0 * length(aside) / length(receiver.to_light), 0.5);
     do {
         float spread = near * sqrt(sw_stride);
         near = spread > march.least ? near : 0.0;
-        // The receiver's own blocker hides what is under it, and may be a wall that a stride would pass right through.
-        // So that stride counts what is lower and higher too.
-        bool is_own = march.own >= near && march.own < far;
-        spread = is_own ? march.own : spread;
-        vec2 clear = sw_clear_at(is_sun, receiver, aside * max(spread, march.least), vec2(is_own ? 0.2 * march.own : near, far));
-        stopped += vec2(1.0, spread) * ((1.0 - stopped.x) * ((is_own || far == 1e9 ? 1.0 : clear.y) - clear.x));
+        // The receiver's own blocker hides what is under it. So deep in its shade, that stride counts all that it finds.
+        float own = march.own >= near && march.own < far ? march.depth : 0.0;
+        spread = mix(spread, march.own, own);
+        vec2 ends = vec2(mix(near * overlap, 0.1 * near, own), far);
+        vec2 clear = sw_clear_at(is_sun, receiver, aside * max(spread, march.least), ends);
+        stopped += vec2(1.0, spread) * ((1.0 - stopped.x) * ((far == 1e9 ? 1.0 : mix(clear.y, 1.0, own)) - clear.x));
         far = near;
         near /= sw_stride;
     } while (stopped.x < 0.99 && far > 0.0);
@@ -99,10 +104,14 @@ vec2 sw_stopped(const bool is_sun, SwReceiver receiver, SwMarch march, vec3 asid
 // `hard` is what the map's own filter gave, which does for near blockers. Where the bake has `doubt`, no light is added to it.
 float sw_softened(const bool is_sun, ivec2 taps, SwReceiver receiver, float hard, float doubt) {
     float size = max(max(length(receiver.sides[0]), length(receiver.sides[1])), 1e-20);
-    SwMarch march = SwMarch(1.5 * receiver.texel / size, is_sun ? 1.0 : 4.0, -1.0);
+    SwMarch march = SwMarch(1.5 * receiver.texel / size, is_sun ? 1.0 : 4.0, -1.0, 0.0);
     if (march.least >= march.most || (doubt >= 0.9 && hard <= 0.01)) return hard;
     if (hard <= 0.01) march.own = sw_own_blocker(is_sun, receiver, march.least, march.most);
-    if (!sw_is_in_penumbra(is_sun, receiver, march, taps.x, hard)) return hard;
+    // So few taps would miss the thin things that shade a part of a wide light, and leave bright patches.
+    bool is_wide = size > 0.05 * length(receiver.to_light);
+    float unlike = sw_unlike_share(is_sun, receiver, march, taps.x, hard);
+    if (unlike < 0.01 && (hard <= 0.01 || (hard >= 0.99 && !is_wide))) return hard;
+    march.depth = 1.0 - smoothstep(0.1, 0.4, unlike);
 
     int rays = sw_frame.has_gather + sw_frame.dice.x > 0.0 ? min(taps.y, 16) : taps.y;
     vec3 sum = vec3(0.0);
