@@ -32,11 +32,12 @@ SwGathered sw_gathered_at(vec3 position, vec3 smooth_normal, vec3 normal) {
         vec2 nearness = max(1.0 - abs(vec2(at) - place), 0.03);
         float alike = max(dot(plane.xyz, smooth_normal), 0.0), off = dot(plane, vec4(position, 1.0)) / width;
         alike *= alike;
-        // In a groove too fine for a point of its own, any face close by is a better guess than the probes.
+        // In a groove too fine for a point of its own, the faces round it are a better guess than the probes.
         alike = alike * alike * alike + 1e-3 * dot(plane.xyz, plane.xyz);
-        float weight = nearness.x * nearness.y * alike * exp2(-off * off);
+        float on_plane = exp2(-off * off), stand_in = 1e-4 / (1.0 + off * off);
+        float weight = nearness.x * nearness.y * alike * (on_plane + stand_in);
         vec4 own = texelFetch(sw_gathered, at + ivec2(0, size.y), 0), pooled = texelFetch(sw_gathered, at + ivec2(0, 4 * size.y), 0);
-        float fineness = max(pooled.a, 1.0 - min(1.5 * alike, 1.0));
+        float fineness = max(pooled.a, 1.0 - min(1.5 * alike, 1.0) * on_plane / (on_plane + stand_in));
         light += weight * vec4(own.rgb * (1.0 - fineness), own.a);
         ratio += weight * fineness * vec4(pooled.rgb, 1.0);
 #ifdef SW_SPECULAR
@@ -50,13 +51,13 @@ SwGathered sw_gathered_at(vec3 position, vec3 smooth_normal, vec3 normal) {
     }
     float scale = 1.0 / max(total, 1e-20), bumps = clamp(1.0 + dot(lean * scale, normal - smooth_normal), 0.25, 2.0);
     vec3 irradiance = light.rgb * bumps + ratio.rgb * sw_probes_luminance;
-    return SwGathered(irradiance * scale, light.a * scale, reflection * scale, min(total * 3e5, 1.0), ratio.a * scale);
+    return SwGathered(irradiance * scale, light.a * scale, reflection * scale, min(total * 1e11, 1.0), ratio.a * scale);
 }
 
 // Points that are wider than pixels would stripe a chrome tube. It takes the probes' reflection, if that is not far brighter.
 vec4 sw_resolved_reflection(SwGathered gathered, vec4 from_probes) {
     float pixels_a_point = 1.0 / (sw_frame.pixel_size.x * float(textureSize(sw_gathered, 0).x));
-    from_probes.rgb *= min(2.0 * sw_luminance(gathered.reflection.rgb) / max(sw_luminance(from_probes.rgb), 1e-9), 1.0);
+    from_probes = min(from_probes, 2.0 * gathered.reflection);
     return mix(gathered.reflection, from_probes, gathered.fineness * smoothstep(1.0, 2.0, pixels_a_point));
 }
 
