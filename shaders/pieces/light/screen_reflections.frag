@@ -16,10 +16,13 @@ float sw_behind_picture(vec3 at) {
 
 // The light along `reflected`, and in alpha how far to trust it. `sky` is set where the ray is seen to leave the level.
 vec4 sw_screen_reflection(vec3 position, vec3 normal, vec3 reflected, float roughness, out float sky) {
+    // On a curved surface, hits and misses would make patches, which only a mirror's look can explain.
+    float turn_in_picture = sqrt(sw_normal_variance) / sw_frame.pixel_size.y;
+    float roughest = sw_roughest_reflection * mix(1.0, 0.4, smoothstep(0.1, 0.4, turn_in_picture));
 #ifdef SW_BEHIND
-    bool is_wanted = sw_frame.is_main_view > 0.0 && roughness < sw_roughest_reflection;
+    bool is_wanted = sw_frame.is_main_view > 0.0 && roughness < roughest;
 #else
-    bool is_wanted = sw_frame.has_screen > 0.0 && roughness < sw_roughest_reflection;
+    bool is_wanted = sw_frame.has_screen > 0.0 && roughness < roughest;
 #endif
     vec3 face = normalize(sw_face_direction());
     reflected = normalize(reflected + face * max(0.02 - dot(reflected, face), 0.0));
@@ -54,7 +57,7 @@ vec4 sw_screen_reflection(vec3 position, vec3 normal, vec3 reflected, float roug
     }
     vec3 at = start + way * (hit < 0.0 ? 1.0 : hit);
     vec2 inside = smoothstep(0.0, 0.12, min(at.xy, 1.0 - at.xy) + 0.6 * max(0.15 - abs(at.xy - start.xy) * 2.0, 0.0));
-    float trust = inside.x * inside.y * (1.0 - smoothstep(0.18, sw_roughest_reflection, roughness)) * smoothstep(-0.5, -0.1, ahead) * float(is_wanted);
+    float trust = inside.x * inside.y * (1.0 - smoothstep(0.6, 1.0, roughness / roughest)) * smoothstep(-0.5, -0.1, ahead) * float(is_wanted);
     sky = hit < 0.0 && !was_hidden && shown == 1.0 && sw_behind_picture(at) == -1.0 ? trust : 0.0;
 
     // The lobe is a cone, which a glancing view squeezes from the sides.
