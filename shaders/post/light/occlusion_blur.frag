@@ -13,11 +13,17 @@ float smaller(float a, float b) {
 
 void main() {
     ivec2 pixel = ivec2(gl_FragCoord.xy);
-    // Across a plane, the inverse of depth changes evenly.
     float own = nearness_at(pixel);
-    vec2 slope = vec2(
-        smaller(nearness_at(pixel + ivec2(1, 0)) - own, own - nearness_at(pixel - ivec2(1, 0))),
-        smaller(nearness_at(pixel + ivec2(0, 1)) - own, own - nearness_at(pixel - ivec2(0, 1))));
+    vec2 before = vec2(nearness_at(pixel - ivec2(1, 0)), nearness_at(pixel - ivec2(0, 1)));
+    vec2 after = vec2(nearness_at(pixel + ivec2(1, 0)), nearness_at(pixel + ivec2(0, 1)));
+    // Across a plane, the inverse of depth changes evenly.
+    vec2 slope = vec2(smaller(after.x - own, own - before.x), smaller(after.y - own, own - before.y));
+    // A slit of one pixel has no normal to go by, and would show as a pale line. It takes the shade of its sides.
+    float sides = max(min(before.x, after.x), min(before.y, after.y));
+    if (sides - own > 0.01 * abs(own)) {
+        own = sides;
+        slope = vec2(0.0);
+    }
     vec2 sum = vec2(0.0);
     for (int y = -3; y <= 3; y++) {
         for (int x = -3; x <= 3; x++) {
