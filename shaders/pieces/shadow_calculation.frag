@@ -47,7 +47,7 @@ float sw_filtered_shadow(vec2 texel, float depth, vec2 slope) {
 
 // What rises within a few texels is the other side of a crease. On the sunny side of a thin wall it casts nothing, and on
 // the other it lets nothing through. The map cannot tell those apart, but a step towards the eye can.
-// A wall that the sun sees edge-on is not in the map at all, so the bake says where one is: there, `by_wall` is 1.
+// A steep or edge-on wall is hardly in the map at all. Where the bake has found a wall and no sun, `by_wall` is 1.
 // `at` is a texel and a depth. Elsewhere, only an edge needs the second and third look.
 float sw_creased_shadow(vec3 at, vec2 slope, float depth_per_texel, vec3 to_eye, float by_wall) {
     float crease_height = 7.0, step_to_eye = mix(6.0, 14.0, by_wall);  // texels
@@ -120,7 +120,7 @@ float sw_softened_sun(SwCascade cascade, vec3 point, vec3 face, float hard, floa
 }
 #endif
 
-// `doubt` is the bake's: from 1 it has found no sun nearby, and at 2 also a wall that the sun sees edge-on.
+// `doubt` is 1 where the bake has found no sun nearby, and more where a wall there could let some through.
 float sw_sun_visibility(Surface surface, vec3 face, float doubt) {
     vec3 point = sw_shadow_point;
     if (sw_surface_is_moved) {
@@ -129,7 +129,7 @@ float sw_sun_visibility(Surface surface, vec3 face, float doubt) {
     }
     SwCascade coarser, cascade = sw_cascade_at(point.xy, coarser);
     vec3 to_eye = normalize((sw_frame.shadow_from_world * vec4(sw_frame.camera_position, 1.0)).xyz - point);
-    float by_wall = smoothstep(1.0, 1.5, doubt), visibility = sw_cascade_visibility(cascade, point.z, face, to_eye, by_wall);
+    float by_wall = smoothstep(1.0, 1.05, doubt), visibility = sw_cascade_visibility(cascade, point.z, face, to_eye, by_wall);
 #ifdef SW_HIGH_QUALITY
     float border = smoothstep(0.85, sw_cascade_edge, sw_reach(cascade.local));
     if (border > 0.0) visibility = mix(visibility, sw_cascade_visibility(coarser, point.z, face, to_eye, by_wall), border);

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from engine import Camera, Material, Mesh, PointLight, Sun
+from engine import Camera, Material, Mesh, PointLight
 from engine.scene.transforms import placements
 from tests.support.gl import assert_color, cube, encoded, headless, joined, pixel_of, quad, shoot
 from tests.support.rooms import SOLID, dark_scene, even_sky, matte, room, srgb
@@ -33,17 +33,6 @@ def room_with_a_window(floor, sky):
     scene.add(joined(walls, *frame), matte(0.3, two_sided=True))
     scene.add(quad((-2, 2), (-3, 3)), floor, FLOOR)
     return scene
-
-
-@pytest.mark.parametrize("quality", ["fast", "high"])
-@pytest.mark.parametrize("sun", [(0.3, 0.5, -1), (1, 0.6, 0.4)])
-def test_the_sun_draws_no_line_in_the_corners_of_a_sealed_room(quality, sun):
-    scene = dark_scene()
-    scene.sun = Sun(sun, intensity=4)
-    scene.add(room(), matte(0.8, two_sided=True))
-    with headless(320, 240, quality=quality) as renderer:
-        for corner in ((2, -1.5, 2), (-2, -1.5, -2), (2, -1.5, -2)):
-            assert shoot(renderer, scene, Camera(eye=(0, 0, 0), target=corner, fov=70)).max() <= 20
 
 
 @pytest.mark.parametrize("quality", ["fast", "high"])

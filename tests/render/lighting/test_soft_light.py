@@ -145,3 +145,10 @@ def test_each_of_400_lamps_lights_the_floor_under_it(renderer):
     light = sum(((xs - x) ** 2 + (zs - z) ** 2 + 1) ** -1.5 for x, _, z in places)
     errors = np.abs(settled(renderer, scene, camera, 1)[..., 1] - encoded(0.5 * light))
     assert errors[xs != -zs].max() <= 4  # where the two triangles meet, a pixel is shaded off its centre
+
+
+def test_a_lamp_with_a_very_long_range_is_as_bright_close_by(renderer):
+    scene = floor()
+    scene.lighting.mode = "direct"
+    scene.lights = [PointLight((0, 0.4, 0), intensity=0.16, range=10_000)]
+    assert_color(shoot(renderer, scene, DOWN)[32, 32], encoded(0.5), 2)

@@ -19,13 +19,13 @@ _EDGE_ON = 0.2  # the greatest sine between a wall and the sun's rim at which th
 def doubts(surfaces: Surfaces, transport: Transport, lights: Lights, sunlit: Ints, lamplit: Sequence[Ints]) -> Pixels:
     """A byte for each probe, from the patches that the sun and each lamp reach.
 
-    Its low two bits are 0 near sunlight, 1 away from it, and 2 away from it beside a wall that the sun sees edge-on.
-    Then comes a bit for each group of lamps, which is 1 away from their light.
+    Its low two bits are 0 near sunlight, 1 away from it, and 2 away from it in a corner, or beside a wall that the
+    sun sees edge-on. Then comes a bit for each group of lamps, which is 1 away from their light.
     """
     is_sunny, is_by_wall = _probes_of(transport, sunlit), _by_edge_on_wall(surfaces, transport, lights)
     # Few rays pass the faint end of a penumbra, so light counts for one probe further, except towards such a wall.
     is_near_sun = is_sunny | _widened(transport, is_sunny) & ~_widened(transport, is_by_wall)
-    found = np.where(is_near_sun, 0, 1 + is_by_wall)
+    found = np.where(is_near_sun, 0, 1 + (is_by_wall | _in_corner(transport)))
     for group in range(min(LAMP_GROUPS, len(lamplit))):
         patches = np.concatenate(lamplit[group::LAMP_GROUPS])
         found |= ~_widened(transport, _probes_of(transport, patches)) * (4 << group)
@@ -53,6 +53,14 @@ def _by_edge_on_wall(surfaces: Surfaces, transport: Transport, lights: Lights) -
     found = np.zeros(len(is_cut), bool)
     found[_ends(transport, is_cut)[:, sines < _EDGE_ON + lights.sun.spread]] = True
     return found
+
+
+def _in_corner(transport: Transport) -> Bools:
+    """The probes that are walled in along two axes or three."""
+    is_shut = (transport.edges.neighbour >= 0) & ~transport.edges.is_open
+    is_walled = is_shut.copy()
+    is_walled[_ends(transport, is_shut)[1], is_shut.nonzero()[1]] = True
+    return np.asarray(is_walled.sum(axis=1) > 1)
 
 
 def _ends(transport: Transport, is_chosen: Bools) -> Ints:

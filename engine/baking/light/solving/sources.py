@@ -112,9 +112,14 @@ def shine(sources: Sources, points: Floats, *, tail: bool = False) -> Shine:
         amounts = amounts * np.square((cosines * sources.cones[:, 0] + sources.cones[:, 1]).clip(0, 1))
         shown = np.maximum(cosines, cosines * np.where(sources.faces == TWO_FACES, -1, 0))
         amounts = amounts * np.where(sources.faces == BALL, 1, shown)
+    to_surface = distances
     if sources.radii.any():
+        to_centre = targets - points
         directions = towards(points, targets + _ON_BALL[places] * sources.radii[:, None])[0]
-    clear = distances - np.maximum(sources.fixtures / np.abs(directions).max(axis=1).clip(0.5), sources.radii)
+        along = dot(to_centre, directions)
+        aside = to_centre - directions * along[:, None]
+        to_surface = along - np.sqrt((sources.radii**2 - dot(aside, aside)).clip(0))
+    clear = np.minimum(to_surface, distances - sources.fixtures / np.abs(directions).max(axis=1).clip(0.5))
     return Shine(directions, clear, amounts.astype(np.float32))
 
 
