@@ -39,22 +39,13 @@ class LightBaker:
         self._stored: set[object] = set()
         self._recent: dict[str, Baked] = {}
 
-    @one_blas_thread
     def bake(self, job: Job, progress: Progress) -> Baked:
         level = self._take(job.geometry)
         focus = level.focus(job.eye)
         if focus.step and focus.centre is None:
             return nothing_baked()._replace(focus=focus)
         key = cache.digest(level.key, focus, _light_content(job))
-        baked = self._recent.pop(key, None)
-        if not baked and (stored := cache.load(key)):
-            baked = pack(LightResult.from_arrays(stored))
-        if not baked:
-            baked = self.compute(job, progress)
-            if baked.result and (place := (focus, job.geometry.shut_doors)) not in self._stored:
-                self._stored.add(place)
-                cache.store(key, baked.result.as_arrays(), compress=True)
-        self._recent[key] = baked
+        self._recent[key] = baked = self._recent.pop(key, None) or self._load_or_compute(key, job, focus, progress)
         while sum(each.table.nbytes for each in self._recent.values()) > _RECENT_BYTES:
             del self._recent[next(iter(self._recent))]
         return baked._replace(focus=focus)
@@ -81,6 +72,16 @@ class LightBaker:
     @property
     def is_traced(self) -> bool:
         return self._traced is not None
+
+    @one_blas_thread
+    def _load_or_compute(self, key: str, job: Job, focus: Focus, progress: Progress) -> Baked:
+        if stored := cache.load(key):
+            return pack(LightResult.from_arrays(stored))
+        baked = self.compute(job, progress)
+        if baked.result and (place := (focus, job.geometry.shut_doors)) not in self._stored:
+            self._stored.add(place)
+            cache.store(key, baked.result.as_arrays(), compress=True)
+        return baked
 
     def _take(self, geometry: Geometry) -> "_Level":
         if not self._level or geometry is not self._level.geometry:
@@ -111,6 +112,7 @@ class _Level:
         return Focus(self._focus_step).moved_to(eye)
 
     @cached_property
+    @one_blas_thread
     def _focus_step(self) -> float:
         stored = cache.cached(self.key, lambda: {"step": np.array(self.even.focus_step if self.surfaces else 0.0)})
         return float(stored["step"])
