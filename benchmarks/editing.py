@@ -22,7 +22,7 @@ from engine.demo import LEVEL
 from engine.editing.contents import Item
 from engine.editing.gizmo.handles import Projection
 from engine.editing.level_nodes import values_of
-from engine.formats.level_xml import parse_level_file
+from engine.formats.level.reader import parse_level_file
 from engine.viewer.app import App
 from engine.viewer.options import ViewerOptions
 from engine.viewer.window import Window

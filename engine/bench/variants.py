@@ -12,7 +12,7 @@ from engine.scene.animation.flipbook import Animation
 from engine.scene.camera import Camera
 from engine.scene.material import Material
 from engine.scene.scene import Scene
-from engine.scene.texture import as_texture
+from engine.scene.textures.texture import as_texture
 from engine.scene.transforms import placements
 from engine.shading.features import LIT, SHADOWED, TEXTURED, Feature
 

@@ -12,7 +12,7 @@ import typer
 
 from engine.cli.groups import Group
 from engine.core.diagnostics import did_you_mean, printable
-from engine.formats.level_schema import MAX_AUTO_LOD, MAX_EXPOSURE, MAX_SHIFT
+from engine.formats.level.schema import MAX_AUTO_LOD, MAX_EXPOSURE, MAX_SHIFT
 from engine.formats.limits import MAX_COORDINATE, MAX_IMAGE_SIDE
 from engine.formats.text.decoding import parse_number, parse_numbers
 from engine.loading.records import LevelOptions, Viewpoint

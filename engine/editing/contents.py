@@ -10,7 +10,7 @@ import numpy as np
 from engine.core.arrays import Floats, Ints
 from engine.editing.layers import Layers, Stack
 from engine.editing.xml_tree import Node
-from engine.formats.level_looks import LAYERED
+from engine.formats.level.looks import LAYERED
 from engine.loading.origins import Origin
 from engine.loading.records import Applied, Level, Marker, Viewpoint
 from engine.scene.environment import PointLight

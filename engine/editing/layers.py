@@ -6,9 +6,9 @@ from typing import Any
 
 from engine.core.diagnostics import InputError, Report
 from engine.editing.xml_tree import Attributes, Node
-from engine.formats.level_looks import LAYERED, flattened, settings_of, stacked
-from engine.formats.level_schema import ELEMENTS
-from engine.formats.level_xml import Entry, read_entry
+from engine.formats.level.looks import LAYERED, flattened, settings_of, stacked
+from engine.formats.level.reader import Entry, read_entry
+from engine.formats.level.schema import ELEMENTS
 from engine.formats.text.xml_document import Element
 
 Stack = tuple[Node, ...]  # from the bottom up. Its first node stands for it

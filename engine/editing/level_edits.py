@@ -16,8 +16,8 @@ from engine.editing.layers import every_look
 from engine.editing.level_nodes import check, is_placement, missing_grounds
 from engine.editing.workspace import Workspace
 from engine.editing.xml_tree import Node
-from engine.formats.level_looks import LAYERED, SWITCH, identity_of
-from engine.formats.level_schema import ELEMENTS
+from engine.formats.level.looks import LAYERED, SWITCH, identity_of
+from engine.formats.level.schema import ELEMENTS
 from engine.formats.models.reader import MODEL_SUFFIXES
 from engine.formats.text.decoding import parse_bool
 from engine.loading.authored.rules import has_wildcards

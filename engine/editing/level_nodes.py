@@ -9,9 +9,9 @@ from engine.editing.layers import Layers, Stack, element_of, every_look, look_of
 from engine.editing.matching import twin_of
 from engine.editing.merge import reverting, reverting_attributes
 from engine.editing.xml_tree import Attributes, Node
-from engine.formats.level_looks import LAYERED
-from engine.formats.level_models import Instance, model_name, read_instance
-from engine.formats.level_schema import ELEMENTS
+from engine.formats.level.looks import LAYERED
+from engine.formats.level.models import Instance, model_name, read_instance
+from engine.formats.level.schema import ELEMENTS
 
 
 def values_of(node: Node, attributes: Attributes | None = None) -> dict[str, Any]:

@@ -8,7 +8,8 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable
 
 from engine.editing.xml_tree import Attributes, Node, value_of
-from engine.formats.level_schema import ELEMENTS, ElementRow
+from engine.formats.level.rows import ElementRow
+from engine.formats.level.schema import ELEMENTS
 
 _ROWS = {
     **ELEMENTS,

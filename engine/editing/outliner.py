@@ -8,7 +8,7 @@ from typing import NamedTuple
 from engine.core.folders import base_name, folded
 from engine.editing.contents import Contents, Item
 from engine.editing.xml_tree import Node
-from engine.formats.level_looks import LAYERED, SWITCH
+from engine.formats.level.looks import LAYERED, SWITCH
 from engine.formats.text.decoding import parse_bool
 
 

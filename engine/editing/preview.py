@@ -10,8 +10,8 @@ from engine.editing.layers import Stack, element_of, is_in_level, look_of
 from engine.editing.level_nodes import placement_of
 from engine.editing.material_preview import show_material_edit
 from engine.editing.xml_tree import Node
-from engine.formats.level_models import PLACEMENT, Instance, ModelEntry, read_instance
-from engine.formats.level_xml import Entry, upgraded
+from engine.formats.level.models import PLACEMENT, Instance, ModelEntry, read_instance
+from engine.formats.level.reader import Entry, upgraded
 from engine.loading.records import LevelOptions
 
 

@@ -14,8 +14,8 @@ from engine.editing.level_nodes import clashes
 from engine.editing.matching import twin_of
 from engine.editing.merge import Lineage, reverting
 from engine.editing.xml_tree import Node
-from engine.formats.level_models import UpAxis
-from engine.formats.level_schema import ELEMENTS, VERSION
+from engine.formats.level.models import UpAxis
+from engine.formats.level.schema import ELEMENTS, VERSION
 from engine.loading.records import Drafts
 
 OUTSIDE_CHANGE = "the outside change"  # the label of the step in which a file overruled some edits

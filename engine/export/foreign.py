@@ -10,7 +10,7 @@ from engine.formats.images.reader import IMAGE_SUFFIXES
 from engine.loading.ownership import OwnImages
 from engine.loading.records import Level, LevelOptions
 from engine.scene.scene import Scene
-from engine.scene.texture import Texture
+from engine.scene.textures.texture import Texture
 
 PICTURE_SUFFIXES = (*IMAGE_SUFFIXES, ".hdr", ".exr")
 

@@ -6,9 +6,9 @@ from functools import cache
 from itertools import repeat
 from typing import Literal, NamedTuple
 
+from engine.gpu.drawing.recording import Bindings, Command
 from engine.gpu.program import TEXTURE_UNITS
 from engine.gpu.raw import GL, RawGL
-from engine.gpu.recording import Bindings, Command
 
 Blend = Literal[
     "over", "display", "add", "filter", "coverage", "overlay", "overlay_add", "dim", "tint", "nearest", "paint"

@@ -9,9 +9,9 @@ from typing import TypeVar
 
 from engine.core.diagnostics import Diagnostic, InputError, Report
 from engine.core.folders import base_name
-from engine.formats.level_models import ModelEntry
-from engine.formats.level_schema import FileName
-from engine.formats.level_xml import LevelFile, parse_level_file, read_level_file
+from engine.formats.level.models import ModelEntry
+from engine.formats.level.reader import LevelFile, parse_level_file, read_level_file
+from engine.formats.level.rows import FileName
 from engine.formats.material_xml import MaterialEntry, parse_material_table
 from engine.formats.text.decoding import read_text
 from engine.loading.assets.images import Images

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from engine.core.diagnostics import InputError, Report, did_you_mean
 from engine.core.folders import base_name
-from engine.formats.level_schema import FileName
+from engine.formats.level.rows import FileName
 from engine.formats.settings.groups import dat_matches_source
 from engine.formats.text.misread_names import encoding_hint
 from engine.formats.text.xml_document import shortened

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from engine.core.diagnostics import InputError
-from engine.formats.level_schema import MAX_DECALS, MAX_EMITTERS, MAX_PARTICLES, FileName
-from engine.formats.level_xml import LevelFile
+from engine.formats.level.reader import LevelFile
+from engine.formats.level.rows import FileName
+from engine.formats.level.schema import MAX_DECALS, MAX_EMITTERS, MAX_PARTICLES
 from engine.formats.models.model import ImageReference, ModelMaterial
 from engine.loading.assets.images import root_name
 from engine.loading.context import Context

@@ -8,7 +8,7 @@ from typing import Any
 
 from engine.core.diagnostics import Report
 from engine.core.folders import Folders
-from engine.formats.level_models import UpAxis
+from engine.formats.level.models import UpAxis
 from engine.loading.assets.cache import AssetCache
 from engine.loading.assets.search import Search
 from engine.loading.context import Context, Progress

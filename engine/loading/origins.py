@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from engine.core.arrays import Ints, frozen
-from engine.formats.level_models import ModelEntry
+from engine.formats.level.models import ModelEntry
 
 _ONE_PLACEMENT = frozen(np.zeros(1, int))
 

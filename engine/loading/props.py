@@ -7,9 +7,9 @@ from pathlib import Path
 
 from engine.core.diagnostics import InputError
 from engine.core.files import read_bytes
-from engine.formats.level_models import ModelEntry
-from engine.formats.level_schema import FileName
-from engine.formats.level_xml import LevelFile
+from engine.formats.level.models import ModelEntry
+from engine.formats.level.reader import LevelFile
+from engine.formats.level.rows import FileName
 from engine.formats.models.model import Clip
 from engine.formats.models.reader import MODEL_SUFFIXES
 from engine.formats.settings.dat import MARKER, MAX_DAT_BYTES

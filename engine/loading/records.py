@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 from engine.core.arrays import Vec3
 from engine.core.diagnostics import Diagnostic
-from engine.formats.level_models import UpAxis
-from engine.formats.level_xml import LevelFile
+from engine.formats.level.models import UpAxis
+from engine.formats.level.reader import LevelFile
 from engine.formats.material_xml import MaterialEntry
 from engine.formats.settings.groups import AnimationGroup, LodGroup
 from engine.loading.materials.provenance import MaterialProvenance

@@ -10,8 +10,9 @@ from typing import Any, NamedTuple, TypeVar
 
 from engine.core.diagnostics import InputError
 from engine.formats.color_tables import read_cube
-from engine.formats.level_schema import ELEMENTS, FileName
-from engine.formats.level_xml import Entry, LevelFile
+from engine.formats.level.reader import Entry, LevelFile
+from engine.formats.level.rows import FileName
+from engine.formats.level.schema import ELEMENTS
 from engine.loading.authored.effects import LevelEffects
 from engine.loading.authored.lamp_changes import LampChange, lamp_or_change, with_changes
 from engine.loading.authored.lamps import has_lamps, model_lamps, model_sun

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from engine.core.arrays import Bools, Ints
-from engine.gpu.meshes import GpuMesh, MeshCache
+from engine.gpu.drawing.meshes import GpuMesh, MeshCache
+from engine.gpu.drawing.recording import Command, Pipeline
 from engine.gpu.raw import GL
-from engine.gpu.recording import Command, Pipeline
 from engine.gpu.state import state_bindings
 from engine.render.geometry.batches import Batch
 from engine.render.geometry.coplanar.layers import NO_LAYER

@@ -7,7 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.core.arrays import Ints, run_starts
-from engine.gpu.stream import FIRST_INDEX, FIRST_INSTANCE, IDENTITY_INSTANCE, INDEX_COUNT, INSTANCE_COUNT, DrawStream
+from engine.gpu.drawing.stream import (
+    FIRST_INDEX,
+    FIRST_INSTANCE,
+    IDENTITY_INSTANCE,
+    INDEX_COUNT,
+    INSTANCE_COUNT,
+    DrawStream,
+)
 from engine.render.buckets import Bucket, Buckets
 from engine.render.geometry.item_table import ItemTable
 from engine.render.materials.flags import Queue

@@ -9,9 +9,9 @@ import moderngl
 
 from engine.core.paths import POST_SHADERS
 from engine.gpu.context import Device
+from engine.gpu.drawing.recording import Bindings, Pipeline
 from engine.gpu.program import Program
 from engine.gpu.raw import GL
-from engine.gpu.recording import Bindings, Pipeline
 from engine.gpu.shader_library import link
 from engine.gpu.state import DrawState, state_bindings
 from engine.gpu.targets import Target

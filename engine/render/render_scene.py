@@ -11,7 +11,6 @@ from engine.baking.cache import digest
 from engine.baking.lod.live.generated import GeneratedLods
 from engine.core.arrays import Floats, Ints, Vec3
 from engine.core.diagnostics import InputError
-from engine.gpu.program import Program
 from engine.render.buckets import Buckets
 from engine.render.dressing.decals import DecalGroups
 from engine.render.dressing.emitters import Emitters
@@ -252,14 +251,3 @@ class RenderScene:
         records = table.instances.records.take(table.items.records.take(static), axis=0)
         arrays = records, static, table.items.shapes, table.items.first, table.lods.radii, table.lods.errors
         return batches, digest([*arrays, table.lods.batches, table.lods.counts])
-
-
-def keep_only_for(living: list[RenderScene], resources: Resources) -> set[Program]:
-    """Frees the programs, textures and meshes that none of these scenes uses. Returns the programs that remain."""
-    materials = [material for render_scene in living for material in render_scene.materials.in_use()]
-    batches = [batch for render_scene in living for batch in render_scene.table.batches]
-    variants = [variant for material in materials for variant in material.variants]
-    resources.textures.keep_only(key for material in materials for key in material.texture_keys)
-    resources.meshes.keep_only((batch.mesh, batch.deforms) for batch in batches)
-    resources.merges.keep_only(batch.mesh for batch in batches)
-    return resources.shaders.keep_only(variants) | resources.internal_shaders.keep_only(variants)

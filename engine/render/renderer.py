@@ -6,14 +6,12 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from functools import partial
 from typing import Any, Self, cast
-from weakref import WeakKeyDictionary
 
 import moderngl
 import numpy as np
 
 from engine.baking.light.inputs import SunLight
 from engine.baking.light.live import Moment
-from engine.baking.lod.live.generated import GeneratedLods
 from engine.baking.service import Bakes, OnProgress
 from engine.core.arrays import Floats, Ints, Pixels, Vec3
 from engine.core.diagnostics import InputError
@@ -24,8 +22,6 @@ from engine.gpu.targets import RGBA8, Target
 from engine.render.destinations import Destinations, size_of
 from engine.render.frame import Frame
 from engine.render.lighting.environment import Environment
-from engine.render.materials.gpu_material import MaterialPass
-from engine.render.materials.mesh_pass import COLOR, OVERLAY
 from engine.render.materials.scene_materials import Progress
 from engine.render.materials.scene_options import running_effects
 from engine.render.pass_list import PassList
@@ -33,9 +29,9 @@ from engine.render.passes.lighting.shadow_maps import ShadowMaps
 from engine.render.passes.occlusion_culling import OcclusionCulling
 from engine.render.passes.output import Present
 from engine.render.passes.post.user_effects import LinearEffects
-from engine.render.render_scene import RenderScene, keep_only_for
 from engine.render.resources import Resources
 from engine.render.sampling import STILL_SAMPLES, Sample, checked_samples
+from engine.render.scenes import RenderScenes
 from engine.render.settings import DebugView, Output, PictureTile, Quality, Settings, Stats, Transparency
 from engine.render.submit import Submitter
 from engine.render.swatches import Swatches
@@ -96,8 +92,7 @@ class Renderer:
         self._submitter = Submitter(self._device, self._resources.stream)
         self._passes = PassList(self._device, self._submitter)
         self._destinations = Destinations(self._device)
-        self._by_scene: WeakKeyDictionary[Scene, RenderScene] = WeakKeyDictionary()
-        self._render_scenes: list[RenderScene] = []  # outlive their scenes until the next sweep
+        self._scenes = RenderScenes(self._resources, self._bakes, self._submitter.recorder)
         self._is_full = False  # whether the last frame had full light
         self._last_camera: Camera | None = None
         self._released = False
@@ -148,7 +143,7 @@ class Renderer:
         The context must be current for each step, and the scene must not be changed or drawn until the last.
         """
         self._bakes.lods.background = self.background
-        return self._render_scene(scene).preload(scene, self._settings())
+        return self._scenes.of(scene).preload(scene, self._settings())
 
     def render(
         self,
@@ -199,7 +194,7 @@ class Renderer:
             values.instance("camera", camera, Camera)
         time = values.number("time", time)
         with self._drawing(target) as destination:
-            render_scene, lens = self._render_scene(scene), camera or scene.camera
+            render_scene, lens = self._scenes.of(scene), camera or scene.camera
             render_scene.expects_aperture |= bool(lens and lens.aperture)
             if not render_scene.prepared:
                 self._prepare(scene, destination, None, camera)
@@ -239,7 +234,7 @@ class Renderer:
 
     def draw_early(self, scene: Scene, camera: Camera | None, target: moderngl.Framebuffer) -> None:
         """One picture before `prepare`. The driver compiles only what it shows, and no bake of light begins."""
-        render_scene, light, recorder = self._render_scene(scene), self._bakes.light, self._submitter.recorder
+        render_scene, light, recorder = self._scenes.of(scene), self._bakes.light, self._submitter.recorder
         was_prepared = render_scene.prepared
         render_scene.prepared = light.is_frozen = recorder.is_warming = True
         try:
@@ -250,7 +245,7 @@ class Renderer:
     @property
     def refining(self) -> tuple[str, float] | None:
         """What is being worked out in the background, and how much of it is done."""
-        lods = (render_scene.lods.refining for render_scene in self._by_scene.values())
+        lods = (render_scene.lods.refining for render_scene in self._scenes)
         return (self._bakes.light.refining if self._is_full else None) or next(filter(None, lods), None)
 
     @property
@@ -277,25 +272,24 @@ class Renderer:
     def problems(self, scene: Scene, *, progress: Progress | None = None) -> list[tuple[Material, InputError]]:
         """Builds every variant that the scene needs, and returns the materials that fail instead of raising."""
         self._activate()
-        found: list[tuple[Material, InputError]] = []
-        self._render_scene(scene).check(scene, self._settings(), lambda *fault: found.append(fault), progress)
-        return found
+        return self._scenes.problems(scene, self._settings(), progress)
 
     def variant(self, scene: Scene, material: Material) -> Variant:
         """The key of a material's colour pass."""
-        return self._color_pass(scene, material).variant
+        self._activate()
+        return self._scenes.color_pass(scene, self._settings(), material).variant
 
     def program_source(self, scene: Scene, material: Material) -> ProgramSource:
         """The assembled source of a material's colour pass."""
-        return self._color_pass(scene, material).source
+        self._activate()
+        return self._scenes.color_pass(scene, self._settings(), material).source
 
     def release(self) -> None:
         """Free every GL object, and a headless renderer's context."""
         if self._released:
             return
         self._activate()
-        self._by_scene.clear()
-        self._sweep()
+        self._scenes.release()
         release_all(self._bakes, self._swatches, self._resources, self._passes, self._submitter, self._destinations)
         self._device.release()
         self._released = True
@@ -318,17 +312,9 @@ class Renderer:
         self._activate()
         return self._destinations.drawing(target)
 
-    def _render_scene(self, scene: Scene) -> RenderScene:
-        if scene not in self._by_scene:
-            self._by_scene[scene] = RenderScene(self._resources, GeneratedLods(self._bakes.lods))
-            self._render_scenes.append(self._by_scene[scene])
-        return self._by_scene[scene]
-
     def _sync(self, scene: Scene, progress: Progress | None = None, *, sweep: bool = False) -> None:
         self._bakes.lods.background = self.background
-        left_garbage = self._render_scene(scene).sync(scene, self._settings(), progress, self.on_progress)
-        if sweep or left_garbage or len(self._render_scenes) != len(self._by_scene):
-            self._sweep()
+        self._scenes.sync(scene, self._settings(), progress, self.on_progress, sweep)
 
     def _frame(
         self,
@@ -341,7 +327,7 @@ class Renderer:
         rehearsed: Ints | None = None,
     ) -> Frame:
         """For a scene that has been synced. `eye` is where the level is seen from, if that is known."""
-        render_scene, settings, environment = self._by_scene[scene], self._settings(), self._environment
+        render_scene, settings, environment = self._scenes.of(scene), self._settings(), self._environment
         if rehearsed is None:
             render_scene.advance(time, render_origin(camera.eye, camera.target))
         render_scene.upload()
@@ -376,16 +362,6 @@ class Renderer:
             rehearsed=rehearsed,
         )
 
-    def _color_pass(self, scene: Scene, material: Material) -> MaterialPass:
-        render_scene = self._render_scene(scene)
-        if not render_scene.has_checked(scene, self._settings(), material):
-            for failed, error in self.problems(scene):
-                if failed is material:
-                    raise error
-        if (built := render_scene.materials.built(material)) is None:
-            raise KeyError(material)
-        return built.passes.get(COLOR) or built.passes[OVERLAY]
-
     def _prepare(
         self, scene: Scene, destination: moderngl.Framebuffer, progress: Progress | None, first: Camera | None
     ) -> None:
@@ -400,7 +376,7 @@ class Renderer:
 
             return report
 
-        render_scene, cameras = self._render_scene(scene), (first, scene.camera, *scene.viewpoints.values())
+        render_scene, cameras = self._scenes.of(scene), (first, scene.camera, *scene.viewpoints.values())
         render_scene.expects_aperture |= any(each and each.aperture for each in cameras)
         self._sync(scene, stage(0, 20), sweep=True)
         origin = render_scene.table.instances.origin
@@ -413,10 +389,3 @@ class Renderer:
 
         warm_up(render_scene.buckets, self._submitter, rehearse, stage(20, 100))
         render_scene.prepared = True
-
-    def _sweep(self) -> None:
-        """Frees whatever no living scene uses."""
-        living = list(self._by_scene.values())
-        release_all(*(render_scene for render_scene in self._render_scenes if render_scene not in living))
-        self._render_scenes = living
-        self._submitter.recorder.keep_only(keep_only_for(living, self._resources))

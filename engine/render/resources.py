@@ -1,11 +1,11 @@
 """The caches that all of a renderer's scenes share."""
 
 from engine.gpu.context import Device
-from engine.gpu.deformation import PoseTexture
-from engine.gpu.meshes import MeshCache
+from engine.gpu.drawing.deformation import PoseTexture
+from engine.gpu.drawing.meshes import MeshCache
+from engine.gpu.drawing.stream import DrawStream
 from engine.gpu.owned import release_all
 from engine.gpu.shader_library import ShaderLibrary
-from engine.gpu.stream import DrawStream
 from engine.gpu.textures.cache import TextureCache
 from engine.render.geometry.coplanar.layers import LayerCache
 from engine.render.geometry.merge import MergeCache

@@ -10,11 +10,11 @@ import numpy as np
 from engine.core.arrays import Floats
 from engine.gpu.blocks import FRAME_BINDING, new_block
 from engine.gpu.context import Device
-from engine.gpu.flushing import FlushingDraws
+from engine.gpu.drawing.flushing import FlushingDraws
+from engine.gpu.drawing.recording import Call, Pipeline, Recorder, replay
+from engine.gpu.drawing.stream import DrawStream
 from engine.gpu.raw import GL
-from engine.gpu.recording import Call, Pipeline, Recorder, replay
 from engine.gpu.state import DrawState, state_bindings
-from engine.gpu.stream import DrawStream
 from engine.gpu.targets import Rect, Target
 from engine.render.draw_lists import DrawLists, Run
 from engine.render.materials.mesh_pass import MeshPass

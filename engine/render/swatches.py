@@ -32,7 +32,7 @@ from engine.scene.material import Material
 from engine.scene.mesh import Mesh
 from engine.scene.origin import render_origin
 from engine.scene.scene import Scene
-from engine.scene.texture import Image
+from engine.scene.textures.texture import Image
 from engine.shading.features import Option
 from engine.shading.variant import Variant
 

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from engine.core.arrays import Bools, Floats, frozen
-from engine.gpu.meshes import MeshCache
+from engine.gpu.drawing.meshes import MeshCache
+from engine.gpu.drawing.recording import Bindings, Pipeline
+from engine.gpu.drawing.stream import IDENTITY_INSTANCE, RANDOM, DrawStream
 from engine.gpu.raw import GL
-from engine.gpu.recording import Bindings, Pipeline
 from engine.gpu.state import DrawState, state_bindings
-from engine.gpu.stream import IDENTITY_INSTANCE, RANDOM, DrawStream
 from engine.gpu.targets import Rect
 from engine.render.geometry.scene_layout import MaterialUse
 from engine.render.materials import variants

@@ -9,8 +9,8 @@ from engine.core.material_schema import MAPS
 from engine.loading.records import Level
 from engine.scene.animation.flipbook import Animation
 from engine.scene.material import Material
-from engine.scene.texture import SamplerKind
-from engine.scene.texture_budget import Sampled
+from engine.scene.textures.budget import Sampled
+from engine.scene.textures.texture import SamplerKind
 from engine.shading.features import TEXTURED
 
 MEGABYTE = 1 << 20

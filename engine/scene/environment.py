@@ -15,7 +15,7 @@ from engine.core.arrays import Floats, Vec3, frozen, linear_to_srgb, normalized,
 from engine.formats.color_tables import ColorTable, ViewTransform, read_cube
 from engine.formats.images.reader import read_linear_image
 from engine.formats.images.sky_sun import SplitSky, split_sun
-from engine.formats.level_schema import FALLOFFS, MAX_ANISOTROPY, MAX_EXPOSURE, MAX_SUN_ANGLE, TONES
+from engine.formats.level.schema import FALLOFFS, MAX_ANISOTROPY, MAX_EXPOSURE, MAX_SUN_ANGLE, TONES
 from engine.formats.limits import MAX_BOUNCES
 from engine.formats.models.model import Falloff
 from engine.scene import values

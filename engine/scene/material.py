@@ -13,7 +13,7 @@ from engine.scene import values
 from engine.scene.animation.flipbook import Animation, Playback
 from engine.scene.animation.keyed import KeyedValues
 from engine.scene.shader import Shader, Uniforms, as_shader
-from engine.scene.texture import Texture, as_texture
+from engine.scene.textures.texture import Texture, as_texture
 from engine.shading.features import CASTS_SHADOW, LIT, SHADOWED, TEXTURED, Feature
 
 _CLEAR_GLASS = 0.93  # sRGB: glass that is paler in every channel leaves light as it is

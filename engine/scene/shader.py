@@ -10,7 +10,7 @@ import numpy as np
 
 from engine.core.diagnostics import InputError
 from engine.core.paths import SHADERS
-from engine.scene.texture import SamplerKind, Texture, as_texture
+from engine.scene.textures.texture import SamplerKind, Texture, as_texture
 from engine.shading.stage import UserStage, load_stage
 
 

@@ -6,19 +6,19 @@ from operator import itemgetter
 from pathlib import Path
 
 from engine.core.diagnostics import Diagnostic, InputError
-from engine.shading.animated import animate
-from engine.shading.centroid import corrected, prepare_correction
-from engine.shading.discards import defer_discards
 from engine.shading.features import Option
 from engine.shading.glsl.tokens import Origin, to_lines
-from engine.shading.hook_inputs import pass_hook_inputs
-from engine.shading.interface import Interface, connect
-from engine.shading.legacy import connect_legacy, translate
 from engine.shading.pieces import OPTIONAL_PIECES, RECIPES, piece_lines
-from engine.shading.renaming import FUNCTION_PREFIX, declare_engine_uniforms, rename_collisions
+from engine.shading.rewriting.animated import animate
+from engine.shading.rewriting.centroid import corrected, prepare_correction
+from engine.shading.rewriting.discards import defer_discards
+from engine.shading.rewriting.hook_inputs import pass_hook_inputs
+from engine.shading.rewriting.interface import Interface, connect
+from engine.shading.rewriting.legacy import connect_legacy, translate
+from engine.shading.rewriting.renaming import FUNCTION_PREFIX, declare_engine_uniforms, rename_collisions
+from engine.shading.rewriting.stage_builder import StageBuilder, WrittenLine
+from engine.shading.rewriting.texture_space import go_to_texture_space, seen_from_above
 from engine.shading.stage import Kind
-from engine.shading.stage_builder import StageBuilder, WrittenLine
-from engine.shading.texture_space import go_to_texture_space, seen_from_above
 from engine.shading.variant import Variant
 
 _WRAPPED_MAIN = FUNCTION_PREFIX + "main"

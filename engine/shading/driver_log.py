@@ -8,7 +8,7 @@ from engine.core.diagnostics import Diagnostic
 from engine.core.paths import PIECES
 from engine.shading.assemble import ProgramSource, StageMap
 from engine.shading.glsl.tokens import Origin
-from engine.shading.renaming import with_users_names
+from engine.shading.rewriting.renaming import with_users_names
 from engine.shading.stage import Kind
 
 MAX_MESSAGES = 12

@@ -12,11 +12,11 @@ from engine.shading.glsl.outline import outline
 from engine.shading.glsl.preprocessor import preprocess
 from engine.shading.glsl.tokens import error_at, to_lines
 from engine.shading.glsl.uniforms import ENGINE_UNIFORMS, declared_uniforms
-from engine.shading.legacy import translate
 from engine.shading.pieces import piece_lines
-from engine.shading.renaming import declare_engine_uniforms, rename_collisions
+from engine.shading.rewriting.legacy import translate
+from engine.shading.rewriting.renaming import declare_engine_uniforms, rename_collisions
+from engine.shading.rewriting.stage_builder import StageBuilder, WrittenLine
 from engine.shading.stage import UserStage, check_characters_and_brackets, digest_of, names_in, srgb_samplers
-from engine.shading.stage_builder import StageBuilder, WrittenLine
 from engine.shading.variant import Variant
 
 EFFECT_UNIFORMS = MappingProxyType({**ENGINE_UNIFORMS, "u_resolution": "vec2"})

@@ -11,7 +11,7 @@ from engine.core.diagnostics import InputError
 from engine.core.user_cache import cache_folder
 from engine.editing.contents import Item
 from engine.editing.recovery import Recovery
-from engine.formats.level_looks import NO_LOOK
+from engine.formats.level.looks import NO_LOOK
 from engine.navmesh.build.agent import Agent
 from engine.navmesh.build.level import start_of
 from engine.navmesh.overlay import Problem

@@ -8,7 +8,7 @@ import numpy as np
 from slimgui import imgui
 
 from engine.core.arrays import Pixels
-from engine.scene.texture import Image
+from engine.scene.textures.texture import Image
 from engine.viewer.live.balls import shrunk
 
 _THUMBNAIL_SIDE, _MOST_THUMBNAILS = 96, 32

@@ -6,7 +6,7 @@ import inspect
 import pytest
 
 from engine.core.material_schema import ATTRIBUTES
-from engine.formats.level_schema import ELEMENTS
+from engine.formats.level.schema import ELEMENTS
 from engine.scene.camera import Camera
 from engine.scene.environment import Fog, Lighting, PointLight, Sky, Sun
 from tests.support.blockouts import box

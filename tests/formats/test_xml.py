@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine.core.diagnostics import InputError, Report
-from engine.formats.level_xml import read_level_file
+from engine.formats.level.reader import read_level_file
 from engine.formats.material_xml import inferred_type, parse_uniform, read_material_table
 from engine.formats.text.xml_document import parse_xml
 

@@ -1,7 +1,7 @@
 import pytest
 
 from engine import InputError
-from engine.formats.level_schema import MAX_DECALS
+from engine.formats.level.schema import MAX_DECALS
 from tests.support.gl import assert_color, shoot
 from tests.support.levels import places, wall
 

@@ -4,7 +4,7 @@ from PIL import Image
 from pyrr import matrix44
 
 from engine import CASTS_SHADOW, LIT, TEXTURED, Animation, Camera, InputError, Material, Mesh, Scene, Sun
-from engine.scene.texture import as_texture
+from engine.scene.textures.texture import as_texture
 from engine.scene.transforms import placements, transform_points
 
 TRIANGLE = Mesh([(0, 0, 0), (1, 0, 0), (0, 1, 0)], [(0, 1, 2)])

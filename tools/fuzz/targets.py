@@ -25,7 +25,7 @@ import engine.formats.models.stl  # noqa: F401
 from engine.core.diagnostics import InputError, Report
 from engine.formats.color_tables import read_cube
 from engine.formats.images.reader import read_image
-from engine.formats.level_xml import read_level_file
+from engine.formats.level.reader import read_level_file
 from engine.formats.material_xml import read_material_table
 from engine.formats.models.obj.mtl import read_mtl
 from engine.formats.models.obj.mtl_shading import to_material

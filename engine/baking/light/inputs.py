@@ -7,7 +7,7 @@ from engine.core.arrays import Floats, Vec3
 from engine.formats.models.model import Falloff, UvTransform
 from engine.scene.material import Material
 from engine.scene.mesh import Mesh
-from engine.scene.texture import Image, Texture
+from engine.scene.textures.texture import Image, Texture
 from engine.shading.features import TEXTURED
 
 LAMP_GROUPS = 4  # the lamps take turns, and a probe knows of each group whether its light comes near

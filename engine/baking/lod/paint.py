@@ -6,7 +6,7 @@ import numpy as np
 import PIL.Image
 
 from engine.core.arrays import Floats, Ints, Pixels, Vec3, srgb_to_linear
-from engine.scene.texture import Texture
+from engine.scene.textures.texture import Texture
 
 
 class Paint(NamedTuple):

@@ -16,7 +16,7 @@ from engine.export.baking.renderer import Layers
 from engine.export.tree.images import png_bytes
 from engine.export.tree.materials import BakedMaterial
 from engine.scene.material import Material
-from engine.scene.texture import Image, Texture
+from engine.scene.textures.texture import Image, Texture
 from engine.shading.features import CASTS_SHADOW, LIT, SHADOWED, TEXTURED
 
 # Of each channel of the target `layers`: the attribute, and the channel of its map that glTF reads.

@@ -132,7 +132,7 @@ class PageRenderer(Renderer):
     def _meter(self) -> Option:
         """Leaves the first view's exposure for the tiles. Returns the scene's shader options."""
         scene, (width, height) = self._scene, _METERED_SIZE
-        render_scene = self._render_scene(scene)
+        render_scene = self._scenes.of(scene)
         render_scene.prepared = self._submitter.recorder.is_warming = True  # only what is drawn has to compile
         self._first_view = (scene.camera or scene.framed(width / height)).at(0.0)
         with self._drawing(self._zone_target.framebuffer):

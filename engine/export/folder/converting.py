@@ -20,7 +20,7 @@ from engine.export.tree.tree import Tree, size_of
 from engine.loading.level import LevelLoader
 from engine.loading.records import Level, LevelOptions
 from engine.scene.material import Material
-from engine.scene.texture import Texture
+from engine.scene.textures.texture import Texture
 
 Store = Callable[[str, bytes], str]  # writes a file under a free name like the one given, and returns that name
 

@@ -5,7 +5,7 @@ import io
 import numpy as np
 
 from engine.core.arrays import Pixels
-from engine.scene.texture import Image
+from engine.scene.textures.texture import Image
 
 _SIGNATURES = b"\x89PNG", b"\xff\xd8\xff"
 _COMPRESSION = 2  # of 9. The default takes three times as long, and saves a tenth

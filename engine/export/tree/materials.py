@@ -8,7 +8,7 @@ from engine.core.material_schema import ATTRIBUTES, MAPS
 from engine.export.tree.images import portable_bytes
 from engine.formats.models.model import ImageReference, ModelMaterial
 from engine.scene.material import Material
-from engine.scene.texture import Image, Texture
+from engine.scene.textures.texture import Image, Texture
 from engine.shading.features import TEXTURED
 
 # Other programs draw a collision shape like any mesh, so it gets a material that cannot be seen.

@@ -26,7 +26,7 @@ from engine.gpu.textures.mipmaps import (
     stacked_chain,
 )
 from engine.scene.animation.flipbook import Animation
-from engine.scene.texture_budget import Sampled, TextureBudget
+from engine.scene.textures.budget import Sampled, TextureBudget
 
 # The sampler's GL target, and the driver's limit on its side.
 _KINDS = {

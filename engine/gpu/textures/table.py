@@ -2,8 +2,8 @@
 
 from engine.core.arrays import Floats
 from engine.gpu.context import Device
+from engine.gpu.drawing.recording import Command
 from engine.gpu.raw import GL, address
-from engine.gpu.recording import Command
 from engine.gpu.textures.cache import UNFILTERED, delete_texture, new_texture
 
 

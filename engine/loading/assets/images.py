@@ -18,8 +18,8 @@ from engine.formats.text.xml_document import shortened
 from engine.loading.assets.search import BUNDLED_FALLBACK_IMAGE, suffix_of
 from engine.loading.assets.swizzle import swizzled
 from engine.loading.context import Context
-from engine.scene import texture_tiles as tiles
-from engine.scene.texture import Image, SamplerKind, Texture
+from engine.scene.textures import tiles
+from engine.scene.textures.texture import Image, SamplerKind, Texture
 
 _CUBE_FACES = ("px", "nx", "py", "ny", "pz", "nz")
 

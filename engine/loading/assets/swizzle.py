@@ -4,7 +4,7 @@ import numpy as np
 
 from engine.core.arrays import Pixels
 from engine.formats.models.model import Swizzle
-from engine.scene.texture import Image
+from engine.scene.textures.texture import Image
 
 
 def swizzled(image: Image, swizzle: Swizzle) -> Image:

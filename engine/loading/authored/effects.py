@@ -5,8 +5,8 @@ from typing import Any
 
 from engine.core.diagnostics import InputError, did_you_mean
 from engine.core.paths import EFFECT_SHADERS
-from engine.formats.level_schema import MAX_EFFECTS
-from engine.formats.level_xml import Entry, LevelFile
+from engine.formats.level.reader import Entry, LevelFile
+from engine.formats.level.schema import MAX_EFFECTS
 from engine.formats.material_xml import SAMPLER_TYPES, UniformEntry, parse_uniform
 from engine.formats.text.xml_document import shortened
 from engine.loading.assets.images import Images

@@ -9,7 +9,7 @@ import numpy as np
 
 from engine.core.arrays import Floats, Vec3
 from engine.core.diagnostics import Report, did_you_mean
-from engine.formats.level_xml import LevelFile
+from engine.formats.level.reader import LevelFile
 from engine.formats.text.xml_document import shortened
 from engine.loading.authored.lamps import automatic_range
 from engine.loading.authored.rules import has_wildcards, matches

@@ -9,7 +9,7 @@ import numpy as np
 
 from engine.core.arrays import Floats
 from engine.formats.images.reader import read_linear_image
-from engine.formats.level_schema import MAX_ANISOTROPY
+from engine.formats.level.schema import MAX_ANISOTROPY
 from engine.formats.models.model import ImageReference
 from engine.loading.assets.images import Images
 from engine.loading.authored.rules import Rules

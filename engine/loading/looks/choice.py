@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from engine.core.diagnostics import InputError, did_you_mean
-from engine.formats.level_looks import NO_LOOK
-from engine.formats.level_xml import LevelFile
+from engine.formats.level.looks import NO_LOOK
+from engine.formats.level.reader import LevelFile
 from engine.formats.models.model import Model
 from engine.formats.text.xml_document import shortened
 from engine.loading.context import Context

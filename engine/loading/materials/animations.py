@@ -11,7 +11,7 @@ from engine.loading.assets.images import Images
 from engine.loading.assets.names import by_name
 from engine.loading.context import Context
 from engine.scene.animation.flipbook import Animation
-from engine.scene.texture import Image
+from engine.scene.textures.texture import Image
 
 
 class Animations:

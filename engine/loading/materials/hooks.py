@@ -10,9 +10,9 @@ from engine.loading.assets.images import Images
 from engine.loading.context import Context
 from engine.loading.materials import maps
 from engine.loading.materials.provenance import MaterialProvenance
-from engine.scene import texture_tiles
 from engine.scene.material import Material
-from engine.scene.texture import Image, Texture
+from engine.scene.textures.texture import Image, Texture
+from engine.scene.textures.tiles import joined
 from engine.shading.stage import GRAPH_PATH, UserStage, load_stage
 
 _TABLE_SIZE = 256
@@ -67,7 +67,7 @@ def _texture(wanted: HookImage, images: Images, context: Context) -> Texture:
         color = np.rint(255 * np.array([*wanted.stand_in, 1]).clip(0, 1)).astype(np.uint8)
         return Texture(Image(np.tile(color, (2, 2, 1))), srgb=True)
     image = tiles[0, 0] if list(tiles) == [(0, 0)] else None
-    image = image or context.cache.derive(("tiles", *tiles.items()), lambda: texture_tiles.joined(tiles))
+    image = image or context.cache.derive(("tiles", *tiles.items()), lambda: joined(tiles))
     reference = wanted.tiles[0][1]
     # An image of floats is kept as sRGB, whatever its numbers mean.
     return Texture(

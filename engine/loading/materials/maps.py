@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from engine.core.arrays import Pixels
-from engine.scene.texture import Image, UvArea
+from engine.scene.textures.texture import Image, UvArea
 
 # How deep a bump map's range from black to white is, as a fraction of the image's width.
 _BUMP_DEPTH = 1 / 64

@@ -14,7 +14,7 @@ from engine.loading.materials.provenance import MaterialProvenance, TextureSourc
 from engine.loading.materials.uniforms import choose_type, declaration, reference_of
 from engine.scene.animation.flipbook import Animation
 from engine.scene.shader import Shader
-from engine.scene.texture import Image, SamplerKind, Texture
+from engine.scene.textures.texture import Image, SamplerKind, Texture
 
 _SOLID_KINDS = ("sampler3D", "samplerCube")
 

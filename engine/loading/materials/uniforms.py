@@ -20,7 +20,7 @@ from engine.loading.assets.images import Images, texture_of_kind
 from engine.loading.context import Context
 from engine.loading.materials.provenance import Source, UniformResolution
 from engine.scene.shader import Shader
-from engine.scene.texture import SamplerKind, Texture
+from engine.scene.textures.texture import SamplerKind, Texture
 from engine.shading.stage import ENGINE_UNIFORMS, DeclaredUniform
 
 _PROJECTS = re.compile(r"u_projection|ftransform|gl_\w*ProjectionMatrix\w*")

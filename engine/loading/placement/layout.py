@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine.formats.level_models import ModelEntry
+from engine.formats.level.models import ModelEntry
 from engine.loading.authored.backdrops import paint_backdrops
 from engine.loading.authored.rules import Rules
 from engine.loading.authored.views import marker_nodes

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from engine.core.arrays import Bools, Floats, Ints, frozen
 from engine.core.diagnostics import InputError, Report, did_you_mean
 from engine.core.folders import folded
-from engine.formats.level_models import Instance, ModelEntry, Scatter
+from engine.formats.level.models import Instance, ModelEntry, Scatter
 from engine.formats.limits import MAX_COORDINATE
 from engine.formats.models.model import Model
 from engine.loading.context import Context

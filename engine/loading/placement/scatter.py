@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from engine.core.arrays import Bools, Floats
-from engine.formats.level_models import Clearing, Range, Scatter
+from engine.formats.level.models import Clearing, Range, Scatter
 from engine.loading.placement.surfaces import area_normals
 
 _TRIES_PER_INSTANCE = 30

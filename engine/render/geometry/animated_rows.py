@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.core.arrays import Floats, Ints, as_slice, concatenated_ranges
-from engine.gpu.stream import POSE
+from engine.gpu.drawing.stream import POSE
 from engine.render.geometry.instance_table import InstanceTable
 from engine.render.geometry.new_items import CENTRE, HALF, LOD_CENTRE
 from engine.render.geometry.render_groups import RenderGroup

@@ -7,7 +7,7 @@ from operator import itemgetter
 import numpy as np
 
 from engine.core.arrays import Bools, Floats, Ints, Vec3, concatenated_ranges
-from engine.gpu.stream import IDENTITY_INSTANCE, INSTANCE_FLOATS, RANDOM
+from engine.gpu.drawing.stream import IDENTITY_INSTANCE, INSTANCE_FLOATS, RANDOM
 from engine.render.geometry.render_groups import RenderGroup
 from engine.scene.instances import InstanceGroup
 

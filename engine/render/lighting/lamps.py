@@ -9,7 +9,7 @@ from engine.baking.light.inputs import LAMP_GROUPS
 from engine.baking.light.result import LightResult
 from engine.baking.light.solving.many_lamps import SHADOW_MAPS
 from engine.core.arrays import Bools, Floats, Ints, normalized, srgb_to_linear
-from engine.formats.level_schema import FALLOFFS
+from engine.formats.level.schema import FALLOFFS
 from engine.scene import values
 from engine.scene.environment import PointLight, lamp_sides
 from engine.shading.features import Option

@@ -3,8 +3,8 @@
 import math
 import struct
 
+from engine.gpu.drawing.recording import Bindings
 from engine.gpu.program import Program
-from engine.gpu.recording import Bindings
 from engine.render.materials.gpu_material import GpuMaterial
 from engine.render.materials.mesh_pass import WIREFRAME, MeshPass
 from engine.render.settings import (

@@ -12,8 +12,8 @@ from engine.scene.dressing.materials import DerivedMaterial, Role
 from engine.scene.material import Material
 from engine.scene.shader import Shader
 from engine.shading.features import CASTS_SHADOW, LIT, SHADOWED
-from engine.shading.hook_inputs import OBJECT_INPUTS
 from engine.shading.pieces import piece_constant
+from engine.shading.rewriting.hook_inputs import OBJECT_INPUTS
 from engine.shading.stage import UserStage
 
 _SMOOTH = 0.08  # glass with less roughness than this blurs by under a pixel

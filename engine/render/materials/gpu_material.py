@@ -6,9 +6,9 @@ from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
+from engine.gpu.drawing.recording import Bindings, Command
 from engine.gpu.program import Program
 from engine.gpu.raw import GL
-from engine.gpu.recording import Bindings, Command
 from engine.gpu.state import DrawState
 from engine.gpu.textures.cache import Timeline, Upload
 from engine.render.materials.flags import MaterialFlags

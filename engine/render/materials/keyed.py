@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.gpu.drawing.recording import Command
 from engine.gpu.program import Program
-from engine.gpu.recording import Command
 from engine.render.materials.packing import block_values, uniform_values
 from engine.scene.material import Material
 

@@ -15,7 +15,7 @@ from engine.gpu.blocks import block_layout
 from engine.gpu.program import Program
 from engine.render.materials.flags import shader_of
 from engine.scene.material import Material
-from engine.scene.texture import Texture
+from engine.scene.textures.texture import Texture
 from engine.shading.features import TEXTURED
 from engine.shading.glsl.uniforms import ENGINE_UNIFORMS, DeclaredUniform
 

@@ -5,8 +5,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.gpu.blocks import MATERIAL_BINDING, new_block
+from engine.gpu.drawing.recording import Command
 from engine.gpu.raw import GL
-from engine.gpu.recording import Command
 from engine.render.materials.gpu_material import GpuMaterial
 from engine.scene.material import Material
 from engine.shading.pieces import piece_constant

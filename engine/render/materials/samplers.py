@@ -14,7 +14,7 @@ from engine.render.materials.flags import MaterialFlags, shader_of
 from engine.render.materials.packing import is_on_other_uvs, main_texture, uniform_error
 from engine.scene.animation.flipbook import Animation
 from engine.scene.material import Material
-from engine.scene.texture import Image, SamplerKind, Texture
+from engine.scene.textures.texture import Image, SamplerKind, Texture
 
 # White, for a sampler that nothing fills. Not 1x1, for which drivers compile another shader.
 _FLAT, _CUBE = (Image(np.full((layers, 2, 2, 4), 255, np.uint8)) for layers in (1, 6))

@@ -10,7 +10,7 @@ from engine.loading.ownership import OwnImages
 from engine.loading.records import Level
 from engine.scene.animation.flipbook import Animation
 from engine.scene.material import Material
-from engine.scene.texture import Image, Texture
+from engine.scene.textures.texture import Image, Texture
 
 _GREY, _FLAT_NORMAL = (170, 170, 170, 255), (128, 128, 255, 255)
 

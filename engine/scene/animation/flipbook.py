@@ -11,7 +11,7 @@ import numpy as np
 from engine.core.arrays import Ints
 from engine.core.material_schema import AlphaMode, AnimationMode
 from engine.scene import values
-from engine.scene.texture import Image, as_texture
+from engine.scene.textures.texture import Image, as_texture
 
 MAX_DURATION_MS = 2**30 - 1  # there and back again must fit the shader's int
 

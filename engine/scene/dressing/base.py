@@ -5,7 +5,7 @@ from typing import Any
 
 from engine.scene import values
 from engine.scene.material import Material
-from engine.scene.texture import Texture, as_texture
+from engine.scene.textures.texture import Texture, as_texture
 from engine.scene.values import Check, optional
 from engine.shading.features import LIT, SHADOWED, TEXTURED
 

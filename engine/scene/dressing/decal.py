@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from engine.core.arrays import Floats, Vec3
-from engine.formats.level_schema import SMALLEST_DECAL
+from engine.formats.level.schema import SMALLEST_DECAL
 from engine.scene import values
 from engine.scene.dressing.base import CHECKS, Dressing, numbers
 from engine.scene.instances import InstanceGroup

@@ -7,7 +7,7 @@ from engine.core.material_schema import MAPS
 from engine.scene.dressing.sprites import sprite
 from engine.scene.material import Material
 from engine.scene.shader import Shader
-from engine.scene.texture import Image, Texture
+from engine.scene.textures.texture import Image, Texture
 from engine.shading.features import CASTS_SHADOW, LIT, SHADOWED, TEXTURED, Feature
 from engine.shading.stage import UserStage
 

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from engine.core.arrays import Vec3
-from engine.formats.level_schema import MAX_PARTICLES, SHORTEST_LIFE
+from engine.formats.level.schema import MAX_PARTICLES, SHORTEST_LIFE
 from engine.scene import values
 from engine.scene.dressing.base import CHECKS, Dressing, numbers
 from engine.scene.material import Material

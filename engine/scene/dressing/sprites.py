@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from engine.core.arrays import Floats
-from engine.scene.texture import Texture, as_texture
+from engine.scene.textures.texture import Texture, as_texture
 
 _SIDE, _SHEET = 64, (4, 4)
 

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from engine.core.diagnostics import InputError, did_you_mean
 from engine.core.paths import EFFECT_SHADERS
-from engine.formats.level_schema import EFFECT_STAGES
+from engine.formats.level.schema import EFFECT_STAGES
 from engine.scene import values
 from engine.scene.material import EditCounter
 from engine.scene.shader import Uniforms

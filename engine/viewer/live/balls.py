@@ -20,7 +20,7 @@ from engine.scene.geometry.ball import ball_mesh
 from engine.scene.instances import InstanceGroup
 from engine.scene.material import Material
 from engine.scene.scene import Scene
-from engine.scene.texture import Image
+from engine.scene.textures.texture import Image
 from engine.viewer import theme
 from engine.viewer.live.worker import Task, Worker
 

@@ -8,8 +8,9 @@ from slimgui import imgui
 
 from engine.editing.document import relative_name
 from engine.editing.xml_tree import Node
-from engine.formats.level_looks import identity_of
-from engine.formats.level_schema import ELEMENTS, AttributeRow
+from engine.formats.level.looks import identity_of
+from engine.formats.level.rows import AttributeRow
+from engine.formats.level.schema import ELEMENTS
 from engine.viewer import theme
 from engine.viewer.editor import IMAGE_SUFFIXES, SKY_SUFFIXES
 from engine.viewer.panels import fields

@@ -1,6 +1,6 @@
 """The Picture page: the lens, the grading and the full-screen effects."""
 
-from engine.formats.level_schema import ELEMENTS
+from engine.formats.level.schema import ELEMENTS
 from engine.viewer import theme
 from engine.viewer.panels.effects import effects_section
 from engine.viewer.panels.elements import SingleFields

@@ -11,7 +11,7 @@ from engine.editing.level_edits import placement_values, rounded
 from engine.editing.level_nodes import is_placement
 from engine.editing.outliner import label_of
 from engine.editing.xml_tree import Node
-from engine.formats.level_schema import ELEMENTS
+from engine.formats.level.schema import ELEMENTS
 from engine.viewer import theme
 from engine.viewer.overlays.gizmo import TOOLS, Gizmo
 from engine.viewer.panels import fields

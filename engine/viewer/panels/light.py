@@ -4,8 +4,8 @@ import dataclasses
 import math
 
 from engine.editing.level_edits import rounded
-from engine.formats.level_looks import SWITCH
-from engine.formats.level_schema import LEVEL
+from engine.formats.level.looks import SWITCH
+from engine.formats.level.schema import LEVEL
 from engine.scene.environment import Sun
 from engine.viewer import theme
 from engine.viewer.panels import fields

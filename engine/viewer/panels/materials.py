@@ -14,7 +14,7 @@ from engine.core.paths import SHADERS
 from engine.loading.level import Level, MaterialProvenance
 from engine.loading.materials.uniforms import declaration
 from engine.scene.material import Material
-from engine.scene.texture import Image, Texture
+from engine.scene.textures.texture import Image, Texture
 from engine.viewer import theme
 from engine.viewer.editor import IMAGE_SUFFIXES
 from engine.viewer.overlays.drawing import ink

@@ -8,7 +8,7 @@ from slimgui import imgui
 from engine.editing.contents import Item
 from engine.editing.document import spelled
 from engine.editing.level_edits import camera_values, short
-from engine.formats.level_schema import ELEMENTS
+from engine.formats.level.schema import ELEMENTS
 from engine.scene.camera import Camera
 from engine.viewer import theme
 from engine.viewer.panels import fields

@@ -1,4 +1,4 @@
-// A texel has no camera, so each is seen from straight above. shading/texture_space.py puts these in place of the
+// A texel has no camera, so each is seen from straight above. shading/rewriting/texture_space.py puts these in place of the
 // built-in values.
 
 in vec2 sw_texel_place;

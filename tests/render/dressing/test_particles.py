@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from engine import LIT, TEXTURED, Camera, Feature, Material, Mesh, Particles, PointLight, Sun
-from engine.formats.level_schema import ELEMENTS
+from engine.formats.level.schema import ELEMENTS
 from engine.scene.dressing.particles import PRESETS
 from engine.scene.transforms import placements
 from tests.support.gl import assert_color, cube, encoded, quad, scene_of

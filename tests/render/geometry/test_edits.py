@@ -14,7 +14,7 @@ from tests.support.rigs import arm, slide
 
 
 def table_of(renderer, scene):
-    return renderer._by_scene[scene].table
+    return renderer._scenes.of(scene).table
 
 
 def tile(size=1 / 32):

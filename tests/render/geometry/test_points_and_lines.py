@@ -82,5 +82,5 @@ def test_a_cloud_that_is_drawn_in_parts_looks_the_same(renderer, monkeypatch):
     positions, colors = np.random.default_rng(0).random((2, 301, 3))
     scene = scene_of((Points(positions - 1, colors=colors), Material(Feature(0))), (quad(z=-2), RED))
     whole = shoot(renderer, scene)
-    monkeypatch.setattr("engine.gpu.flushing._MOST_QUEUED_POINTS", 50)
+    monkeypatch.setattr("engine.gpu.drawing.flushing._MOST_QUEUED_POINTS", 50)
     assert np.array_equal(shoot(renderer, scene), whole)

@@ -9,7 +9,7 @@ import pytest
 from engine import LIT, TEXTURED, Camera, Feature, Material, Mesh, Sun
 from engine.core.material_schema import MAPS
 from engine.render.materials.sampler_budget import fragment_samplers, sampler_warnings, within_sampler_limit
-from engine.scene.texture import as_texture
+from engine.scene.textures.texture import as_texture
 from engine.shading.assemble import assemble
 from engine.shading.features import Option
 from engine.shading.variant import Variant

@@ -10,7 +10,7 @@ import pytest
 from engine import TEXTURED, Camera, Feature, Material
 from engine.gpu.raw import GL, address
 from engine.gpu.textures import mipmaps
-from engine.scene.texture import as_texture
+from engine.scene.textures.texture import as_texture
 from tests.support.gl import assert_color, headless, quad, scene_of, shoot
 from tests.support.image_files import dds
 from tests.support.tools import unavailable

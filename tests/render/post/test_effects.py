@@ -5,7 +5,7 @@ import pytest
 
 from engine import LIT, Camera, Feature, InputError, Lighting, Material, PostEffect, Sun
 from engine.core.diagnostics import Report
-from engine.formats.level_xml import parse_level_file
+from engine.formats.level.reader import parse_level_file
 from engine.loading.records import LevelOptions
 from tests.support.gl import FRONT, assert_color, encoded, headless, live_gl_objects, quad, scene_of, shoot
 from tests.support.levels import picture, places, wall

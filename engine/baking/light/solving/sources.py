@@ -13,7 +13,7 @@ from engine.baking.light.inputs import Lamp
 from engine.baking.light.tracing.rays import Tracer, dot, sphere, towards
 from engine.baking.light.tracing.surfaces import Space
 from engine.core.arrays import LUMINANCE, Bools, Floats, Ints, Vec3, normalized
-from engine.formats.level_schema import FALLOFFS
+from engine.formats.level.schema import FALLOFFS
 from engine.scene.environment import lamp_sides
 
 BALL, ONE_FACE, TWO_FACES = range(3)

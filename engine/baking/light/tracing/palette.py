@@ -7,7 +7,7 @@ import numpy as np
 from engine.baking.light.inputs import Finish, Map, Solidity
 from engine.core.arrays import Floats, Ints, Pixels, srgb_to_linear
 from engine.formats.models.model import NO_UV_TRANSFORM
-from engine.scene.texture_traits import LATTICE_SIDE
+from engine.scene.textures.traits import LATTICE_SIDE
 
 _LINEAR = srgb_to_linear(np.arange(256) / 255).astype(np.float32)
 _SPECULAR_ALBEDO = 0.055  # what a smooth non-metal reflects of light from all sides

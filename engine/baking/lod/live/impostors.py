@@ -15,7 +15,7 @@ from engine.scene.instances import Part, bounds_of
 from engine.scene.material import Material
 from engine.scene.mesh import Mesh
 from engine.scene.shader import Shader, as_shader
-from engine.scene.texture import UNIT_AREA, Image, Texture
+from engine.scene.textures.texture import UNIT_AREA, Image, Texture
 from engine.shading.features import LIT, TEXTURED, Feature
 
 _CARD_CORNERS = 8

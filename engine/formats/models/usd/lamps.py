@@ -13,7 +13,7 @@ from pxr import UsdGeom, UsdLux
 from engine.core.arrays import LUMINANCE, Floats, normalized
 from engine.formats.models.colors import lamp_of
 from engine.formats.models.model import Lamp, ModelCamera
-from engine.formats.models.usd.networks import Networks
+from engine.formats.models.usd.shading.networks import Networks
 from engine.formats.models.usd.source import Prim, Source
 
 LAMPS = ("SphereLight", "RectLight", "DiskLight", "CylinderLight", "DistantLight")

@@ -14,7 +14,7 @@ from pxr import Sdf, Tf, Usd
 
 from engine.core.diagnostics import InputError, Report
 from engine.formats.limits import MAX_MODEL_BYTES
-from engine.formats.models.usd.materialx import materialx_layer
+from engine.formats.models.usd.shading.materialx import materialx_layer
 from engine.formats.models.usd.source import Source
 from engine.formats.text.decoding import read_text
 

@@ -13,12 +13,12 @@ from engine.formats.limits import MAX_HIERARCHY_DEPTH, MAX_PLACED_PRIMITIVES, MA
 from engine.formats.models.keys.visibility import Blinks
 from engine.formats.models.model import Model
 from engine.formats.models.usd.drafts import Draft, Drafts, affine, sample_times
-from engine.formats.models.usd.gprims import GPRIMS, Gprims
+from engine.formats.models.usd.geometry.gprims import GPRIMS, Gprims
+from engine.formats.models.usd.geometry.skins import Deformers
 from engine.formats.models.usd.lamps import DOMES, LAMPS, Lights, read_camera
 from engine.formats.models.usd.layers import layer_files
 from engine.formats.models.usd.names import custom_properties, takes_parents_name
 from engine.formats.models.usd.primvars import integers
-from engine.formats.models.usd.skins import Deformers
 from engine.formats.models.usd.source import Prim, Source, UnusableError
 
 _NOT_DRAWN = frozenset({"Material", "Shader", "NodeGraph", "GeomSubset", "SkelAnimation", "BlendShape"})

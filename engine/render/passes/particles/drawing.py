@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from engine.core.arrays import Floats
+from engine.gpu.drawing.recording import Pipeline
 from engine.gpu.program import PASS_UNITS
 from engine.gpu.raw import GL
-from engine.gpu.recording import Pipeline
 from engine.gpu.state import state_bindings
 from engine.gpu.targets import R32F, Rect, Target
 from engine.render.draw_lists import Run

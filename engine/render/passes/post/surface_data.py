@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from engine.core.arrays import Floats
-from engine.gpu.stream import FADE
+from engine.gpu.drawing.stream import FADE
 from engine.gpu.targets import RGBA16F, RGBA32F, Target
 from engine.render.draw_lists import ALL_QUEUES
 from engine.render.frame import Frame, Pass

@@ -11,9 +11,9 @@ import numpy as np
 from engine.core.diagnostics import InputError
 from engine.core.paths import FINISH_SHADERS
 from engine.gpu.context import Device
+from engine.gpu.drawing.recording import Command, Pipeline
 from engine.gpu.program import Program, SamplerSlot
 from engine.gpu.raw import GL
-from engine.gpu.recording import Command, Pipeline
 from engine.gpu.shader_library import ShaderLibrary
 from engine.gpu.state import state_bindings
 from engine.gpu.targets import R32F, RGBA16F, Target
@@ -25,7 +25,7 @@ from engine.render.passes.post.lens import Lens
 from engine.render.passes.post.linear import Linear
 from engine.render.passes.post.surface_data import SurfaceData
 from engine.scene.post.effect import PostEffect
-from engine.scene.texture import Image, SamplerKind, Texture
+from engine.scene.textures.texture import Image, SamplerKind, Texture
 from engine.shading.effects import assemble_user_effect
 from engine.shading.variant import Variant
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from engine.core.arrays import Floats, Ints
 from engine.gpu.context import Device
+from engine.gpu.drawing.recording import Command
 from engine.gpu.raw import GL, address
-from engine.gpu.recording import Command
 
 # An instance is three matrix rows, its LOD fade, its deformation in the pose table, its row in a material page, and its
 # random number.

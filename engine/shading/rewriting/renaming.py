@@ -6,7 +6,7 @@ from engine.shading.glsl.outline import declared_names
 from engine.shading.glsl.tokens import Tokens, arguments, closing, text_at
 from engine.shading.glsl.uniforms import ENGINE_UNIFORMS
 from engine.shading.glsl.vocabulary import BUILT_IN_FUNCTIONS, BUILT_IN_FUNCTIONS_110, LEGACY_LOOKUPS, NEW_KEYWORDS
-from engine.shading.stage_builder import StageBuilder
+from engine.shading.rewriting.stage_builder import StageBuilder
 
 # Apart, since a stage can have a sampler and a function that are both called `texture`.
 VARIABLE_PREFIX, FUNCTION_PREFIX, LEGACY_PREFIX = "sw_user_", "sw_own_", "sw_legacy_"

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from engine.shading.glsl.outline import Variable
 from engine.shading.glsl.tokens import respelled, written_at
-from engine.shading.renaming import CORRECTED_PREFIX, member_positions
-from engine.shading.stage_builder import StageBuilder, WrittenLine
+from engine.shading.rewriting.renaming import CORRECTED_PREFIX, member_positions
+from engine.shading.rewriting.stage_builder import StageBuilder, WrittenLine
 
 _INPUT = re.compile(r"(?:smooth )?centroid in (float|vec[234]) (\w+)(?:\[(\d+)])?;")
 _ONE = "sw_centroid_one"

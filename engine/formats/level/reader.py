@@ -5,9 +5,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from engine.core.diagnostics import Report
-from engine.formats.level_looks import LAYERED, flattened, settings_of, stacked
-from engine.formats.level_models import ModelEntry, read_models
-from engine.formats.level_schema import ELEMENTS, LEVEL, VERSION, ElementRow, Values
+from engine.formats.level.looks import LAYERED, flattened, settings_of, stacked
+from engine.formats.level.models import ModelEntry, read_models
+from engine.formats.level.rows import ElementRow, Values
+from engine.formats.level.schema import ELEMENTS, LEVEL, VERSION
 from engine.formats.material_xml import MaterialEntry, read_entries
 from engine.formats.text.decoding import read_text
 from engine.formats.text.xml_document import Element, parse_xml

@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-from engine.formats.level_schema import LEVEL, ElementRow
+from engine.formats.level.rows import ElementRow
+from engine.formats.level.schema import LEVEL
 from engine.formats.text.xml_document import Element
 
 T = TypeVar("T")

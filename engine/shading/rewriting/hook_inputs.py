@@ -1,7 +1,7 @@
 """The members of `Surface` that describe the mesh and its object. Each is a varying only where a hook names it."""
 
 from engine.core.vertex_attributes import CUSTOM_ATTRIBUTES, LOCATIONS
-from engine.shading.stage_builder import StageBuilder
+from engine.shading.rewriting.stage_builder import StageBuilder
 
 # For each member, its varying's declaration and what the vertex stage writes to it.
 _VARYINGS = {

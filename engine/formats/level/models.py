@@ -6,7 +6,8 @@ from typing import Literal
 
 from engine.core.arrays import Vec3
 from engine.core.diagnostics import Report, did_you_mean
-from engine.formats.level_schema import ELEMENTS, MAX_INSTANCES, FileName, Values
+from engine.formats.level.rows import FileName, Values
+from engine.formats.level.schema import ELEMENTS, MAX_INSTANCES
 from engine.formats.text.decoding import parse_numbers
 from engine.formats.text.xml_document import MAX_NUMBER, Element, shortened
 

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from engine.core.diagnostics import did_you_mean
-from engine.shading.centroid import make_centroid
 from engine.shading.glsl.outline import Statement, Variable
 from engine.shading.glsl.tokens import Line, error_at, to_text
 from engine.shading.glsl.vocabulary import ATTRIBUTES, INTERPOLATION, VARYINGS
-from engine.shading.renaming import FUNCTION_PREFIX, LEGACY_PREFIX, VARIABLE_PREFIX, with_users_names
-from engine.shading.stage_builder import StageBuilder
+from engine.shading.rewriting.centroid import make_centroid
+from engine.shading.rewriting.renaming import FUNCTION_PREFIX, LEGACY_PREFIX, VARIABLE_PREFIX, with_users_names
+from engine.shading.rewriting.stage_builder import StageBuilder
 
 _VECTOR = re.compile(r"float|u?int|[iu]?vec([234])")
 _DECLARATION = re.compile(r"(?:in|out) \w+ (\w+);")

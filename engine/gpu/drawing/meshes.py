@@ -7,10 +7,10 @@ import numpy as np
 
 from engine.core.vertex_attributes import CUSTOM_ATTRIBUTES, LOCATIONS, VERTEX_ATTRIBUTES
 from engine.gpu.context import Device
-from engine.gpu.deformation import morph_texture
+from engine.gpu.drawing.deformation import morph_texture
+from engine.gpu.drawing.recording import Command
+from engine.gpu.drawing.stream import DrawStream
 from engine.gpu.raw import GL
-from engine.gpu.recording import Command
-from engine.gpu.stream import DrawStream
 from engine.gpu.textures.table import TableTexture
 from engine.scene.mesh import Mesh
 

@@ -10,7 +10,7 @@ from engine.core.diagnostics import InputError
 from engine.core.memory import usable_bytes
 from engine.formats.images.image_data import CompressedImage
 from engine.scene.animation.flipbook import Animation
-from engine.scene.texture import Image, Shape
+from engine.scene.textures.texture import Image, Shape
 
 Key = TypeVar("Key", bound=Hashable)
 _VARIABLE = "SHADEWRIGHT_TEXTURE_MB"

@@ -3,16 +3,13 @@
 An attribute has the name that its class in `engine.scene` uses. `loading/stage.py` says which class that is.
 """
 
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Any, Literal, get_args
+from collections.abc import Mapping
+from typing import get_args
 
-from engine.core.diagnostics import Report
 from engine.core.material_schema import Filter, Wrap
+from engine.formats.level import checks
+from engine.formats.level.rows import AttributeRow, ElementRow
 from engine.formats.limits import MAX_BOUNCES
-from engine.formats.text.decoding import parse_numbers
-from engine.formats.text.xml_document import MAX_NUMBER, Element
 
 VERSION = 2
 MAX_AUTO_LOD = 1000  # pixels
@@ -27,157 +24,6 @@ SMALLEST_DECAL, SHORTEST_LIFE = 1e-6, 1e-3
 MAX_SUN_ANGLE = 180  # degrees
 MAX_ANISOTROPY = 0.99
 FALLOFFS = ("square", "inverse", "linear", "none")
-
-Values = Mapping[str, Any]  # the attributes that were written
-Kind = Literal[
-    "number", "integer", "numbers", "range", "point", "direction", "color", "switch", "choice", "text", "file",
-    "exposure",
-]  # fmt: skip
-
-
-@dataclass(frozen=True)
-class FileName:
-    name: str
-    line: int | None = None
-
-
-@dataclass(frozen=True)
-class AttributeRow:
-    name: str
-    kind: Kind
-    low: float = -MAX_NUMBER
-    high: float = MAX_NUMBER
-    required: bool = False
-    counts: tuple[int, ...] = ()  # how many `numbers` it may hold
-    choices: tuple[str, ...] = ()
-    meaning: str = ""  # of a direction, for the message that refuses a zero
-    may_be_empty: bool = False  # an empty value then counts as unwritten, as it always does for text and files
-    slider: tuple[float, float, str] | None = None  # the ends and the format of its slider in the window
-    first: Any = None  # where the window starts a value that is automatic while it is unwritten
-
-    def read(self, element: Element) -> Any:
-        """Returns None for an empty value. Raises InputError for one that does not fit."""
-        name, text = self.name, element.attributes[self.name]
-        if not text and (self.may_be_empty or self.kind in ("text", "file")):
-            return None
-        match self.kind:
-            case "point":
-                return element.vec3(name)
-            case "numbers":
-                return element.numbers(name, *self.counts, low=self.low, high=self.high)
-            case "number":
-                return element.number(name, self.low, self.high)
-            case "integer":
-                return element.integer(name, int(self.low), int(self.high))
-            case "range":  # LOW HIGH, or one number for both
-                ends = element.numbers(name, 2, 1, low=self.low, high=self.high) or ()
-                if ends[0] > ends[-1]:
-                    raise element.unfit(name, "is a range, so the smaller number comes first and a space follows it")
-                return ends[0], ends[-1]
-            case "direction":
-                if not any(direction := element.vec3(name) or ()):
-                    raise element.unfit(name, f"must not be zero; it points {self.meaning}")
-                return direction
-            case "color":
-                return element.color(name)
-            case "switch":
-                return element.boolean(name)
-            case "choice":
-                return element.choice(name, self.choices)
-            case "file":
-                return FileName(text, element.line_of(name))
-            case "exposure":
-                if text.lower() != "auto" and not parse_numbers(text, 1):
-                    raise element.unfit(name, "must be auto, or a number of stops")
-                return "auto" if text.lower() == "auto" else element.number(name, self.low, self.high)
-        return text
-
-
-@dataclass(frozen=True)
-class ElementRow:
-    """Each of `keys` is some attributes that tell an element from its siblings in a merge. The surest is first."""
-
-    tag: str
-    attributes: tuple[AttributeRow, ...]
-    children: tuple["ElementRow", ...] = ()
-    is_single: bool = False
-    keys: tuple[tuple[str, ...], ...] = ()
-    has_unique_name: bool = False
-    check: Callable[[Element, Values], None] | None = field(default=None, repr=False)  # of the values together
-
-    @cached_property
-    def by_name(self) -> Mapping[str, AttributeRow]:
-        return {row.name: row for row in self.attributes}
-
-    @cached_property
-    def _required(self) -> tuple[str, ...]:
-        return tuple(row.name for row in self.attributes if row.required)
-
-    def read(self, element: Element, report: Report) -> dict[str, Any]:
-        """Returns the element's own values. Unknown attributes and children are warnings."""
-        rows = self.by_name
-        element.require(*self._required)
-        element.expect(rows, [child.tag for child in self.children], report)
-        written = ((name, rows[name].read(element)) for name in element.attributes if name in rows)
-        values = {name: value for name, value in written if value is not None}
-        if self.check:
-            self.check(element, values)
-        return values
-
-    def walk(self) -> Iterator["ElementRow"]:
-        yield self
-        for child in self.children:
-            yield from child.walk()
-
-
-def _check_fog(element: Element, fog: Values) -> None:
-    if fog["end"] <= (start := fog.get("start", 0)):
-        raise element.unfit("end", f"must be beyond the start, which is {start:g}")
-
-
-def _check_light(element: Element, light: Values) -> None:
-    if "name" not in light:  # with a name alone, it changes the lamps of that name
-        element.require("position")
-    for name in light.keys() & {"model", "offset"} if "position" in light else ():
-        raise element.unfit(name, "is for changing a model's lamp, so it cannot go with a position")
-    if "cone" in light and not light["cone"][1]:
-        raise element.unfit("cone", "must end above 0; it is the inner and the outer angle from the axis")
-
-
-def _check_volume(element: Element, volume: Values) -> None:
-    if "min" in volume or "max" in volume:
-        element.require("min", "max")
-        if any(low > high for low, high in zip(volume["min"], volume["max"], strict=True)):
-            raise element.unfit("max", "must not be below min on any axis")
-
-
-def _check_camera(element: Element, camera: Values) -> None:
-    if camera["eye"] == camera["target"]:
-        raise element.unfit("target", "is where the eye is; give a point to look at")
-    if "far" in camera and camera["far"] <= (near := camera.get("near", 0)):
-        raise element.unfit("far", f"must be beyond near, which is {near:g}")
-
-
-def _check_placement(element: Element, placement: Values) -> None:
-    if not all(placement.get("scale", ())):
-        raise element.unfit("scale", "must not be zero")
-
-
-def _check_model(element: Element, model: Values) -> None:
-    _check_placement(element, model)
-    if min(parse_numbers(model.get("radii", "")) or (0,)) < 0:
-        raise element.unfit("radii", "has a negative radius; use 0 for no limit")
-
-
-def _check_scatter(element: Element, scatter: Values) -> None:
-    if "height" in scatter and not parse_numbers(element.attributes["height"], 2):
-        raise element.unfit("height", "must be 2 numbers, the lowest and the highest ground")
-
-
-def _check_decal(element: Element, decal: Values) -> None:
-    if not decal.keys() & {"image", "material"}:
-        raise element.error('a <decal> needs image="FILE", or material="NAME" for an entry of material.xml')
-
 
 _A = AttributeRow
 _FILE = _A("file", "file", required=True)
@@ -224,7 +70,7 @@ _SCATTER = ElementRow(
     ),
     (_CLEAR,),
     keys=(("on", "seed"),),
-    check=_check_scatter,
+    check=checks.check_scatter,
 )
 _MODEL = ElementRow(
     "model",
@@ -240,11 +86,11 @@ _MODEL = ElementRow(
     ),
     (
         ElementRow("lod", (_FILE,), keys=(("file",),)),
-        ElementRow("instance", _PLACEMENT, keys=(("position",),), check=_check_placement),
+        ElementRow("instance", _PLACEMENT, keys=(("position",),), check=checks.check_placement),
         _SCATTER,
     ),
     keys=(("name", "file", "position"), ("name",), ("file", "position"), ("file",)),
-    check=_check_model,
+    check=checks.check_model,
 )
 _SUN = ElementRow(
     "sun",
@@ -274,7 +120,7 @@ _FOG = ElementRow(
     "fog",
     (_A("start", "number", 0), _A("end", "number", 0, required=True), _A("color", "color", first=(0.7, 0.75, 0.8))),
     is_single=True,
-    check=_check_fog,
+    check=checks.check_fog,
 )
 _LIGHTING = ElementRow(
     "lighting",
@@ -311,7 +157,7 @@ _LIGHT = ElementRow(
         _A("shadows", "switch"),
     ),
     keys=(("name", "position"), ("name",), ("position",)),
-    check=_check_light,
+    check=checks.check_light,
 )
 _VOLUME = ElementRow(
     "volume",
@@ -325,7 +171,7 @@ _VOLUME = ElementRow(
         _A("falloff", "number", 0),
     ),
     keys=(("name", "min"), ("name",), ("min", "max")),
-    check=_check_volume,
+    check=checks.check_volume,
 )
 _DRESSING = _A("name", "text"), _A("image", "file"), _A("material", "text")
 _TINT = _A("color", "color"), _A("opacity", "number", 0, 1, slider=(0, 1, "%.2f"))
@@ -342,7 +188,7 @@ _DECAL = ElementRow(
         _A("on", "text"),
     ),
     keys=(("name", "image", "position"), ("name",), ("position",)),
-    check=_check_decal,
+    check=checks.check_decal,
 )
 _PARTICLES = ElementRow(
     "particles",
@@ -376,7 +222,7 @@ _VIEWPOINT = ElementRow(
     ),
     keys=(("name", "eye"), ("name",), ("eye", "target")),
     has_unique_name=True,
-    check=_check_camera,
+    check=checks.check_camera,
 )
 _OBJECT = ElementRow(
     "object",
@@ -416,7 +262,7 @@ _SETTINGS = (
     _A("lod_fade", "number", 0, 1, slider=(0, 1, "%.2f")),
     _A("auto_lod", "number", 0, MAX_AUTO_LOD),
 )
-# It holds the level's other elements but the models, and material entries. See `level_looks.py`.
+# It holds the level's other elements but the models, and material entries. See `looks.py`.
 _LOOK = ElementRow("look", (_A("name", "text", required=True), *_SETTINGS), keys=(("name",),), has_unique_name=True)
 
 LEVEL = ElementRow(
@@ -432,7 +278,7 @@ LEVEL = ElementRow(
         _DECAL,
         _PARTICLES,
         _VOLUME,
-        ElementRow("camera", _CAMERA, is_single=True, check=_check_camera),
+        ElementRow("camera", _CAMERA, is_single=True, check=checks.check_camera),
         _VIEWPOINT,
         _OBJECT,
         _EFFECT,

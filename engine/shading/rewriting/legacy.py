@@ -8,10 +8,10 @@ import re
 
 from engine.shading.glsl.tokens import Token, Tokens, closing, respelled, text_at
 from engine.shading.glsl.vocabulary import LEGACY_LOOKUPS, is_legacy_word
-from engine.shading.interface import Interface
 from engine.shading.pieces import piece_lines
-from engine.shading.renaming import LEGACY_PREFIX
-from engine.shading.stage_builder import StageBuilder
+from engine.shading.rewriting.interface import Interface
+from engine.shading.rewriting.renaming import LEGACY_PREFIX
+from engine.shading.rewriting.stage_builder import StageBuilder
 
 TEXTURE_COORDINATES = 8
 _PIECES = {"vertex": ("color.glsl", "legacy_state.glsl", "legacy_attributes.vert"), "fragment": ("legacy_state.glsl",)}

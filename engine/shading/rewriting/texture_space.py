@@ -2,7 +2,7 @@
 
 import re
 
-from engine.shading.stage_builder import StageBuilder, WrittenLine
+from engine.shading.rewriting.stage_builder import StageBuilder, WrittenLine
 
 _OWN_PIECE = "view.frag"
 _STAND_INS = {

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from engine.core.arrays import Pixels
-from engine.scene.texture import Image
+from engine.scene.textures.texture import Image
 
 TILE_MARK = re.compile(r"[._-]?<(UDIM|UVTILE)>", re.IGNORECASE)
 Tile = tuple[int, int]  # the whole parts of u and v

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from engine.shading.glsl.outline import Outline, Statement
 from engine.shading.glsl.tokens import Token, Tokens, arguments, closing, respelled, text_at
-from engine.shading.renaming import TEXTURE
-from engine.shading.stage_builder import StageBuilder
+from engine.shading.rewriting.renaming import TEXTURE
+from engine.shading.rewriting.stage_builder import StageBuilder
 
 _LOOKUPS = frozenset(
     f"texture{projected}{level}{offset}"

@@ -4,7 +4,7 @@ import re
 
 from engine.shading.features import Option
 from engine.shading.glsl.tokens import respelled
-from engine.shading.stage_builder import StageBuilder
+from engine.shading.rewriting.stage_builder import StageBuilder
 
 _TAKES_DERIVATIVES = re.compile(r"dFd[xy]|fwidth|texture(Proj)?(Offset)?")
 _OPEN_LOOP = re.compile(r"\bwhile\b|\bfor \([^;]*; ;")

@@ -7,8 +7,8 @@ it is drawn in parts that each wait for the last. No pixel changes.
 
 from collections.abc import Callable
 
+from engine.gpu.drawing.stream import DrawStream
 from engine.gpu.raw import RawGL
-from engine.gpu.stream import DrawStream
 
 _FIRST_INDICES, _MOST_INDICES = 6_000, 96_000
 _MOST_QUEUED_POINTS = 500_000

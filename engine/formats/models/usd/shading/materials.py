@@ -8,8 +8,8 @@ from pxr import UsdShade
 
 from engine.formats.models.colors import srgb_of, unit
 from engine.formats.models.model import ImageReference, ModelMaterial, Swizzle
-from engine.formats.models.usd.networks import Feed, Networks, Numbers, Sampled, shader_id
-from engine.formats.models.usd.shaders import SHADERS
+from engine.formats.models.usd.shading.networks import Feed, Networks, Numbers, Sampled, shader_id
+from engine.formats.models.usd.shading.shaders import SHADERS
 from engine.formats.models.usd.source import Prim, Source
 
 _CONTEXTS = ("", "mtlx", "mdl")

@@ -6,9 +6,9 @@ import numpy as np
 
 from engine.core.arrays import Floats, normalized
 from engine.formats.models.geometry.polygons import Polygons
+from engine.formats.models.usd.geometry.surfaces import Surface
 from engine.formats.models.usd.primvars import Primvar
 from engine.formats.models.usd.source import Prim, Source
-from engine.formats.models.usd.surfaces import Surface
 
 SHAPES = ("Cube", "Plane", "Sphere", "Cylinder", "Cylinder_1", "Cone", "Capsule", "Capsule_1")
 _SEGMENTS = 32

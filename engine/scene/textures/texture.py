@@ -19,7 +19,7 @@ from engine.formats.images.image_data import CompressedImage, ImageData
 from engine.formats.images.reader import decode_image, from_pillow
 from engine.formats.limits import MAX_IMAGE_BYTES
 from engine.formats.models.model import NO_UV_TRANSFORM, MipFilter, UvTransform
-from engine.scene.texture_traits import NormalPacking, Traits
+from engine.scene.textures.traits import NormalPacking, Traits
 
 SamplerKind = Literal["sampler1D", "sampler2D", "sampler3D", "samplerCube", "sampler1DShadow", "sampler2DShadow"]
 Shape = tuple[int, int, int]  # layers, height and width

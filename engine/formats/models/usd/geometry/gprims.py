@@ -13,12 +13,12 @@ from engine.formats.models.colors import srgb_of, unit
 from engine.formats.models.geometry.loose import line_primitive, point_primitive
 from engine.formats.models.geometry.polygons import Polygons
 from engine.formats.models.model import Primitive
-from engine.formats.models.usd.curves import curve_lines
-from engine.formats.models.usd.materials import DISPLAY, Look, Materials
+from engine.formats.models.usd.geometry.curves import curve_lines
+from engine.formats.models.usd.geometry.shapes import SHAPES, shape_surface
+from engine.formats.models.usd.geometry.surfaces import Surface, with_colors
 from engine.formats.models.usd.primvars import Level, Primvar, integers, points_of, read_primvar, uv_names
-from engine.formats.models.usd.shapes import SHAPES, shape_surface
+from engine.formats.models.usd.shading.materials import DISPLAY, Look, Materials
 from engine.formats.models.usd.source import Prim, Source
-from engine.formats.models.usd.surfaces import Surface, with_colors
 
 GPRIMS = ("Mesh", "Points", "BasisCurves", *SHAPES)
 _MOST_COMPARED_CORNERS = 1 << 20  # a larger mesh is not searched for among the others

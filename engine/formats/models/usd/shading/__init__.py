@@ -1,0 +1,1 @@
+"""A stage's materials, and the networks that feed them."""

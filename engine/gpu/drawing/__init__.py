@@ -1,0 +1,1 @@
+"""Mesh buffers, and the calls that draw from them."""

@@ -1,0 +1,1 @@
+"""Images, and what is decided about them before they reach the GPU."""

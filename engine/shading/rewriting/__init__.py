@@ -1,0 +1,1 @@
+"""The changes that fit a user's stage into a variant."""
