@@ -3,7 +3,7 @@
 #if defined(LIT) && !defined(SW_NO_POINT_LIGHTS)
 #ifdef SW_LAMP_SHADOWS
 // `from_lamp` is measured from where the map was drawn. `sides` reach the edges of the part of the lamp to filter over.
-vec3 sw_lamp_shadow(int code, float range, vec3 from_lamp, vec3 face, mat2x3 sides, float doubt, vec3 to_eye) {
+vec3 sw_lamp_shadow(int code, float range, vec3 from_lamp, vec3 face, mat2x3 sides, float doubt, vec3 to_eye, float strength) {
     SwCube cube = sw_cube_of(code, range);
     vec3 size = abs(from_lamp);
     float texel = 2.0 * max(size.x, max(size.y, size.z)) / cube.cells.z;
@@ -18,7 +18,7 @@ vec3 sw_lamp_shadow(int code, float range, vec3 from_lamp, vec3 face, mat2x3 sid
     float lit = sw_lamp_tap(at);
 #endif
 #ifdef SW_SIZED_LAMPS
-    if (code > 0) lit = sw_softened(false, sw_many_taps, SwReceiver(point, face, -point, sides, texel, cube), lit, doubt);
+    if (code > 0) lit = sw_softened(false, sw_many_taps, SwReceiver(point, face, -point, sides, texel, cube), lit, doubt, strength);
 #endif
     return code > 0 ? lit * sw_lamp_tint(at) : vec3(sw_before_walls(code, from_lamp));
 }
@@ -81,9 +81,11 @@ void sw_add_lamps(inout SwLight sum, SwBrdfParams brdf, vec3 position, vec4 doub
         vec3 light = color.rgb * (sw_lamp_law(lamp, squared, distance * distance * place.w) * sw_spot_share(lamp, direction));
 #ifdef SW_LAMP_SHADOWS
         float doubt = lamp.z < 2 ? (lamp.z == 0 ? doubts.x : doubts.y) : lamp.z == 2 ? doubts.z : lamp.z == 3 ? doubts.w : 0.0;
+        float facing = max(dot(brdf.normal, direction), 0.0) + (radius + length(sides[0])) / distance;
+        float strength = sw_luminance(light) * facing / (squared * sw_luminance(sum.diffuse) + 1e-20);
         mat2x3 seen = sw_seen_sides(sides, radius, direction) * filtered;
         light *= sw_lamp_shadow(int(color.a), inversesqrt(max(place.w, 1e-30)), this_side - to_lamp - shadow_offset, face, seen,
-                                doubt, brdf.to_eye);
+                                doubt, brdf.to_eye, strength);
 #endif
 #ifdef SW_VOLUMES
         light *= exp(-sw_optical_depth(position, direction, distance));

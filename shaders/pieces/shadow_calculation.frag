@@ -113,9 +113,9 @@ float sw_softened_sun(SwCascade cascade, vec3 point, vec3 face, float hard, floa
     receiver.to_light = vec3(0.0, 0.0, reach);
     receiver.sides = mat2x3(reach * sw_frame.sun_spread);
 #ifdef SW_WIDE_SUN
-    return sw_softened(true, sw_many_taps, receiver, hard, doubt);
+    return sw_softened(true, sw_many_taps, receiver, hard, doubt, 1.0);
 #else
-    return sw_softened(true, sw_few_taps, receiver, hard, doubt);
+    return sw_softened(true, sw_few_taps, receiver, hard, doubt, 1.0);
 #endif
 }
 #endif

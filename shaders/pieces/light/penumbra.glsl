@@ -11,6 +11,7 @@ const ivec2 sw_few_taps = ivec2(8, 20), sw_many_taps = ivec2(16, 56);
 const ivec2 sw_few_taps = ivec2(8, 12), sw_many_taps = sw_few_taps;
 #endif
 const float sw_stride = 3.0;  // the ratio of a stride's far end to its near one
+const float sw_faintest = 0.02;  // the strength under which a light's shadows stay sharp
 
 struct SwReceiver {
     vec3 point;  // in the sun's space, or from the lamp
@@ -29,7 +30,7 @@ vec2 sw_golden_direction(int index) {
     return vec2(cos(angle), sin(angle));
 }
 
-// Whether the light's centre sees two points that are `aside` from the receiver, and `raised` towards it.
+// Whether the light's centre sees two points that are `aside` from the receiver, and `raised` towards it, the lower first.
 vec2 sw_clear_at(const bool is_sun, SwReceiver receiver, vec3 aside, vec2 raised) {
     // A tap that would lie under the receiver's own plane comes up to it.
     raised = max(raised, -1.2 * dot(receiver.face, aside) / max(dot(receiver.face, receiver.to_light), 1e-9));
@@ -37,22 +38,24 @@ vec2 sw_clear_at(const bool is_sun, SwReceiver receiver, vec3 aside, vec2 raised
 #ifdef SHADOWED
         vec3 at = sw_in_sun_map(receiver.point + aside);
         vec2 depths = at.z + min(raised, 1.0) * (receiver.to_light.z * sw_frame.shadow_depth_scale);
-        return vec2(sw_shadow_tap(at.xy, depths.x), sw_shadow_tap(at.xy, depths.y));
+        float low = sw_shadow_tap(at.xy, depths.x);
+        return vec2(low, low < 1.0 ? sw_shadow_tap(at.xy, depths.y) : 1.0);
 #endif
     }
 #ifdef SW_LAMP_SHADOWS
     vec3 at = sw_in_cube(receiver.cube, receiver.point + aside);
     vec2 depths = at.z - (1.0 - at.z) * raised;
-    return vec2(sw_lamp_tap(vec3(at.xy, depths.x)), sw_lamp_tap(vec3(at.xy, depths.y)));
+    float low = sw_lamp_tap(vec3(at.xy, depths.x));
+    return vec2(low, low < 1.0 ? sw_lamp_tap(vec3(at.xy, depths.y)) : 1.0);
 #else
     return vec2(1.0);
 #endif
 }
 
 // The spread of what shades the receiver, by bisection.
-float sw_own_blocker(const bool is_sun, SwReceiver receiver, float least, float most) {
+float sw_own_blocker(const bool is_sun, SwReceiver receiver, float least, float most, int halvings) {
     float spread = sqrt(least * most), factor = sqrt(most / max(least, 1e-30));
-    for (int index = 0; index < 6; index++) {
+    for (int index = 0; index < halvings; index++) {
         factor = sqrt(factor);
         spread *= sw_clear_at(is_sun, receiver, vec3(0.0), vec2(spread)).x < 0.5 ? factor : 1.0 / factor;
     }
@@ -65,18 +68,18 @@ struct SwMarch {
     float depth;  // from 0 at the edge of that blocker's shadow to 1 well inside it
 };
 
-// The share of some taps that differ from the receiver. From the shade, they look past the edge of its own blocker.
-// From the light, they look for blockers at every distance.
-float sw_unlike_share(const bool is_sun, SwReceiver receiver, SwMarch march, int taps, float hard) {
-    float sum = 0.0;
+// The shares of some taps that are lit, and that are under something higher than the receiver's own blocker.
+// From the light, they look for blockers at every distance. From the shade, they look past the edge of its blocker.
+vec2 sw_searched(const bool is_sun, SwReceiver receiver, SwMarch march, int taps, float rise) {
+    vec2 sum = vec2(0.0);
     for (int index = 0; index < taps; index++) {
         float turn = float(index) / float(taps), spread = march.own * (1.2 - turn * turn);
         if (march.own < 0.0) spread = march.most * pow(2.0 * march.least / march.most, turn);
         vec3 aside = receiver.sides * sw_golden_direction(index) * spread;
-        vec2 clear = sw_clear_at(is_sun, receiver, aside, vec2(0.3 * spread, 2.0 * march.own));
-        sum += clear.x + (march.own > 0.0 ? 1.0 - clear.y : 0.0);
+        vec2 clear = sw_clear_at(is_sun, receiver, aside, vec2(rise * spread, 2.0 * march.own));
+        sum += vec2(clear.x, 1.0 - clear.y);
     }
-    return abs(sum / float(taps) - hard);
+    return sum / float(max(taps, 1));
 }
 
 // The share of a ray that is stopped, and that times the spread of what stops it. It is marched from the light's end.
@@ -102,26 +105,35 @@ vec2 sw_stopped(const bool is_sun, SwReceiver receiver, SwMarch march, vec3 asid
 }
 
 // `hard` is what the map's own filter gave, which does for near blockers. Where the bake has `doubt`, no light is added to it.
-float sw_softened(const bool is_sun, ivec2 taps, SwReceiver receiver, float hard, float doubt) {
+// `strength` is this light over the rest of the light here: a faint one's steps do not show, so it gets fewer rays.
+// Work is skipped by emptying its loop, since llvmpipe runs a branch that no pixel takes.
+float sw_softened(const bool is_sun, ivec2 taps, SwReceiver receiver, float hard, float doubt, float strength) {
     float size = max(max(length(receiver.sides[0]), length(receiver.sides[1])), 1e-20);
     SwMarch march = SwMarch(1.5 * receiver.texel / size, is_sun ? 1.0 : 4.0, -1.0, 0.0);
-    if (march.least >= march.most || (doubt >= 0.9 && hard <= 0.01)) return hard;
-    if (hard <= 0.01) march.own = sw_own_blocker(is_sun, receiver, march.least, march.most);
-    // So few taps would miss the thin things that shade a part of a wide light, and leave bright patches.
-    bool is_wide = size > 0.05 * length(receiver.to_light);
-    float unlike = sw_unlike_share(is_sun, receiver, march, taps.x, hard);
-    if (unlike < 0.01 && (hard <= 0.01 || (hard >= 0.99 && !is_wide))) return hard;
-    march.depth = 1.0 - smoothstep(0.1, 0.4, unlike);
+    bool is_shaded = hard <= 0.01, is_moving = sw_frame.has_gather + sw_frame.dice.x == 0.0;
+    bool may_be_soft = march.least < march.most && strength > sw_faintest && !(is_shaded && doubt >= 0.9);
+    float own = sw_own_blocker(is_sun, receiver, march.least, march.most, may_be_soft && is_shaded ? 6 : 0);
+    march.own = is_shaded ? own : -1.0;
+    // The search would miss a thin thing that shades a part of a wide light, and leave a patch.
+    bool is_wide = is_moving && taps.y > 32 && strength > 0.5 && size > 0.05 * length(receiver.to_light);
+    // From the shade it stays level: a tap that cleared a wall would outline on the floor whatever shades the wall's outside.
+    vec2 found = sw_searched(is_sun, receiver, march, may_be_soft ? taps.x : 0, is_shaded && !is_wide ? 0.0 : 0.3);
+    march.depth = 1.0 - smoothstep(0.1, 0.4, found.x + found.y);
+    bool is_soft = may_be_soft && (is_shaded ? found.x > 0.0 || (is_wide && found.y > 0.0) : min(hard, found.x) < 0.99 || is_wide);
 
-    int rays = sw_frame.has_gather + sw_frame.dice.x > 0.0 ? min(taps.y, 16) : taps.y;
-    vec3 sum = vec3(0.0);
-    for (int index = 0; index < rays; index++) {
+    float most_rays = float(is_moving ? taps.y : min(taps.y, 16));
+    int rays = is_soft ? int(clamp(most_rays * strength, 5.0, most_rays)) : 0;
+    vec3 sum = vec3(0.0, 0.0, 1e-20);
+    // From the rim inwards. If the first few are all clear, what the search found shades only other places.
+    int give_up_at = hard < 0.99 || is_wide ? 0 : max(rays - taps.x, rays / 2);
+    for (int index = rays - 1; index >= (sum.x > 0.0 ? 0 : give_up_at); index--) {
         // The rays at the rim count for less, since their steps would show at a penumbra's dark end.
         float area = (float(index) + 0.5) / float(rays), phase = fract(0.7548777 * float(index) + sw_frame.dice.y);
         vec3 aside = receiver.sides * sw_golden_direction(index) * (1.15 * sqrt(area));
         float cosine = max(dot(receiver.face, receiver.to_light + aside), 0.0) / length(receiver.to_light);
         sum += vec3(sw_stopped(is_sun, receiver, march, aside, phase), 1.0) * ((1.0 - area * area) * (cosine + 1e-4));
     }
-    float soft = mix(hard, 1.0 - sum.x / sum.z, smoothstep(1.0, 2.0, sum.y / (max(sum.x, 1e-3 * sum.z) * march.least)));
+    float share = smoothstep(1.0, 2.0, sum.y / (max(sum.x, 1e-3 * sum.z) * march.least));
+    float soft = mix(hard, 1.0 - sum.x / sum.z, is_soft ? share * smoothstep(sw_faintest, 2.0 * sw_faintest, strength) : 0.0);
     return mix(soft, min(soft, hard), smoothstep(0.3, 0.9, doubt));
 }

@@ -47,8 +47,10 @@ def test_a_penumbra_is_as_wide_as_the_light_seen_past_the_edge(renderer, light, 
     assert row[0] < 10 and abs(row[-1] - encoded(0.5)) < 5
 
 
-def test_a_far_caster_leaves_no_outline_in_a_near_ones_shadow(renderer):
+@pytest.mark.parametrize("mode", ["direct", "full"])
+def test_a_far_caster_leaves_no_outline_in_a_near_ones_shadow(renderer, mode):
     scene, black = floor(), matte(0, specular=0, two_sided=True)
+    scene.lighting.mode = mode
     scene.add(quad((-6, 6), (-6, 6)), black, level_at(0.2))
     scene.add(quad((-0.5, 0.5), (-0.5, 0.5)), black, level_at(12))
     scene.sun = Sun((0, 1, 0), (1, 1, 1), 1)
