@@ -63,7 +63,7 @@ SwIndirect sw_indirect(Surface surface, vec3 to_eye) {
                * (1.0 - smoothstep(0.15, 0.5, distance(mirror_normal, smooth_normal)));
     vec4 occluded = level * min(sw_luminance(gathered.irradiance) / max(sw_luminance(diffuse), 1e-9), 1.0);
     occluded = mix(occluded, vec4(gathered.irradiance, 0.0), smoothstep(0.5, 0.7, roughness));
-    level = mix(level, mix(occluded, sw_resolved_reflection(gathered, occluded), same), gathered.trust);
+    level = mix(level, mix(occluded, sw_resolved_reflection(gathered, occluded, surface.metallic), same), gathered.trust);
     is_gathered = same * gathered.trust;
 #endif
     diffuse = mix(diffuse, gathered.irradiance, gathered.trust);

@@ -55,9 +55,12 @@ SwGathered sw_gathered_at(vec3 position, vec3 smooth_normal, vec3 normal) {
 }
 
 // Points that are wider than pixels would stripe a chrome tube. It takes the probes' reflection, if that is not far brighter.
-vec4 sw_resolved_reflection(SwGathered gathered, vec4 from_probes) {
+vec4 sw_resolved_reflection(SwGathered gathered, vec4 from_probes, float metallic) {
     float pixels_a_point = 1.0 / (sw_frame.pixel_size.x * float(textureSize(sw_gathered, 0).x));
-    from_probes = min(from_probes, 2.0 * gathered.reflection);
+    // A metal bar's sides may mirror a sky that its points miss. Elsewhere, that sky would be a pale line in a crevice.
+    vec4 bound = 2.0 * gathered.reflection;
+    float dimming = min(sw_luminance(bound.rgb) / max(sw_luminance(from_probes.rgb), 1e-9), 1.0);
+    from_probes = mix(min(from_probes, bound), from_probes * vec4(vec3(dimming), 1.0), metallic);
     return mix(gathered.reflection, from_probes, gathered.fineness * smoothstep(1.0, 2.0, pixels_a_point));
 }
 
