@@ -38,8 +38,10 @@ SwGathered sw_gathered_at(vec3 position, vec3 smooth_normal, vec3 normal) {
         float weight = nearness.x * nearness.y * alike * (on_plane + stand_in);
         vec4 own = texelFetch(sw_gathered, at + ivec2(0, size.y), 0), pooled = texelFetch(sw_gathered, at + ivec2(0, 4 * size.y), 0);
         float fineness = max(pooled.a, 1.0 - min(1.5 * alike, 1.0) * on_plane / (on_plane + stand_in));
+        // What turns another way just under the plane of a broad surface is in a groove, where the gather keeps no points.
+        float in_groove = smoothstep(0.02, 0.3, -off) * (1.0 - smoothstep(4.0, 8.0, -off)) * max(1.0 - 4.0 * pooled.a, 0.0);
         light += weight * vec4(own.rgb * (1.0 - fineness), own.a);
-        ratio += weight * fineness * vec4(pooled.rgb, 1.0);
+        ratio += weight * fineness * vec4(pooled.rgb * (1.0 - 0.6 * in_groove), 1.0);
 #ifdef SW_SPECULAR
         reflection += weight * texelFetch(sw_gathered, at + ivec2(0, 2 * size.y), 0);
 #endif

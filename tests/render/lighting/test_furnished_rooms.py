@@ -87,3 +87,14 @@ def test_a_moulding_finer_than_the_gather_shows_all_along_its_length():
     scene.add(cube(), matte(0.3), placements((2, 1.5, -1.5), (1, 0, 0), (0.016, 3, 0.002)))
     wall = settled(scene, Camera((0, 1.5, -1), (2, 1.5, -1), fov=40), (900, 900)).mean(axis=2)[200:700, 100:200]
     assert np.abs(wall - np.median(wall, axis=1, keepdims=True)).max(axis=1).min() > 15
+
+
+def test_a_groove_finer_than_the_gather_is_no_line_of_light():
+    scene = room_with_a_window(matte(0.5), 4)
+    panels = placements([(1.9, 1.5, -1.5 + side * 0.503) for side in (-1, 1)], (1, 0, 0), (0.03, 2.8, 1))
+    scene.add(cube(), matte(0.5), panels)
+    scene.add(cube(), matte(0.5), placements((1.91, 1.5, -1.5), (1, 0, 0), (0.03, 2.8, 0.5)))
+    wall = settled(scene, Camera((0.2, 1.5, -2.7), (1.885, 1.5, -1.5), fov=60), (900, 900)).mean(axis=2)[
+        200:700, 420:480
+    ]
+    assert (wall.max(axis=1) - np.median(wall, axis=1)).max() < 8 < (np.median(wall, axis=1) - wall.min(axis=1)).mean()

@@ -12,12 +12,15 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.baking.light.gathering.denoising import Guides, denoised
+from engine.baking.light.tracing.rays import dot
 from engine.baking.threads import in_parallel
-from engine.core.arrays import LUMINANCE, Floats
+from engine.core.arrays import LUMINANCE, Bools, Floats
 
 LAYERS = 5
 _SCANT_SUPPORT = 0.3, 0.6  # shares of a tile. A point at the edge of a wall has more
 _DEPTH_SLACK = 3  # for faces that slant from the eye
+_FLAT = 0.15  # in points. Multisampling puts one at an edge this far off its plane
+_DEEPEST_GROOVE = 8  # what is deeper is seen through a gap
 _LEAST_EXPECTED, _MOST_RATIO = 1e-3, 16
 
 
@@ -33,6 +36,7 @@ class Found(NamedTuple):
 
 def layers_of(found: Found, guides: Guides, to_eye: Floats, to_world: Floats) -> Floats:
     """`to_world` turns the bake's directions."""
+    guides = guides._replace(normals=guides.normals * ~_in_groove(guides)[..., None])
     # Mouldings and bars have too few points of their own. The probes know how light varies with the normal, so the
     # ratio to theirs can be shared by faces that turn every way.
     diffuse, is_sound = found.diffuse, guides.normals.any(axis=2, keepdims=True)
@@ -52,3 +56,17 @@ def layers_of(found: Found, guides: Guides, to_eye: Floats, to_world: Floats) ->
     layers[3, ..., :3] = light[..., 3:] @ to_world / np.maximum(light[..., :3] @ LUMINANCE, 1e-20)[..., None]
     layers[4] = np.dstack([ratios, np.interp(support, _SCANT_SUPPORT, (1, 0))])
     return layers
+
+
+def _in_groove(guides: Guides) -> Bools:
+    """A groove that is narrower than the points has some only here and there, which would draw it as dashes."""
+    positions, normals, widths, _ = guides
+    found = np.zeros(widths.shape, bool)
+    for axis in 0, 1:
+        # The two points on each side lie in one plane, and the point between them lies under it.
+        first, *sides, own = ((*[slice(None)] * axis, np.s_[2 + n : n - 2 or None]) for n in (-1, -2, 1, 2, 0))
+        *gaps, depth = (dot(positions[first] - positions[each], normals[first]) / widths[own] for each in (*sides, own))
+        is_flat = (np.abs(gaps) < np.maximum(depth / 2, _FLAT)).all(axis=0)
+        is_on_lip = (depth > -_FLAT) & (dot(normals[first], normals[own]) < 0.5)
+        found[own] |= is_flat & ((depth > 2 * _FLAT) | is_on_lip) & (depth < _DEEPEST_GROOVE)
+    return found
