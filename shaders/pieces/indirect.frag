@@ -35,15 +35,16 @@ SwIndirect sw_indirect(Surface surface, vec3 to_eye) {
     float roughness = clamp(surface.roughness, 0.0, 1.0);
     SwDoubts doubts = sw_no_doubts;
     vec4 open = sw_occlusion(surface, to_eye);
-#if defined(SW_FULL_LIGHT) && defined(SW_TEXEL_BOUNCE)
-    vec4 vertex_normal = sw_vertex_normal();
-    diffuse = mix(diffuse, sw_texel_bounce(surface.normal - vertex_normal.xyz * vertex_normal.w), sw_frame.has_gather);
-#elif defined(SW_FULL_LIGHT)
+#ifdef SW_FULL_LIGHT
     vec4 vertex_normal = sw_vertex_normal();
     vec3 smooth_normal = vertex_normal.xyz * vertex_normal.w;
     SwProbes probes = sw_probes_at(surface.position, smooth_normal, surface.normal, to_eye);
-    diffuse = probes.is_baked ? probes.irradiance : diffuse;
     doubts = probes.doubts;
+#endif
+#if defined(SW_FULL_LIGHT) && defined(SW_TEXEL_BOUNCE)
+    diffuse = mix(diffuse, sw_texel_bounce(surface.normal - smooth_normal), sw_frame.has_gather);
+#elif defined(SW_FULL_LIGHT)
+    diffuse = probes.is_baked ? probes.irradiance : diffuse;
 #if defined(SW_SPECULAR) && !defined(SW_REFLECTS_SKY) && (defined(SW_HIGH_QUALITY) || defined(SW_POLISHED))
     level = sw_level_reflection(probes, surface.position, reflected, roughness);
 #elif !defined(SW_REFLECTS_SKY)

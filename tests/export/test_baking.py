@@ -105,6 +105,13 @@ def test_a_baked_room_looks_as_it_was_lit(export):
     assert (lit.std() > 25, np.abs(lit - baked).mean() < 3) == (True, True)
 
 
+def test_a_wide_sun_is_not_baked_into_a_sealed_room(export):
+    scene = dark_scene()
+    scene.add(room(), matte(0.8))
+    scene.sun, scene.camera = Sun((1, 1, -0.02), intensity=4, angle=11), Camera((0, 0, 0), (2, -1.5, 2), fov=70)
+    assert (lit_and_baked(export, scene)[1].max(axis=2) > 20).mean() < 0.002
+
+
 def test_each_side_of_a_sheet_has_its_own_light(export, renderer):
     scene = dark_scene()
     scene.lighting.mode, scene.sun = "direct", Sun((0, 0, 1), (1, 1, 1), 1)
