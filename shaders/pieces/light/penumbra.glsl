@@ -24,9 +24,11 @@ struct SwReceiver {
 #endif
 };
 
-// They turn from one sample of a settling picture to the next.
+// They are the same everywhere in a moving picture. In one that settles they turn with each sample, and from pixel to pixel
+// by Jimenez's interleaved gradient, so that their steps average out and leave no streaks.
 vec2 sw_golden_direction(int index) {
-    float angle = 2.3999632 * float(index) + 6.2831853 * sw_frame.dice.x;
+    float turn = sw_frame.dice.x + sign(sw_frame.dice.x) * fract(52.982919 * fract(dot(gl_FragCoord.xy, vec2(0.06711056, 0.00583715))));
+    float angle = 2.3999632 * float(index) + 6.2831853 * turn;
     return vec2(cos(angle), sin(angle));
 }
 
@@ -110,18 +112,18 @@ vec2 sw_stopped(const bool is_sun, SwReceiver receiver, SwMarch march, vec3 asid
 float sw_softened(const bool is_sun, ivec2 taps, SwReceiver receiver, float hard, float doubt, float strength) {
     float size = max(max(length(receiver.sides[0]), length(receiver.sides[1])), 1e-20);
     SwMarch march = SwMarch(1.5 * receiver.texel / size, is_sun ? 1.0 : 4.0, -1.0, 0.0);
-    bool is_shaded = hard <= 0.01, is_moving = sw_frame.has_gather + sw_frame.dice.x == 0.0;
+    bool is_shaded = hard <= 0.01, is_first_sample = sw_frame.dice.x == 0.0;
     bool may_be_soft = march.least < march.most && strength > sw_faintest && !(is_shaded && doubt >= 0.9);
     float own = sw_own_blocker(is_sun, receiver, march.least, march.most, may_be_soft && is_shaded ? 6 : 0);
     march.own = is_shaded ? own : -1.0;
     // The search would miss a thin thing that shades a part of a wide light, and leave a patch.
-    bool is_wide = is_moving && taps.y > 32 && strength > 0.5 && size > 0.05 * length(receiver.to_light);
+    bool is_wide = is_first_sample && taps.y > 32 && strength > 0.5 && size > 0.05 * length(receiver.to_light);
     // From the shade it stays level: a tap that cleared a wall would outline on the floor whatever shades the wall's outside.
     vec2 found = sw_searched(is_sun, receiver, march, may_be_soft ? taps.x : 0, is_shaded && !is_wide ? 0.0 : 0.3);
     march.depth = 1.0 - smoothstep(0.1, 0.4, found.x + found.y);
     bool is_soft = may_be_soft && (is_shaded ? found.x > 0.0 || (is_wide && found.y > 0.0) : min(hard, found.x) < 0.99 || is_wide);
 
-    float most_rays = float(is_moving ? taps.y : min(taps.y, 16));
+    float most_rays = float(is_first_sample ? taps.y : min(taps.y, 16));
     int rays = is_soft ? int(clamp(most_rays * strength, 5.0, most_rays)) : 0;
     vec3 sum = vec3(0.0, 0.0, 1e-20);
     // From the rim inwards. If the first few are all clear, what the search found shades only other places.
