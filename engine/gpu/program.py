@@ -16,7 +16,7 @@ _PASS_SAMPLERS = (
     *("sw_shadow_map", "sw_light_tiles", "sw_lamp_shadows", "sw_ambient_occlusion", "sw_sky_map"),
     *("sw_probes", "sw_reflections", "sw_mirror", "sw_behind_color", "sw_behind_depth"),
     *("sw_nearer_layer", "sw_this_layer", "sw_poses", "sw_morphs", "sw_exposure"),
-    *("sw_gathered", "sw_haze", "sw_sun_tints", "sw_lamp_tints"),
+    *("sw_view_light", "sw_haze", "sw_sun_tints", "sw_lamp_tints"),
 )
 PASS_UNITS = {name: unit for unit, name in enumerate(_PASS_SAMPLERS)}
 PASS_UNITS["sw_tinted_shadows"] = PASS_UNITS["sw_this_layer"]  # no pass needs both, and each binds its own

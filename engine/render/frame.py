@@ -115,6 +115,7 @@ class Frame:
     rehearsed: Ints | None = None  # in the warm-up: the batches that every view draws, whatever it sees
     frusta: list[Frusta] = field(default_factory=list)
     view_count: int = 0
+    solid_depths: Target | None = None  # once a pass has asked for them
     outputs: dict[type, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:

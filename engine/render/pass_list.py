@@ -21,6 +21,7 @@ from engine.render.passes.lighting.lamp_tiles import LampTiles
 from engine.render.passes.lighting.level_light import LevelLight
 from engine.render.passes.lighting.screen_reflections import ScreenReflections
 from engine.render.passes.lighting.shadow_maps import ShadowMaps
+from engine.render.passes.lighting.shadow_mask import ShadowMask
 from engine.render.passes.lighting.sun_shadows import SunShadows
 from engine.render.passes.lighting.volumes import Scattering, SkyHaze, VolumeBoxes
 from engine.render.passes.mirror_views import MirrorViews
@@ -60,6 +61,7 @@ PASSES: tuple[type[Pass[Any]], ...] = (
     Scattering,
     Gather,
     AmbientOcclusion,
+    ShadowMask,
     # The linear picture.
     LitSurfaces,
     Exposure,

@@ -36,8 +36,9 @@ RECIPES = {
         built_in=(
             *(
                 f"light/{name}.glsl"
-                for name in ("tints", "sun_map", "lamp_table", "lamp_shadows", "penumbra", "volumes")
+                for name in ("tints", "sun_map", "lamp_table", "lamp_shadows", "penumbra", "shadow_mask", "volumes")
             ),
+            "light/soft_shadows.frag",
             "sky.glsl",
             "shadow_calculation.frag",
             "mirror.frag",
@@ -80,6 +81,8 @@ OPTIONAL_PIECES = {
     "light/tints.glsl": Option.TINTED_LIGHT | Option.TINT_PASS,
     "light/lamp_shadows.glsl": Option.LAMP_SHADOWS,
     "light/penumbra.glsl": Option.HIGH_QUALITY | Option.WIDE_SUN | Option.SIZED_LAMPS,
+    "light/soft_shadows.frag": Option.HIGH_QUALITY | Option.WIDE_SUN | Option.SIZED_LAMPS,
+    "light/shadow_mask.glsl": Option.WIDE_SUN | Option.SIZED_LAMPS,
     "light/volumes.glsl": Option.VOLUMES,
     "light/sized_lamps.frag": Option.WIDE_SUN | Option.SIZED_LAMPS,
     "light/probe_table.glsl": Option.FULL_LIGHT,

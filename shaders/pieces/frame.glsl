@@ -53,6 +53,9 @@ layout(std140) uniform SwFrame {
     float has_screen;  // 1 once there is a copy of the opaque picture to reflect
     float has_gather;
     float writes_points;  // 1 while surfaces describe themselves for the gather
+    float mask_step;  // the pixels along the side of one texel of the shadow mask, or 0 where there is none
+    vec4 masked_lights[2];  // three in each: those in the shadow mask. The sun is 1, lamps follow, and 0 is none
+    vec4 mask_shares[2];  // how much each of them takes from it
 
     vec3 air_share;  // of the probes' light, what lights the volumes
     int volume_count;
@@ -67,6 +70,9 @@ layout(std140) uniform SwFrame {
     vec4 legacy_fog_color;
     vec4 legacy_fog;  // density, start, end, scale
 } sw_frame;
+
+// Gathered light or the shadow mask. A frame has at most one of them, and macOS has no sampler to spare.
+uniform sampler2D sw_view_light;
 
 bool sw_is_orthographic() {
     return sw_frame.projection[3][3] != 0.0;
@@ -85,6 +91,12 @@ vec3 sw_view_point(vec2 on_screen, float depth) {
     float w = projection[3][3] - depth * projection[2][3];
     vec2 aside = on_screen * w + depth * projection[2].xy - projection[3].xy;
     return vec3(aside / vec2(projection[0][0], projection[1][1]), -depth);
+}
+
+// Of the sixteen texels round a place, from the one below and left of it. The four nearest come first.
+ivec2 sw_texel_round(int index) {
+    ivec2 corner = ivec2(index, index >> 1) & 1;
+    return corner + (ivec2(index >> 2, index >> 3) & 1) * (2 * corner - 1);
 }
 
 // A direction's place in an octahedral map, from 0 to 1. +Y is in the middle.

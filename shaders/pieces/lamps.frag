@@ -3,10 +3,10 @@
 #if defined(LIT) && !defined(SW_NO_POINT_LIGHTS)
 #ifdef SW_LAMP_SHADOWS
 // `from_lamp` is measured from where the map was drawn. `sides` reach the edges of the part of the lamp to filter over.
-vec3 sw_lamp_shadow(int code, float range, vec3 from_lamp, vec3 face, mat2x3 sides, float doubt, vec3 to_eye, float strength) {
+vec3 sw_lamp_shadow(ivec3 lamp, int code, float range, vec3 from_lamp, vec3 face, mat2x3 sides, float doubt, vec3 to_eye,
+                    float strength) {
     SwCube cube = sw_cube_of(code, range);
-    vec3 size = abs(from_lamp);
-    float texel = 2.0 * max(size.x, max(size.y, size.z)) / cube.cells.z;
+    float texel = sw_cube_texel(cube, from_lamp);
     from_lamp += to_eye * (6.0 * doubt * texel);  // out of a corner, where the filter would reach through a thin wall
     // Stepping off the surface by what the filter spans ends acne with the least gap at a contact.
 #ifdef SW_HIGH_QUALITY
@@ -18,7 +18,8 @@ vec3 sw_lamp_shadow(int code, float range, vec3 from_lamp, vec3 face, mat2x3 sid
     float lit = sw_lamp_tap(at);
 #endif
 #ifdef SW_SIZED_LAMPS
-    if (code > 0) lit = sw_softened(false, sw_many_taps, SwReceiver(point, face, -point, sides, texel, cube), lit, doubt, strength);
+    SwReceiver receiver = SwReceiver(point, face, -point, sides, texel, cube);
+    if (code > 0) lit = sw_softened(false, 2 + sw_lamp_number(lamp), sw_many_taps, receiver, lit, doubt, strength);
 #endif
     return code > 0 ? lit * sw_lamp_tint(at) : vec3(sw_before_walls(code, from_lamp));
 }
@@ -30,13 +31,6 @@ bool sw_lamp_may_light(SwBrdfParams brdf, vec3 to_lamp) {
 #else
     return sw_faces(brdf, to_lamp);
 #endif
-}
-
-// A ball's sides, or a rectangle's, as they look along a direction.
-mat2x3 sw_seen_sides(mat2x3 sides, float radius, vec3 direction) {
-    vec3 across = normalize(cross(direction, vec3(0.53, 0.61, 0.59)));
-    // A disc of a rectangle's area is this much wider.
-    return mat2x3(across, cross(direction, across)) * radius + (sides - outerProduct(direction, direction * sides)) * 1.13;
 }
 
 void sw_add_lamps(inout SwLight sum, SwBrdfParams brdf, vec3 position, vec4 doubts) {
@@ -84,8 +78,8 @@ void sw_add_lamps(inout SwLight sum, SwBrdfParams brdf, vec3 position, vec4 doub
         float facing = max(dot(brdf.normal, direction), 0.0) + (radius + length(sides[0])) / distance;
         float strength = sw_luminance(light) * facing / (squared * sw_luminance(sum.diffuse) + 1e-20);
         mat2x3 seen = sw_seen_sides(sides, radius, direction) * filtered;
-        light *= sw_lamp_shadow(int(color.a), inversesqrt(max(place.w, 1e-30)), this_side - to_lamp - shadow_offset, face, seen,
-                                doubt, brdf.to_eye, strength);
+        light *= sw_lamp_shadow(lamp, int(color.a), inversesqrt(max(place.w, 1e-30)), this_side - to_lamp - shadow_offset, face,
+                                seen, doubt, brdf.to_eye, strength);
 #endif
 #ifdef SW_VOLUMES
         light *= exp(-sw_optical_depth(position, direction, distance));

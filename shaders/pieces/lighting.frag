@@ -50,6 +50,9 @@ SwShade sw_light_from(Surface surface, vec3 shadow_face) {
     occlusion *= 0.5 + 0.5 * dot(surface.normal, surface.smooth_normal);  // the rest of a slope's view is other bumps
 #endif
     SwLight sum = SwLight(indirect.diffuse * (occlusion * under_layers), vec3(0.0));
+#if defined(SW_WIDE_SUN) || defined(SW_SIZED_LAMPS)
+    sw_find_mask(surface.position, sw_face_direction());
+#endif
     vec3 sunlight = sw_sunlight(surface.position) * sw_sun_visibility(surface, shadow_face, indirect.doubts.sun);
 #ifdef SW_WIDE_SUN
     sw_add_ball(sum, brdf, sw_frame.sun_direction, sw_frame.sun_sine, sunlight);

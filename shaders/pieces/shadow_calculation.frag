@@ -12,8 +12,6 @@ vec3 sw_face_direction();
 
 centroid in vec3 sw_shadow_point;  // a pixel's centre may lie off the triangle, and so under its neighbour
 
-const float sw_most_shadow_bias = 4.0;  // texels, which the room at a cascade's edge must hold
-
 #ifdef SW_HIGH_QUALITY
 const float sw_shadow_step_off = 1.45;  // texels: the diagonal of a tap's four
 
@@ -85,11 +83,6 @@ float sw_cascade_visibility(SwCascade cascade, float z, vec3 face, vec3 to_eye, 
     return sw_reach(cascade.local) < sw_cascade_edge ? visibility : 1.0;
 }
 
-vec3 sw_in_sun_space(vec3 normal) {
-    vec3 turned = mat3(sw_frame.shadow_from_world) * normal * 1e4;  // or its square would underflow
-    return turned * inversesqrt(max(dot(turned, turned), 1e-36));
-}
-
 // The normal of the triangle itself, on the side that the camera sees.
 vec3 sw_shadow_face() {
 #ifdef SW_HIGH_QUALITY
@@ -99,26 +92,6 @@ vec3 sw_shadow_face() {
     return face * inversesqrt(max(dot(face, face), 1e-36));
 #endif
 }
-
-#if defined(SW_HIGH_QUALITY) || defined(SW_WIDE_SUN)
-float sw_softened_sun(SwCascade cascade, vec3 point, vec3 face, float hard, float doubt) {
-    // Blockers are looked for within some times the distance from the camera.
-    float scale = length(sw_frame.shadow_from_world[0].xyz), texel = cascade.width * (2.0 / sw_cascade_texels);
-    float reach = -1.0 / min(sw_frame.shadow_depth_scale, -1e-9);
-    if (!sw_is_orthographic()) reach = min(reach, 12.0 * scale / max(gl_FragCoord.w, 1e-20));
-    SwReceiver receiver;
-    receiver.texel = face.z > 0.005 ? texel : 1e9;  // not 0, which rounding would flip on an edge-on wall
-    receiver.point = point + face * (texel * (1.5 + sw_most_shadow_bias * sign(sw_frame.shadow_bias) * face.z));
-    receiver.face = face;
-    receiver.to_light = vec3(0.0, 0.0, reach);
-    receiver.sides = mat2x3(reach * sw_frame.sun_spread);
-#ifdef SW_WIDE_SUN
-    return sw_softened(true, sw_many_taps, receiver, hard, doubt, 1.0);
-#else
-    return sw_softened(true, sw_few_taps, receiver, hard, doubt, 1.0);
-#endif
-}
-#endif
 
 // `doubt` is 1 where the bake has found no sun nearby, and more where a wall there could let some through.
 float sw_sun_visibility(Surface surface, vec3 face, float doubt) {
@@ -135,7 +108,12 @@ float sw_sun_visibility(Surface surface, vec3 face, float doubt) {
     if (border > 0.0) visibility = mix(visibility, sw_cascade_visibility(coarser, point.z, face, to_eye, by_wall), border);
 #endif
 #if defined(SW_HIGH_QUALITY) || defined(SW_WIDE_SUN)
-    visibility = sw_softened_sun(cascade, point, face, visibility, doubt);
+    SwReceiver receiver = sw_sun_receiver(cascade, point, face, 1.0 / max(gl_FragCoord.w, 1e-20));
+#endif
+#if defined(SW_WIDE_SUN)
+    visibility = sw_softened(true, 1, sw_many_taps, receiver, visibility, doubt, 1.0);
+#elif defined(SW_HIGH_QUALITY)
+    visibility = sw_softened(true, 1, sw_few_taps, receiver, visibility, doubt, 1.0);
 #endif
     return visibility;
 }

@@ -179,7 +179,7 @@ class PageRenderer(Renderer):
         for kind in _LIGHT_PASSES:
             frame.outputs[kind] = frame.step(kind).run(frame)
         if self._gathered:
-            self._gathered.use(PASS_UNITS["sw_gathered"])
+            self._gathered.use(PASS_UNITS["sw_view_light"])
             self._submitter.values["has_gather"] = 1
         self._submitter.use_view(frame.camera)
         return frame

@@ -16,6 +16,7 @@ from engine.shading.variant import Variant
 # Texels of its own slope, away from the sun. Without it, two taps leave a saw-toothed line of shade in a sunlit inside
 # corner. It lets light in under a wall with no thickness, so a two-sided face, which may be one, goes without.
 _FAST_CASTER_BIAS = -0.75
+_NEEDS_PREPASS = Option.AMBIENT_OCCLUSION | Option.WIDE_SUN | Option.SIZED_LAMPS
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,9 +104,9 @@ LAMP_TINT = MeshPass(
     lambda *_: DrawState(blend="nearest", depth_write=False),
     "layer",
 )
-# The depth of everything solid, for ambient occlusion.
+# The depth of everything solid, for ambient occlusion and the shadow mask.
 PREPASS = MeshPass(
-    lambda flags, context: not flags.blended and Option.AMBIENT_OCCLUSION in context.scene_options,
+    lambda flags, context: not flags.blended and bool(context.scene_options & _NEEDS_PREPASS),
     variants.shadow_variant,
     lambda material, *_: DrawState(cull_back=not material.two_sided),
     "depth",

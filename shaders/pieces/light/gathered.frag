@@ -2,10 +2,6 @@
 // which lie one above the other. The first one's w completes the plane of each point.
 
 #if defined(LIT) && defined(SW_AMBIENT_OCCLUSION)
-#ifndef SW_TEXEL_BOUNCE
-uniform sampler2D sw_gathered;
-#endif
-
 struct SwGathered {
     vec3 irradiance;
     float roughness;  // for which the reflection holds; negative where there is none
@@ -18,7 +14,7 @@ float sw_probes_luminance = 0.0;  // here, for the gather to compare its own lig
 
 // Blends the four nearest points that lie on this surface, or failing those the twelve round them.
 SwGathered sw_gathered_at(vec3 position, vec3 smooth_normal, vec3 normal) {
-    ivec2 size = textureSize(sw_gathered, 0) / ivec2(1, 5);
+    ivec2 size = textureSize(sw_view_light, 0) / ivec2(1, 5);
     vec4 clip = sw_frame.view_projection * vec4(position, 1.0);
     vec2 place = ((clip.xy / clip.w - sw_frame.jitter) * 0.5 + 0.5) * vec2(size) - 0.5;
     float width = 2.0 * clip.w / (sw_frame.projection[1][1] * float(size.y)), total = 0.0;
@@ -26,9 +22,8 @@ SwGathered sw_gathered_at(vec3 position, vec3 smooth_normal, vec3 normal) {
     vec3 lean = vec3(0.0);
     int count = int(4.0 * sw_frame.has_gather * sw_frame.is_main_view);
     for (int index = 0; index < count; index++) {
-        ivec2 aside = (ivec2(index, index >> 1) & 1) - (ivec2(index >> 2, index >> 3) & 1) * ((ivec2(index, index >> 1) & 1) * -2 + 1);
-        ivec2 at = clamp(ivec2(floor(place)) + aside, ivec2(0), size - 1);
-        vec4 plane = texelFetch(sw_gathered, at, 0);
+        ivec2 at = clamp(ivec2(floor(place)) + sw_texel_round(index), ivec2(0), size - 1);
+        vec4 plane = texelFetch(sw_view_light, at, 0);
         vec2 nearness = max(1.0 - abs(vec2(at) - place), 0.03);
         float alike = max(dot(plane.xyz, smooth_normal), 0.0), off = dot(plane, vec4(position, 1.0)) / width;
         alike *= alike;
@@ -36,17 +31,17 @@ SwGathered sw_gathered_at(vec3 position, vec3 smooth_normal, vec3 normal) {
         alike = alike * alike * alike + 1e-3 * dot(plane.xyz, plane.xyz);
         float on_plane = exp2(-off * off), stand_in = 1e-4 / (1.0 + off * off);
         float weight = nearness.x * nearness.y * alike * (on_plane + stand_in);
-        vec4 own = texelFetch(sw_gathered, at + ivec2(0, size.y), 0), pooled = texelFetch(sw_gathered, at + ivec2(0, 4 * size.y), 0);
+        vec4 own = texelFetch(sw_view_light, at + ivec2(0, size.y), 0), pooled = texelFetch(sw_view_light, at + ivec2(0, 4 * size.y), 0);
         float fineness = max(pooled.a, 1.0 - min(1.5 * alike, 1.0) * on_plane / (on_plane + stand_in));
         // What turns another way just under the plane of a broad surface is in a groove, where the gather keeps no points.
         float in_groove = smoothstep(0.02, 0.3, -off) * (1.0 - smoothstep(4.0, 8.0, -off)) * max(1.0 - 4.0 * pooled.a, 0.0);
         light += weight * vec4(own.rgb * (1.0 - fineness), own.a);
         ratio += weight * fineness * vec4(pooled.rgb * (1.0 - 0.6 * in_groove), 1.0);
 #ifdef SW_SPECULAR
-        reflection += weight * texelFetch(sw_gathered, at + ivec2(0, 2 * size.y), 0);
+        reflection += weight * texelFetch(sw_view_light, at + ivec2(0, 2 * size.y), 0);
 #endif
 #if defined(SW_NORMAL_MAP) || defined(SW_SURFACE_HOOK)
-        lean += weight * texelFetch(sw_gathered, at + ivec2(0, 3 * size.y), 0).xyz;
+        lean += weight * texelFetch(sw_view_light, at + ivec2(0, 3 * size.y), 0).xyz;
 #endif
         total += weight;
         count = index == 3 && total < 0.02 ? 16 : count;
@@ -58,7 +53,7 @@ SwGathered sw_gathered_at(vec3 position, vec3 smooth_normal, vec3 normal) {
 
 // Points that are wider than pixels would stripe a chrome tube. It takes the probes' reflection, if that is not far brighter.
 vec4 sw_resolved_reflection(SwGathered gathered, vec4 from_probes, float metallic) {
-    float pixels_a_point = 1.0 / (sw_frame.pixel_size.x * float(textureSize(sw_gathered, 0).x));
+    float pixels_a_point = 1.0 / (sw_frame.pixel_size.x * float(textureSize(sw_view_light, 0).x));
     // A metal bar's sides may mirror a sky that its points miss. Elsewhere, that sky would be a pale line in a crevice.
     vec4 bound = 2.0 * gathered.reflection;
     float dimming = min(sw_luminance(bound.rgb) / max(sw_luminance(from_probes.rgb), 1e-9), 1.0);

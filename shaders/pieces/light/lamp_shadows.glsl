@@ -22,6 +22,12 @@ SwCube sw_cube_of(int code, float range) {
     return SwCube(cells, exp2(-0.25 * float(max(code, 0) >> 17)) * range);
 }
 
+// How wide a texel is at a point.
+float sw_cube_texel(SwCube cube, vec3 from_lamp) {
+    vec3 size = abs(from_lamp);
+    return 2.0 * max(size.x, max(size.y, size.z)) / cube.cells.z;
+}
+
 // The texel and the depth of a point, which is given from the lamp.
 vec3 sw_in_cube(SwCube cube, vec3 point) {
     vec3 size = abs(point);

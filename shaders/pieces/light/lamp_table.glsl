@@ -20,15 +20,30 @@ ivec2 sw_lamp_entries(vec2 place) {
 }
 
 // The lamp's first texel, and its group.
+ivec3 sw_lamp_at(int number, int group) {
+    return ivec3(number & 127, sw_first_lamp_row + (number >> 7), group);
+}
+
+int sw_lamp_number(ivec3 lamp) {
+    return lamp.x + (lamp.y - sw_first_lamp_row << 7);
+}
+
 ivec3 sw_lamp_of(int entry) {
     vec4 four = texelFetch(sw_light_tiles, ivec2(entry >> 2 & 1023, entry >> 12));
     vec2 two = (entry & 2) == 0 ? four.xy : four.zw;
     int code = int((entry & 1) == 0 ? two.x : two.y);
-    return ivec3(code >> 3 & 127, sw_first_lamp_row + (code >> 10), code & 7);
+    return sw_lamp_at(code >> 3, code & 7);
 }
 
 vec4 sw_lamp_texel(ivec3 lamp, int index) {
     return texelFetch(sw_light_tiles, lamp.xy + ivec2(128 * index, 0));
+}
+
+// A ball's sides, or a rectangle's, as they look along a direction.
+mat2x3 sw_seen_sides(mat2x3 sides, float radius, vec3 direction) {
+    vec3 across = normalize(cross(direction, vec3(0.53, 0.61, 0.59)));
+    // A disc of a rectangle's area is this much wider.
+    return mat2x3(across, cross(direction, across)) * radius + (sides - outerProduct(direction, direction * sides)) * 1.13;
 }
 
 // From 1 at the lamp to 0 at its range. `used` is the distance over the range, squared.

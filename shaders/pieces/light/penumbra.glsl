@@ -4,14 +4,7 @@
 // That spares a second sampler for each map. A distance along a ray is given as its spread: how far the light's edge moves
 // the shadow of a blocker there, in units of the receiver's `sides`.
 
-// The taps that look for a penumbra, and the rays in it. A narrow sun makes do with the fewer.
-#ifdef SW_HIGH_QUALITY
-const ivec2 sw_few_taps = ivec2(8, 20), sw_many_taps = ivec2(16, 56);
-#else
-const ivec2 sw_few_taps = ivec2(8, 12), sw_many_taps = sw_few_taps;
-#endif
 const float sw_stride = 3.0;  // the ratio of a stride's far end to its near one
-const float sw_faintest = 0.02;  // the strength under which a light's shadows stay sharp
 
 struct SwReceiver {
     vec3 point;  // in the sun's space, or from the lamp
@@ -24,13 +17,33 @@ struct SwReceiver {
 #endif
 };
 
-// They are the same everywhere in a moving picture. In one that settles they turn with each sample, and from pixel to pixel
-// by Jimenez's interleaved gradient, so that their steps average out and leave no streaks.
-vec2 sw_golden_direction(int index) {
-    float turn = sw_frame.dice.x + sign(sw_frame.dice.x) * fract(52.982919 * fract(dot(gl_FragCoord.xy, vec2(0.06711056, 0.00583715))));
-    float angle = 2.3999632 * float(index) + 6.2831853 * turn;
+// How a pixel's taps are laid out. All are from 0 to 1.
+struct SwPattern {
+    float turn;
+    float start;  // of the first tap, within its share of the light's area
+    float phase;  // of the strides
+};
+
+vec2 sw_golden_direction(SwPattern pattern, int index) {
+    float angle = 2.3999632 * float(index) + 6.2831853 * pattern.turn;
     return vec2(cos(angle), sin(angle));
 }
+
+#ifdef SHADOWED
+// Blockers are looked for within some times the point's `depth` in the view.
+SwReceiver sw_sun_receiver(SwCascade cascade, vec3 point, vec3 face, float depth) {
+    float scale = length(sw_frame.shadow_from_world[0].xyz), texel = cascade.width * (2.0 / sw_cascade_texels);
+    float reach = -1.0 / min(sw_frame.shadow_depth_scale, -1e-9);
+    if (!sw_is_orthographic()) reach = min(reach, 12.0 * scale * depth);
+    SwReceiver receiver;
+    receiver.texel = face.z > 0.005 ? texel : 1e9;  // not 0, which rounding would flip on an edge-on wall
+    receiver.point = point + face * (texel * (1.5 + sw_most_shadow_bias * sign(sw_frame.shadow_bias) * face.z));
+    receiver.face = face;
+    receiver.to_light = vec3(0.0, 0.0, reach);
+    receiver.sides = mat2x3(reach * sw_frame.sun_spread);
+    return receiver;
+}
+#endif
 
 // Whether the light's centre sees two points that are `aside` from the receiver, and `raised` towards it, the lower first.
 vec2 sw_clear_at(const bool is_sun, SwReceiver receiver, vec3 aside, vec2 raised) {
@@ -72,12 +85,12 @@ struct SwMarch {
 
 // The shares of some taps that are lit, and that are under something higher than the receiver's own blocker.
 // From the light, they look for blockers at every distance. From the shade, they look past the edge of its blocker.
-vec2 sw_searched(const bool is_sun, SwReceiver receiver, SwMarch march, int taps, float rise) {
+vec2 sw_searched(const bool is_sun, SwReceiver receiver, SwMarch march, SwPattern pattern, int taps, float rise) {
     vec2 sum = vec2(0.0);
     for (int index = 0; index < taps; index++) {
-        float turn = float(index) / float(taps), spread = march.own * (1.2 - turn * turn);
+        float turn = (float(index) + abs(2.0 * pattern.start - 1.0)) / float(taps), spread = march.own * (1.2 - turn * turn);
         if (march.own < 0.0) spread = march.most * pow(2.0 * march.least / march.most, turn);
-        vec3 aside = receiver.sides * sw_golden_direction(index) * spread;
+        vec3 aside = receiver.sides * sw_golden_direction(pattern, index) * spread;
         vec2 clear = sw_clear_at(is_sun, receiver, aside, vec2(rise * spread, 2.0 * march.own));
         sum += vec2(clear.x, 1.0 - clear.y);
     }
@@ -106,36 +119,38 @@ vec2 sw_stopped(const bool is_sun, SwReceiver receiver, SwMarch march, vec3 asid
     return stopped;
 }
 
-// `hard` is what the map's own filter gave, which does for near blockers. Where the bake has `doubt`, no light is added to it.
-// `strength` is this light over the rest of the light here: a faint one's steps do not show, so it gets fewer rays.
+struct SwPenumbra {
+    float lit;
+    float spread;  // the mean of what shades the receiver, or -1 where nothing was found
+};
+
+// `hard` is what the map's own filter gave, which does for near blockers. With no `taps`, that is the result.
 // Work is skipped by emptying its loop, since llvmpipe runs a branch that no pixel takes.
-float sw_softened(const bool is_sun, ivec2 taps, SwReceiver receiver, float hard, float doubt, float strength) {
+SwPenumbra sw_penumbra(const bool is_sun, SwReceiver receiver, SwPattern pattern, ivec2 taps, float hard, bool is_thorough) {
     float size = max(max(length(receiver.sides[0]), length(receiver.sides[1])), 1e-20);
     SwMarch march = SwMarch(1.5 * receiver.texel / size, is_sun ? 1.0 : 4.0, -1.0, 0.0);
-    bool is_shaded = hard <= 0.01, is_first_sample = sw_frame.dice.x == 0.0;
-    bool may_be_soft = march.least < march.most && strength > sw_faintest && !(is_shaded && doubt >= 0.9);
+    bool is_shaded = hard <= 0.01, may_be_soft = march.least < march.most && taps.x > 0;
     float own = sw_own_blocker(is_sun, receiver, march.least, march.most, may_be_soft && is_shaded ? 6 : 0);
     march.own = is_shaded ? own : -1.0;
     // The search would miss a thin thing that shades a part of a wide light, and leave a patch.
-    bool is_wide = is_first_sample && taps.y > 32 && strength > 0.5 && size > 0.05 * length(receiver.to_light);
+    bool is_wide = is_thorough && size > 0.05 * length(receiver.to_light);
     // From the shade it stays level: a tap that cleared a wall would outline on the floor whatever shades the wall's outside.
-    vec2 found = sw_searched(is_sun, receiver, march, may_be_soft ? taps.x : 0, is_shaded && !is_wide ? 0.0 : 0.3);
+    vec2 found = sw_searched(is_sun, receiver, march, pattern, may_be_soft ? taps.x : 0, is_shaded && !is_wide ? 0.0 : 0.3);
     march.depth = 1.0 - smoothstep(0.1, 0.4, found.x + found.y);
     bool is_soft = may_be_soft && (is_shaded ? found.x > 0.0 || (is_wide && found.y > 0.0) : min(hard, found.x) < 0.99 || is_wide);
 
-    float most_rays = float(is_first_sample ? taps.y : min(taps.y, 16));
-    int rays = is_soft ? int(clamp(most_rays * strength, 5.0, most_rays)) : 0;
+    int rays = is_soft ? taps.y : 0;
     vec3 sum = vec3(0.0, 0.0, 1e-20);
     // From the rim inwards. If the first few are all clear, what the search found shades only other places.
     int give_up_at = hard < 0.99 || is_wide ? 0 : max(rays - taps.x, rays / 2);
     for (int index = rays - 1; index >= (sum.x > 0.0 ? 0 : give_up_at); index--) {
         // The rays at the rim count for less, since their steps would show at a penumbra's dark end.
-        float area = (float(index) + 0.5) / float(rays), phase = fract(0.7548777 * float(index) + sw_frame.dice.y);
-        vec3 aside = receiver.sides * sw_golden_direction(index) * (1.15 * sqrt(area));
+        float area = (float(index) + pattern.start) / float(rays), phase = fract(0.7548777 * float(index) + pattern.phase);
+        vec3 aside = receiver.sides * sw_golden_direction(pattern, index) * (1.15 * sqrt(area));
         float cosine = max(dot(receiver.face, receiver.to_light + aside), 0.0) / length(receiver.to_light);
         sum += vec3(sw_stopped(is_sun, receiver, march, aside, phase), 1.0) * ((1.0 - area * area) * (cosine + 1e-4));
     }
-    float share = smoothstep(1.0, 2.0, sum.y / (max(sum.x, 1e-3 * sum.z) * march.least));
-    float soft = mix(hard, 1.0 - sum.x / sum.z, is_soft ? share * smoothstep(sw_faintest, 2.0 * sw_faintest, strength) : 0.0);
-    return mix(soft, min(soft, hard), smoothstep(0.3, 0.9, doubt));
+    float spread = sum.x > 1e-3 * sum.z ? sum.y / sum.x : may_be_soft ? march.own : -1.0;
+    float share = is_soft ? smoothstep(1.0, 2.0, spread / march.least) : 0.0;
+    return SwPenumbra(mix(hard, 1.0 - sum.x / sum.z, share), spread);
 }

@@ -15,6 +15,7 @@ const vec3 sw_cascades = sw_fast_cascades;
 const int sw_cascade_count = int(sw_cascades.x);
 const float sw_cascade_texels = sw_cascades.y;
 const float sw_cascade_edge = 1.0 - 16.0 / sw_cascade_texels;  // leaves room for the filter
+const float sw_most_shadow_bias = 4.0;  // texels, which the room at a cascade's edge must hold
 const vec2 sw_cascade_texel_size = 1.0 / (sw_cascade_texels * vec2(sw_cascade_count, 1.0));
 
 struct SwCascade {
@@ -22,6 +23,11 @@ struct SwCascade {
     float width;  // as a share of the coarsest one's
     float index;
 };
+
+vec3 sw_in_sun_space(vec3 normal) {
+    vec3 turned = mat3(sw_frame.shadow_from_world) * normal * 1e4;  // or its square would underflow
+    return turned * inversesqrt(max(dot(turned, turned), 1e-36));
+}
 
 // 0 at a cascade's centre and 1 at its border.
 float sw_reach(vec2 local) {

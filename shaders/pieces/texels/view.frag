@@ -28,13 +28,12 @@ void sw_start_texel() {
 
 #ifdef SW_BAKES_LIGHT
 #define SW_TEXEL_BOUNCE
-uniform sampler2D sw_gathered;  // see Bounce.layers in engine/export/baking/bounce.py
 const float sw_texel_block = 4.0;
 
-// `bump` is how far the normal is from the mesh's own.
+// The layers are those of engine/export/baking/bounce.py. `bump` is how far the normal is from the mesh's own.
 vec3 sw_texel_bounce(vec3 bump) {
-    vec2 place = sw_texel_place / (sw_texel_block * vec2(textureSize(sw_gathered, 0)));
-    vec3 lean = textureLod(sw_gathered, place + vec2(0.0, 0.5), 0.0).xyz;
-    return exp2(textureLod(sw_gathered, place, 0.0).rgb) * clamp(1.0 + dot(lean, bump), 0.25, 2.0);
+    vec2 place = sw_texel_place / (sw_texel_block * vec2(textureSize(sw_view_light, 0)));
+    vec3 lean = textureLod(sw_view_light, place + vec2(0.0, 0.5), 0.0).xyz;
+    return exp2(textureLod(sw_view_light, place, 0.0).rgb) * clamp(1.0 + dot(lean, bump), 0.25, 2.0);
 }
 #endif

@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 
-from engine import Camera, Material, Mesh, PointLight, Sun, Volume
+from engine import Camera, Material, Mesh, PointLight, Renderer, Sun, Volume
 from engine.scene.transforms import placements
 from tests.support.gl import assert_color, cube, encoded, pixel_of, quad, scene_of, shoot
 from tests.support.rooms import SOLID, dark_scene, matte, srgb
@@ -154,3 +154,17 @@ def test_a_lamp_with_a_very_long_range_is_as_bright_close_by(renderer):
     scene.lighting.mode = "direct"
     scene.lights = [PointLight((0, 0.4, 0), intensity=0.16, range=10_000)]
     assert_color(shoot(renderer, scene, DOWN)[32, 32], encoded(0.5), 2)
+
+
+@pytest.mark.parametrize("quality", ["fast", "high"])
+@pytest.mark.parametrize("lamps", [[], [PointLight((0, 4, 0), intensity=16, range=200, radius=0.5)]])
+def test_a_wide_penumbra_has_no_steps_and_no_grain_in_a_moving_picture(quality, lamps):
+    """It fills the picture, and its middle rises by under half a byte a pixel."""
+    scene = floor()
+    scene.add(quad((-6, 0), (-6, 6)), matte(0, specular=0, two_sided=True), level_at(2))
+    scene.sun, scene.lights = None if lamps else Sun((0, 1, 0), (1, 1, 1), 1, angle=28), lamps
+    with Renderer.headless(480, 480, quality=quality) as renderer:
+        middle = shoot(renderer, scene, DOWN)[200:280, 140:340, 1]
+    assert middle[:, -1].min() - middle[:, 0].max() > 45
+    assert np.abs(np.diff(middle, axis=1)).max() <= 1
+    assert np.abs(np.diff(middle, axis=0)).max() <= 1

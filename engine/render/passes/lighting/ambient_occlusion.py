@@ -5,12 +5,10 @@ import math
 from engine.core.paths import POST_SHADERS
 from engine.gpu.program import PASS_UNITS
 from engine.gpu.targets import R8, R32F, Target
-from engine.render.draw_lists import SOLID_QUEUES
 from engine.render.effect import ONE_SAMPLE, Effect
 from engine.render.frame import Frame, Pass
-from engine.render.materials.mesh_pass import PREPASS
+from engine.render.passes.lighting.depth_prepass import solid_depths
 from engine.render.passes.lighting.gather import Gather
-from engine.render.passes.sort import Sort
 
 OCCLUSION = Effect("light/ambient_occlusion.frag", (POST_SHADERS / "view_space.glsl",))
 BLUR = Effect("light/occlusion_blur.frag")
@@ -27,12 +25,8 @@ class AmbientOcclusion(Pass[Target | None]):
             bind_occlusion(open_air := self.unoccluded(frame))
             return open_air
         targets, size = frame.viewport.targets, frame.viewport.size
-        depth, noisy = targets.get("prepass", size, None, depth=True), targets.get("noisy occlusion", size, R32F)
-        blurred = targets.get("occlusion", size, R8)
-        self.submitter.use_target(depth)
-        self.submitter.clear()
-        self.submitter.use_view(frame.camera)
-        self.submitter.draw(frame.of(Sort).runs(0, *SOLID_QUEUES), PREPASS)
+        depth = solid_depths(frame, self.submitter)
+        noisy, blurred = targets.get("noisy occlusion", size, R32F), targets.get("occlusion", size, R8)
         self.effects.draw(OCCLUSION, noisy, ONE_SAMPLE, depths=depth.depth, radius=_radius(frame))
         self.effects.draw(BLUR, blurred, ONE_SAMPLE, previous=noisy.color)
         bind_occlusion(blurred)

@@ -44,7 +44,7 @@ class Gather(Pass[bool]):
     def run(self, frame: Frame) -> bool:
         if not frame.render_scene.has_ambient_occlusion:
             return False
-        self._texture.use(PASS_UNITS["sw_gathered"])
+        self._texture.use(PASS_UNITS["sw_view_light"])
         if frame.is_rehearsal:
             self._draw_points(frame, (3, 3))
         light, result = frame.light, frame.baked and frame.baked.result
@@ -66,7 +66,7 @@ class Gather(Pass[bool]):
             layers[0, ..., 3] = -np.einsum("yxk,yxk->yx", layers[0, ..., :3], self._asked.positions)
             self._texture.release()
             self._texture, self._asked = self._new_texture(layers), self._asked._replace(layers=layers)
-            self._texture.use(PASS_UNITS["sw_gathered"])
+            self._texture.use(PASS_UNITS["sw_view_light"])
         self.submitter.values["has_gather"] = 1
         return True
 

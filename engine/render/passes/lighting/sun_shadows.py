@@ -19,7 +19,7 @@ from engine.scene.environment import lamp_sides
 from engine.shading.features import Option
 from engine.shading.pieces import piece_constant
 
-(_MOST_BIAS,) = piece_constant("shadow_calculation.frag", "sw_most_shadow_bias")  # texels
+(_MOST_BIAS,) = piece_constant("light/sun_map.glsl", "sw_most_shadow_bias")  # texels
 _DISTANCE_OVER_DEPTH = 1.2  # towards a picture's sides
 _CASTER_ERROR = 0.5  # texels, of a caster's generated LOD
 _SIDES = [0, 1, 3, 4]  # of a view's planes

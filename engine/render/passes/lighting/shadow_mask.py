@@ -1,0 +1,73 @@
+"""The soft shadows of a view's widest lights, found once for each pixel and blurred. See shadow_mask.glsl."""
+
+import math
+
+import numpy as np
+
+from engine.core.paths import POST_SHADERS
+from engine.gpu.program import PASS_UNITS
+from engine.gpu.targets import RGBA32F
+from engine.render.effect import ONE_SAMPLE, Effect
+from engine.render.frame import Frame, Pass
+from engine.render.passes.lighting.depth_prepass import solid_depths
+from engine.render.passes.lighting.gather import Gather
+from engine.render.passes.lighting.lamp_shadows import LampShadows, ShadowedLamps
+from engine.shading.features import Option
+
+_LIGHT = "sun_map.glsl", "lamp_table.glsl", "lamp_shadows.glsl", "penumbra.glsl", "shadow_mask.glsl"
+RAYS = Effect("light/shadow_mask.frag", (POST_SHADERS / "view_space.glsl", *(f"light/{piece}" for piece in _LIGHT)))
+BLUR = Effect("light/shadow_mask_blur.frag", ("light/shadow_mask.glsl",))
+WIDEN = Effect("light/shadow_mask_widen.frag", (POST_SHADERS / "view_space.glsl", "light/shadow_mask.glsl"))
+_SLOTS, _SUN, _FIRST_LAMP = 6, 1, 2
+_MOST_ROWS = {"fast": 360, "high": 900}
+_FADE = 4  # a lamp's share is whole once it is a quarter above what it must beat
+_WIDENING = 1 / 45  # of the picture's height
+_LEAST_LAMP = 0.02  # of the picture's height. One that looks narrower from all that it lights has narrow penumbrae
+
+
+class ShadowMask(Pass[None]):
+    """A frame with gathered light has none. It is one of several, whose mean smooths the surfaces' own rays."""
+
+    name = "shadow mask"
+
+    def run(self, frame: Frame) -> None:
+        scene = frame.render_scene
+        has_sun = scene.has_shadows and Option.WIDE_SUN in scene.options
+        has_lamps = scene.has_lamp_shadows and scene.has_lamps and Option.SIZED_LAMPS in scene.options
+        if not (has_sun or has_lamps) or frame.of(Gather):
+            return
+        lights = [(_SUN, 1.0)] if has_sun and any(frame.environment.sun_color) else []
+        if has_lamps and not frame.is_rehearsal:
+            lights += _widest_lamps(frame, frame.of(LampShadows), _SLOTS - len(lights))
+        (width, height), quality = frame.viewport.size, frame.settings.quality
+        step = math.ceil(height / _MOST_ROWS[quality])
+        size = width // step + 1 | 1, height // step + 1 | 1  # never a power of two, which a driver compiles again for
+        first, mask = (frame.viewport.targets.get(("shadow mask", turn), size, RGBA32F) for turn in (0, 1))
+        if lights or frame.is_rehearsal:
+            depths, values = solid_depths(frame, self.submitter).depth, self.submitter.values
+            slots = np.array([*lights, *[(0, 0)] * (_SLOTS - len(lights))]).T.reshape(2, 2, 3)
+            values["mask_step"], (values["masked_lights"][:, :3], values["mask_shares"][:, :3]) = step, slots
+            self.submitter.use_view(frame.camera)
+            switches = {"SW_WIDE_SUN": has_sun, "SW_LAMP_SHADOWS": has_lamps, "SW_HIGH_QUALITY": quality == "high"}
+            defines = *ONE_SAMPLE, "LIT", "SHADOWED", *(name for name, is_on in switches.items() if is_on)
+            self.effects.draw(RAYS, first, defines, depths=depths)
+            self.effects.draw(BLUR, mask, ONE_SAMPLE, previous=first.color, along=(1, 0))
+            self.effects.draw(BLUR, first, ONE_SAMPLE, previous=mask.color, along=(0, 1))
+            radius = max(_WIDENING * size[1], 4)
+            self.effects.draw(WIDEN, mask, ONE_SAMPLE, previous=first.color, depths=depths, radius=radius)
+        mask.bind_color(PASS_UNITS["sw_view_light"])
+
+
+def _widest_lamps(frame: Frame, shadowed: ShadowedLamps, count: int) -> list[tuple[int, float]]:
+    """Those whose soft shadows show most, each with a share that falls to 0 before it loses its place."""
+    lamps, camera, mapped = shadowed.lamps, frame.camera, (shadowed.codes > 0).nonzero()[0]
+    shapes, ranges = lamps.shapes[mapped], lamps.ranges[mapped]
+    radii = np.linalg.norm(shapes[..., :3], axis=2).max(axis=1) + shapes[:, 0, 3]
+    away = np.linalg.norm(lamps.positions[mapped] - camera.stand_in, axis=1) + 1e-9
+    widths = radii * camera.projection[1, 1] / (1 if frame.lens.ortho else np.maximum(away - ranges, 0.1 * away))
+    shares = (_FADE * (widths / _LEAST_LAMP - 1)).clip(0, 1)
+    shown = shares * radii * lamps.colors[mapped].max(axis=1) / (away + 0.1 * ranges) ** 3
+    ranked = np.argsort(-shown, kind="stable")[: np.count_nonzero(shown)]
+    if len(ranked) > count:
+        shares *= (_FADE * (shown / shown[ranked[count]] - 1)).clip(0, 1)
+    return [(_FIRST_LAMP + mapped[index], shares[index]) for index in ranked[:count]]

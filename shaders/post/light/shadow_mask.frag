@@ -1,0 +1,77 @@
+// The soft shadows of the view's widest lights. A texel casts a few rays, laid out by its place in a tile of 4x4, and the
+// blur that follows gives it the mean of the whole tile. So it has sixteen times the rays, and no noise.
+out vec4 mask;
+
+#ifdef SW_HIGH_QUALITY
+const ivec2 taps = ivec2(8, 12);
+#else
+const ivec2 taps = ivec2(4, 7);
+#endif
+
+struct Point {
+    vec3 position, face;
+    float depth;
+    SwPattern pattern;
+};
+
+// The share that is lit, and its softness. `width` is that of a texel of the mask, in the receiver's space.
+vec2 shadow(const bool is_sun, SwReceiver receiver, Point point, float width, float hard, bool is_reached) {
+    SwPenumbra penumbra = sw_penumbra(is_sun, receiver, point.pattern, is_reached ? taps : ivec2(0), hard, true);
+    float radius = penumbra.spread * max(length(receiver.sides[0]), length(receiver.sides[1]));
+    float softness = log2(max(radius / width * smoothstep(1.5, 3.0, radius / receiver.texel), 1.0));
+    return vec2(penumbra.lit, penumbra.spread < 0.0 ? -1.0 : softness);
+}
+
+vec2 sun_shadow(Point point) {
+#ifdef SW_WIDE_SUN
+    vec3 place = (sw_frame.shadow_from_world * vec4(point.position, 1.0)).xyz;
+    SwCascade coarser, cascade = sw_cascade_at(place.xy, coarser);
+    SwReceiver receiver = sw_sun_receiver(cascade, place, sw_in_sun_space(point.face), point.depth);
+    float width = sw_mask_texel_width(point.depth) * length(sw_frame.shadow_from_world[0].xyz);
+    return shadow(true, receiver, point, width, sw_sun_tap(receiver.point), point.depth > 0.0);
+#else
+    return vec2(1.0, -1.0);
+#endif
+}
+
+vec2 lamp_shadow(Point point, ivec3 lamp) {
+#ifdef SW_LAMP_SHADOWS
+    vec4 place = sw_lamp_texel(lamp, 0), first = sw_lamp_texel(lamp, 3), moved = sw_lamp_texel(lamp, 5);
+    SwCube cube = sw_cube_of(int(sw_lamp_texel(lamp, 1).a), inversesqrt(max(place.w, 1e-30)));
+    vec3 from_lamp = point.position - place.xyz - moved.xyz;
+    mat2x3 sides = sw_seen_sides(mat2x3(first.xyz, sw_lamp_texel(lamp, 4).xyz), first.w, -normalize(from_lamp)) * moved.w;
+    bool is_reached = point.depth > 0.0 && dot(from_lamp, from_lamp) * place.w < 1.0
+                   && dot(point.face, from_lamp) < length(sides[0]) + length(sides[1]);
+    float texel = sw_cube_texel(cube, from_lamp);
+    from_lamp += point.face * (2.2 * texel);
+    SwReceiver receiver = SwReceiver(from_lamp, point.face, -from_lamp, sides, texel, cube);
+    return shadow(false, receiver, point, sw_mask_texel_width(point.depth), sw_lamp_tap(sw_in_cube(cube, from_lamp)), is_reached);
+#else
+    return vec2(1.0, -1.0);
+#endif
+}
+
+void main() {
+    ivec2 texel = ivec2(gl_FragCoord.xy), pixel = sw_mask_pixel(texel);
+    vec3 in_view = view_point(pixel);
+    ivec2 within = min(pixel, textureSize(depths, 0) - 1);
+    bool is_sky = pixel != within || texelFetch(depths, within, 0).r == 1.0;
+    float place = float((texel.x & 3) * 4 + (texel.y & 3));
+    Point point = Point(
+        (sw_frame.inverse_view * vec4(in_view, 1.0)).xyz, mat3(sw_frame.inverse_view) * view_normal(in_view, pixel),
+        is_sky ? 0.0 : -in_view.z, SwPattern(place * 0.4375 + sw_frame.dice.x, (place + 0.5) / 16.0, place * 0.1875 + sw_frame.dice.y));
+
+    // The sun comes first, if it is there at all.
+    int first_lamp = int(sw_frame.masked_lights[0].x == 1.0);
+    int count = int(dot(sign(sw_frame.masked_lights[0].xyz) + sign(sw_frame.masked_lights[1].xyz), vec3(1.0)));
+    vec2 found = first_lamp == 1 ? sun_shadow(point) : vec2(1.0, -1.0);
+    SwMasked first = SwMasked(vec3(found.x, 1.0, 1.0), vec3(found.y, -1.0, -1.0)), second = SwMasked(vec3(1.0), vec3(-1.0));
+    for (int index = first_lamp; index < count; index++) {
+        found = lamp_shadow(point, sw_lamp_at(int(sw_frame.masked_lights[index / 3][index % 3]) - 2, 0));
+        bvec3 slot = equal(ivec3(index), ivec3(0, 1, 2));
+        first = SwMasked(mix(first.lit, found.xxx, slot), mix(first.softness, found.yyy, slot));
+        slot = equal(ivec3(index), ivec3(3, 4, 5));
+        second = SwMasked(mix(second.lit, found.xxx, slot), mix(second.softness, found.yyy, slot));
+    }
+    mask = sw_mask_texel(first, second, point.depth);
+}
