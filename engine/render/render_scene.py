@@ -56,6 +56,7 @@ class RenderScene:
         self.materials, self.lamps = SceneMaterials(resources), LampTable()
         self.buckets = Buckets(resources.meshes, self._pages)
         self._decals, self.emitters = DecalGroups(lods.chains_of), Emitters()
+        self.is_full = False
         self.prepared = False  # whether its pipelines have been warmed
         self.expects_aperture = False  # from the first camera with one on, so that switching cameras rebuilds nothing
         self.revision = object()  # another after each change of its materials or its layout
@@ -86,6 +87,8 @@ class RenderScene:
         self.effects = running_effects(scene, settings)
         self.has_linear_effects = bool(self.effects) and any(effect.stage == "linear" for effect in self.effects)
         is_edited = materials.any_edited()
+        if is_edited or layout.is_due or self.is_full != (scene.lighting.mode == "full"):
+            self._find_mirrors(scene)
         wanted = layout.uses_version, settings, self._options(scene, settings, is_edited)
         is_current = wanted == self._synced_for and not is_edited
         if is_current and not layout.is_due:
@@ -110,6 +113,7 @@ class RenderScene:
     def check(self, scene: Scene, settings: Settings, on_error: OnError, progress: Progress | None = None) -> None:
         """Builds every material, and passes those that fail to `on_error`."""
         self._collect(scene)
+        self._find_mirrors(scene)
         self._synced_for = self._checked_for = None
         self.materials.refresh(
             self._layout.uses, settings, options := self._options(scene, settings, True), on_error, progress
@@ -129,6 +133,7 @@ class RenderScene:
 
         def lay_out() -> None:
             self._collect(scene, changed_lods)
+            self._find_mirrors(scene)
             with suppress(InputError):  # a broken material is for `check` to report
                 layout.lay_out(scene, {m: flags_for(m, use, settings) for m, use in layout.uses.items()})
 
@@ -201,6 +206,10 @@ class RenderScene:
         touched = self._decals.follow(scene, changed_lods)
         if touched or self._decals.groups is not decals or self.emitters.groups is not emitters:
             self._layout.dress(self._decals.groups + self.emitters.groups, touched)
+
+    def _find_mirrors(self, scene: Scene) -> None:
+        """Direct light has no reflections of the level that are not asked for."""
+        self._layout.find_mirrors(scene.lighting.mode == "full")
 
     def _options(self, scene: Scene, settings: Settings, is_edited: bool = False) -> Option:
         self.lamps.follow(scene.lights)

@@ -9,6 +9,7 @@ from engine.render.geometry.lod_table import FULL_DETAIL
 _CLIP_PLANES = np.concatenate([np.eye(3, 4), -np.eye(3, 4)]) + np.eye(4)[3]
 _FLIP = np.array([-1.0, 1, 1, 1])
 _IDENTITY = np.eye(4)
+_CLEARANCE = 5e-4  # of the eye's height over a mirror: how far before it its image is cut, to leave the mirror itself out
 VIEW_FLOATS = 87  # at the start of the frame block
 
 
@@ -62,7 +63,11 @@ class View:
         reflection[:, :3] -= 2 * plane[:, None] * plane[:3]
         view, projection = reflection @ self.view * _FLIP, self.projection.copy()
         in_view = np.linalg.solve(view, plane)
+        in_view[3] -= _CLEARANCE * abs(plane @ (*self.stand_in, 1))
         projection[2:, 0] *= -1  # a shift is flipped too
+        # The far plane was fitted to what is in view, and a mirror looks further: through a lens, without end.
+        depth_scale = 2 / (1 - projection[2, 2]) if projection[2, 3] else 0.01
+        projection[:, 2] = (projection[:, 2] + projection[:, 3]) * depth_scale - projection[:, 3]
         x, y, z, w = np.linalg.solve(projection, in_view).tolist()
         at_far_corner = abs(x) + abs(y) + z + w
         projection[:, 2] = in_view * (2 / at_far_corner) - projection[:, 3]

@@ -10,7 +10,7 @@ struct SwShade {
 // The planar mirror's picture, with alpha 0 where there is none.
 vec4 sw_planar_reflection(Surface surface, float roughness) {
 #ifdef SW_PLANAR_MIRROR
-    return sw_mirror_color(surface.position, surface.mirror_offset, 0.12 * roughness * roughness);
+    return sw_mirror_color(surface.position, sw_face_direction(), surface.mirror_offset, 0.12 * roughness * roughness);
 #else
     return vec4(0.0);
 #endif

@@ -89,9 +89,21 @@ float sw_add_cell(inout SwProbeVisit visit, vec3 point, float lift, vec3 up, vec
     return 1.0 / max(brick_scale, 1e-9);
 }
 
+// The line to the eye, which crosses no wall, and in w its length in cells. In a mirror's view the eye is behind the mirror,
+// which is the near plane. So the line ends there, and from close by it turns away as the light does.
+vec4 sw_line_of_sight(vec3 position, vec3 to_eye) {
+    vec4 mirror = vec4(0.0, 0.0, 1.0, 1.0) * sw_frame.view_projection;
+    float approach = max(-dot(mirror.xyz, to_eye), 1e-20);
+    float cells = max(dot(mirror, vec4(position, 1.0)), 0.0) / approach * sw_frame.probe_origin.w;
+    vec3 turned = to_eye + mirror.xyz * (2.0 * max(1.0 - cells, 0.0) * approach / dot(mirror.xyz, mirror.xyz));
+    vec4 straight = vec4(to_eye, dot(sw_frame.camera_position - position, to_eye) * sw_frame.probe_origin.w);
+    return sw_frame.is_main_view > 0.0 ? straight : vec4(turned, max(cells, 1.0));
+}
+
 // `smooth_normal` is the surface's own, and `normal` the one that a normal map has bent.
 SwProbes sw_probes_at(vec3 position, vec3 smooth_normal, vec3 normal, vec3 to_eye) {
-    vec3 up = sw_probe_direction(smooth_normal), facing = sw_probe_direction(normal), way = sw_probe_direction(to_eye);
+    vec4 sight = sw_line_of_sight(position, to_eye);
+    vec3 up = sw_probe_direction(smooth_normal), facing = sw_probe_direction(normal), way = sw_probe_direction(sight.xyz);
     // The lift gives the next layer of probes some weight before a sloping surface passes this one.
     vec3 start = sw_probe_point(position), point = start + 0.05 * up;
 #ifdef SW_HIGH_QUALITY
@@ -109,11 +121,10 @@ SwProbes sw_probes_at(vec3 position, vec3 smooth_normal, vec3 normal, vec3 to_ey
     // In a crevice or behind furniture, no probe may be in sight. The line of sight leads out to some, and crosses no wall.
     // Out there, every probe counts as in front of the surface.
     float gone = 0.0, share = 1.0, enough = 0.0;
-    float eye_distance = dot(sw_frame.camera_position - position, to_eye) * sw_frame.probe_origin.w;
     int attempt = 0;
     do {
         float width = sw_add_cell(visit, point + way * gone, dot(point - start, up) + 4.0 * gone, up, facing, way, share);
-        gone = min(2.0 * gone + 0.4 * width, eye_distance);
+        gone = min(2.0 * gone + 0.4 * width, sight.w);
         enough = attempt == 0 ? sw_enough_in_sight * visit.offered + 1e-6 : enough;
         share = 3.0 * (enough - visit.sum.w);
     } while (++attempt < sw_probe_attempts && share > 0.0 && visit.row != 0);

@@ -21,5 +21,11 @@ void main() {
         weights += weight;
     }
     pixel = sum / weights;
-    gl_FragDepth = texelFetch(depths, at, 0).r;
+    float depth = gl_FragDepth = texelFetch(depths, at, 0).r;
+#ifdef MIRROR
+    // Alpha marks what lies within a few texels of the mirror, which is the near plane.
+    float height = 2.0 * depth / length((vec4(0.0, 0.0, 1.0, 1.0) * sw_frame.projection).xyz);
+    float texel = 2.0 * sw_frame.pixel_size.y / sw_frame.projection[1][1];  // both are over the point's clip w
+    pixel.a = float(depth < 1.0 && height < 4.0 * texel);
+#endif
 }

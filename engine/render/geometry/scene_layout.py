@@ -9,12 +9,14 @@ import numpy as np
 from engine.core.arrays import Floats
 from engine.render.geometry.coplanar.groups import CoplanarFaces
 from engine.render.geometry.coplanar.layers import LayerCache
+from engine.render.geometry.flat_mirrors import are_flat, is_silvered
 from engine.render.geometry.item_table import ItemTable
 from engine.render.geometry.merge import MergeCache
 from engine.render.geometry.render_groups import Chain, RenderGroup, render_groups
 from engine.render.materials.flags import MaterialFlags
 from engine.scene.instances import InstanceGroup
 from engine.scene.material import Material
+from engine.scene.mesh import Mesh
 from engine.scene.scene import Scene
 from engine.scene.transforms import transform_bounds
 from engine.shading.features import CASTS_SHADOW
@@ -37,6 +39,7 @@ class MaterialUse(NamedTuple):
     morphed: bool = False
     told_to_cast: bool = False
     loose: bool = False  # points or lines
+    mirror: bool = False  # see `find_mirrors`
 
 
 class SceneLayout:
@@ -106,6 +109,17 @@ class SceneLayout:
             self._add(group)
         self._dressing = groups
 
+    def find_mirrors(self, is_wanted: bool) -> None:
+        """Follows `collect`, and marks the materials that are flat, polished metal."""
+        meshes: dict[Material, list[Mesh]] = {m: [] for m in self.uses if is_wanted and is_silvered(m)}
+        for source in self._groups if meshes else ():
+            for mesh, material in source.lods[0]:
+                meshes.get(material, []).append(mesh)
+        for material, use in self.uses.items():
+            if use.mirror != (material in meshes and are_flat(meshes[material])):
+                self.uses[material] = use._replace(mirror=not use.mirror)
+                self.uses_version += 1
+
     def lay_out(self, scene: Scene, flags: Mapping[Material, MaterialFlags]) -> bool:
         """True when `table` is a new one."""
         caught_up_to = self._suspend()
@@ -166,7 +180,7 @@ class SceneLayout:
             for mesh, material in (part for parts in group.lods for part in parts):
                 morphed = source.deforms and mesh.morph_positions is not None
                 has = mesh.colors is not None, mesh.tangents is not None
-                use = *has, fades, skinned, morphed, told_to_cast, mesh.corners < 3
+                use = *has, fades, skinned, morphed, told_to_cast, mesh.corners < 3, False
                 if use != (known := self.uses.get(material)):
                     self.uses[material] = MaterialUse(*map(max, use, known or use))
                     self.uses_version += self.uses[material] != known

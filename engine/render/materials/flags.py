@@ -55,6 +55,7 @@ class MaterialFlags:
     is_display: bool = False  # its colours are meant for the screen, and are neither exposed nor tone-mapped
     sees_behind: bool = False
     planar_mirror: bool = False
+    shows_in_mirrors: bool = False  # of a planar mirror that is too flat to reach into its own image
     transmits: bool = False
     blurs_behind: bool = False  # rough glass
     tints_light: bool = False

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from engine.core.diagnostics import InputError
 from engine.render.geometry.scene_layout import MaterialUse
-from engine.render.materials.flags import MaterialFlags, flags_of
+from engine.render.materials.flags import MaterialFlags, Polish, flags_of
 from engine.render.materials.gpu_material import GpuMaterial
 from engine.render.materials.variants import VariantContext
 from engine.render.resources import Resources
@@ -99,4 +99,6 @@ class SceneMaterials:
 
 def flags_for(material: Material, use: MaterialUse, settings: Settings) -> MaterialFlags:
     flags = flags_of(material, settings, use.colors)
+    if use.mirror and not (flags.is_display or settings.debug):
+        flags = replace(flags, planar_mirror=True, shows_in_mirrors=True, polish=Polish.NONE)
     return replace(flags, casts_shadow=True) if use.told_to_cast and not (settings.unlit or settings.debug) else flags

@@ -63,10 +63,11 @@ class Mirrors(Pass[None]):
                 overlay = self._draw_view(frame, own, picture)
                 submitter.use_target(atlas, (0, index * height, width, height))
                 inputs = {"colors": picture.color, "depths": picture.depth, "overlay": overlay and overlay.color}
+                defines = *frame.defines, "MIRROR"
                 if overlay:
-                    self.effects.draw_in_place(RESOLVE, atlas.format, (*frame.defines, "OVERLAY"), inputs)
+                    self.effects.draw_in_place(RESOLVE, atlas.format, (*defines, "OVERLAY"), inputs)
                 if not overlay or frame.is_rehearsal:
-                    self.effects.draw_in_place(RESOLVE, atlas.format, frame.defines, inputs)
+                    self.effects.draw_in_place(RESOLVE, atlas.format, defines, inputs)
         blur_mirrors(frame, self.submitter)
         if lamps:
             lamps.list_for(frame.camera)
@@ -74,13 +75,14 @@ class Mirrors(Pass[None]):
             bind_occlusion(occlusion)
 
     def _draw_view(self, frame: Frame, own: MirrorView, picture: Target) -> Target | None:
-        """Returns its overlay, if it has one. No mirror shows in another."""
+        """Returns its overlay, if it has one. A mirror in it has only the probes to reflect."""
         submitter, lists, shown = self.submitter, frame.of(Sort), _pixels(own.mirror.window, picture.size)
         submitter.use_target(picture)
         submitter.clear(*frame.environment.clear_color)
         submitter.use_view(own.view)
         submitter.use_target(picture, scissor=shown)
         submitter.draw(lists.runs(own.draw_list, Queue.LIT, Queue.UNLIT), COLOR)
+        submitter.draw([run for run in lists.runs(own.draw_list, Queue.MIRROR) if run[0].flags.shows_in_mirrors], COLOR)
         submitter.draw([run for run in lists.runs(own.draw_list, Queue.DECAL) if not run[0].flags.planar_mirror], COLOR)
         frame.step(Sky).draw(frame, picture)
         blended: list[Run] = [run for run in lists.runs(own.draw_list, Queue.BLENDED) if not run[0].flags.planar_mirror]
