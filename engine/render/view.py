@@ -9,7 +9,7 @@ from engine.render.geometry.lod_table import FULL_DETAIL
 _CLIP_PLANES = np.concatenate([np.eye(3, 4), -np.eye(3, 4)]) + np.eye(4)[3]
 _FLIP = np.array([-1.0, 1, 1, 1])
 _IDENTITY = np.eye(4)
-_CLEARANCE = 5e-4  # of the eye's height over a mirror: how far before it its image is cut, to leave the mirror itself out
+_CLEARANCE = 5e-4  # of the eye's height over a mirror. Its image is cut so far before it, to leave the mirror out
 VIEW_FLOATS = 87  # at the start of the frame block
 
 

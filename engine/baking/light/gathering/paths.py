@@ -1,7 +1,7 @@
 """The light that comes back along a ray.
 
 Most rays end on a patch, whose light the bake knows. A patch is too coarse for a hit close by, or for one that a mirror
-shows: there the sun and the lamps are traced anew, and close by the ray goes on for another bounce.
+shows: there the sun and the lamps are traced anew, and close by the ray goes on.
 """
 
 from typing import NamedTuple
@@ -22,8 +22,10 @@ from engine.baking.light.tracing.surfaces import Spots, Surfaces
 from engine.core.arrays import Bools, Floats, Ints, normalized
 
 _NEAR = 0.7  # cells
+_ENCLOSED = 3.0  # the same for a path that has bounced or met metal. Inside furniture, patches are too bright
 _EMITTER_NEAR = 2.5  # the finest cells: within it, rays find a small emitter often enough
-_MOST_BOUNCES = 2
+_MOST_BOUNCES = 12
+_DIFFUSE = -1.0  # in place of a spread
 _SHARPEST_HIGHLIGHT = 0.05  # as GGX's alpha
 
 
@@ -32,6 +34,16 @@ class Arriving(NamedTuple):
     escaped: Bools  # the rays that see the sky as it is
     distances: Floats
     met_backs: Bools
+
+
+class _Onward(NamedTuple):
+    """The rays by which some hits go on."""
+
+    rows: Ints
+    origins: Floats
+    rays: Floats
+    spreads: Floats
+    shares: Floats  # of each colour, that the hit passes back
 
 
 class Paths:
@@ -64,42 +76,21 @@ class Paths:
         result: Floats = table[rows, columns]
         return result
 
-    def trace(self, origins: Floats, rays: Floats, spreads: Floats | None = None, bounce: int = 0) -> Arriving:
+    def trace(self, origins: Floats, rays: Floats, spreads: Floats | None = None) -> Arriving:
         """`spreads` is for reflections: how fast the lobe round each ray widens."""
-        surfaces, tints = self.surfaces, self.surfaces.tracer.new_tints(len(rays))
-        hits = surfaces.tracer.trace(origins, rays, tints=tints)
-        level, escaped, met_backs = np.zeros_like(rays), hits.triangle < 0, np.zeros(len(rays), bool)
-        landed = np.flatnonzero(~escaped)
-        starts, steps, distances = origins.take(landed, axis=0), rays.take(landed, axis=0), hits.distance[landed]
-        spots = surfaces.spots(Hits._make(column[landed] for column in hits), steps)
-        met_backs[landed], points = spots.face & 1, starts + steps * distances[:, None]
-        patches, spacings = self._finder.find(starts, steps, distances, spots.face)
-        light, materials = self._radiance.take(patches, axis=0), surfaces.material[spots.face >> 1]
-
-        goes_on = ((patches < 0) | (distances < _NEAR * spacings)) & (bounce < _MOST_BOUNCES)
-        is_sharp = np.zeros(len(landed), bool) if spreads is None else spreads[landed] * distances < 0.5 * spacings
-        mirrors = (goes_on | is_sharp) & (self._palette.spreads[materials] >= 0) & (bounce < _MOST_BOUNCES)
-        if len(rows := np.flatnonzero(mirrors)):
-            light[rows] = self._mirrored(spots.take(rows), points[rows], steps[rows], bounce)
-        if len(fine := np.flatnonzero((goes_on | is_sharp) & ~mirrors)):
-            known = np.where(goes_on[fine], -1, patches[fine])
-            blurs = None if spreads is None else spreads[landed[fine]]
-            light[fine] = self._reflected(spots.take(fine), points[fine], steps[fine], known, blurs, bounce)
-        if self._palette.emits.any():
-            shares = np.where(self._is_small[materials], 0, goes_on | is_sharp).astype(np.float32)
-            small = np.flatnonzero(self._is_small[materials])
-            shares[small] = 1 if spreads is not None else window(distances[small], self._emitter_near)
-            glowing = np.flatnonzero(shares * self._palette.emits[materials])
-            light[glowing] += shares[glowing, None] * surfaces.emission(spots.take(glowing), self._palette)
-        if spreads is not None and len(unlit := np.flatnonzero(~self._palette.lit[materials])):
-            shown = spots.take(unlit)
-            light[unlit] = surfaces.albedo(shown, self._palette) + surfaces.emission(shown, self._palette)
-        level[landed] = light
-        if tints is not None:
-            tinted = np.flatnonzero(escaped & (tints < 1).any(axis=1))
-            level[tinted], escaped[tinted] = self.sky(rays[tinted]), False
-            level *= tints
-        return Arriving(level, escaped, hits.distance, met_backs)
+        spreads = np.full(len(rays), _DIFFUSE, np.float32) if spreads is None else spreads
+        first, onward = self._step(origins, rays, spreads, 0)
+        random = np.random.default_rng(len(rays))
+        for bounce in range(1, _MOST_BOUNCES + 1):
+            chances = onward.shares.max(axis=1).clip(1e-9, 1)  # Russian roulette
+            if not len(kept := np.flatnonzero(random.random(len(chances), np.float32) < chances)):
+                break
+            rows, origins, rays, spreads, shares = (column[kept] for column in onward)
+            shares = shares / chances[kept, None]
+            arriving, onward = self._step(origins, rays, spreads, bounce)
+            first.level[rows] += shares * self.radiance(arriving, rays)
+            onward = onward._replace(rows=rows[onward.rows], shares=shares[onward.rows] * onward.shares)
+        return first
 
     def radiance(self, arriving: Arriving, rays: Floats) -> Floats:
         """With the sky's."""
@@ -107,42 +98,82 @@ class Paths:
         arriving.level[escaped] = self.sky(rays.take(escaped, axis=0))
         return arriving.level
 
-    def _mirrored(self, spots: Spots, points: Floats, rays: Floats, bounce: int) -> Floats:
-        """The light that polished metal sends back. The bake takes it for matte, which lights the depths of a box."""
-        normals = self.surfaces.normals[spots.face]
-        spreads = self._palette.spreads[self.surfaces.material[spots.face >> 1]]
-        lobe = ggx_lobe(normals, -rays, spreads / 2, *np.random.default_rng(len(rays)).random((2, len(rays), 1), "f4"))
-        rays = above(lobe.rays[:, 0], normals)
-        light = self.radiance(self.trace(points + normals * self.lift, rays, spreads, bounce + 1), rays)
-        result: Floats = light * lobe.unmasked * self.surfaces.albedo(spots, self._palette)
-        return result
+    def _step(self, origins: Floats, rays: Floats, spreads: Floats, bounce: int) -> tuple[Arriving, _Onward]:
+        """What arrives leaves out all that the onward rays will bring."""
+        surfaces, tints = self.surfaces, self.surfaces.tracer.new_tints(len(rays))
+        hits = surfaces.tracer.trace(origins, rays, tints=tints)
+        level, escaped, met_backs = np.zeros_like(rays), hits.triangle < 0, np.zeros(len(rays), bool)
+        landed = np.flatnonzero(~escaped)
+        starts, steps, distances = origins.take(landed, axis=0), rays.take(landed, axis=0), hits.distance[landed]
+        spots, spreads = surfaces.spots(Hits._make(column[landed] for column in hits), steps), spreads[landed]
+        met_backs[landed], points = spots.face & 1, starts + steps * distances[:, None]
+        patches, spacings = self._finder.find(starts, steps, distances, spots.face)
+        light, materials = self._radiance.take(patches, axis=0), surfaces.material[spots.face >> 1]
 
-    def _reflected(
-        self, spots: Spots, points: Floats, rays: Floats, patches: Ints, spreads: Floats | None, bounce: int
-    ) -> Floats:
-        """The light that hits send back. A hit with a patch takes its bounce from it, and any other casts a ray."""
+        is_reflection, is_metal = spreads >= 0, self._palette.spreads[materials] >= 0
+        near = _ENCLOSED if bounce else np.where(is_reflection & is_metal, _ENCLOSED, _NEAR)
+        goes_on = ((patches < 0) | (distances < near * spacings)) & (bounce < _MOST_BOUNCES)
+        is_fine = goes_on | (is_reflection & (spreads * distances < 0.5 * spacings))
+        # The bake takes polished metal for matte, which lights the depths of a box.
+        mirrors = is_fine & is_metal & (bounce < _MOST_BOUNCES)
+        light[mirrors] = 0
+        if len(fine := np.flatnonzero(is_fine & ~mirrors)):
+            known = np.where(goes_on[fine], -1, patches[fine])
+            light[fine] = self._reflected(spots.take(fine), points[fine], steps[fine], known, spreads[fine])
+        if self._palette.emits.any():
+            shares = np.where(self._is_small[materials], 0, is_fine).astype(np.float32)
+            small = np.flatnonzero(self._is_small[materials])
+            shares[small] = np.where(is_reflection[small], 1, window(distances[small], self._emitter_near))
+            glowing = np.flatnonzero(shares * self._palette.emits[materials])
+            light[glowing] += shares[glowing, None] * surfaces.emission(spots.take(glowing), self._palette)
+        shows_unlit = is_reflection & ~self._palette.lit[materials]
+        if len(unlit := np.flatnonzero(shows_unlit)):
+            shown = spots.take(unlit)
+            light[unlit] = surfaces.albedo(shown, self._palette) + surfaces.emission(shown, self._palette)
+        level[landed] = light
+        rows = np.flatnonzero((goes_on | mirrors) & ~shows_unlit)
+        onward = self._scattered(landed[rows], spots.take(rows), points[rows], steps[rows])
+        if tints is not None:
+            tinted = np.flatnonzero(escaped & (tints < 1).any(axis=1))
+            level[tinted], escaped[tinted] = self.sky(rays[tinted]), False
+            level *= tints
+            onward = onward._replace(shares=onward.shares * tints[onward.rows])
+        return Arriving(level, escaped, hits.distance, met_backs), onward
+
+    def _scattered(self, rows: Ints, spots: Spots, points: Floats, rays: Floats) -> _Onward:
+        """Polished metal mirrors a ray, and all else sends it anywhere."""
+        normals, shares = self.surfaces.normals[spots.face], self.surfaces.albedo(spots, self._palette)
+        spreads = self._palette.spreads[self.surfaces.material[spots.face >> 1]]
+        onward, metal = cosine_rays(normals, len(rows)), np.flatnonzero(spreads >= 0)
+        squares = np.random.default_rng(len(metal)).random((2, len(metal), 1), "f4")
+        lobe = ggx_lobe(normals[metal], -rays[metal], spreads[metal] / 2, *squares)
+        onward[metal] = above(lobe.rays[:, 0], normals[metal])
+        shares[metal] *= lobe.unmasked
+        return _Onward(rows, points + normals * self.lift, onward, spreads, shares)
+
+    def _reflected(self, spots: Spots, points: Floats, rays: Floats, patches: Ints, spreads: Floats) -> Floats:
+        """The light that hits send back: the sun's and the lamps', and the bounce of those that have a patch."""
         surfaces, lights, normals = self.surfaces, self._lights, self.surfaces.normals[spots.face]
         receivers = Receivers(surfaces, points + normals * self.lift, normals)
         albedo, materials = surfaces.albedo(spots, self._palette), surfaces.material[spots.face >> 1, None]
+        is_reflection = spreads >= 0
 
         def finish(rows: Ints, to_lights: Floats) -> Floats:
             """Only a reflection shows highlights. They are no sharper than it is, or they would be specks."""
-            if spreads is None:
+            if not is_reflection.any():
                 return albedo[rows, None]
             halfway = normalized(to_lights - rays[rows, None])
             cosines = dot(halfway, normals[rows, None]), dot(halfway, to_lights)
             least = np.maximum(spreads[rows, None], _SHARPEST_HIGHLIGHT)
-            return albedo[rows, None] + self._palette.highlight(materials[rows], *cosines, least)[..., None]
+            highlights = self._palette.highlight(materials[rows], *cosines, least) * is_reflection[rows, None]
+            return albedo[rows, None] + highlights[..., None]
 
-        light, bounced = receivers.tails(self._sources, self.grid, 1, finish), self._bounce[patches]
+        light = receivers.tails(self._sources, self.grid, 1, finish)
         if any(lights.sun.color):
             rows, amounts = receivers.sun(lights.sun, lights.air)
             to_sun = normalized(surfaces.space.direction(lights.sun.direction))
             light[rows] += amounts * np.array(lights.sun.color, np.float32) * finish(rows, to_sun)[:, 0]
-        if bounce < _MOST_BOUNCES and len(rows := np.flatnonzero(patches < 0)):
-            onward = cosine_rays(normals[rows], len(rows))
-            bounced[rows] = self.radiance(self.trace(receivers.points[rows], onward, None, bounce + 1), onward)
-        result: Floats = light + bounced * albedo
+        result: Floats = light + self._bounce[patches] * albedo
         return result
 
 
