@@ -73,22 +73,23 @@ void sw_add_lamps(inout SwLight sum, SwBrdfParams brdf, vec3 position, vec4 doub
 #endif
         squared = max(squared, least);
         vec3 light = color.rgb * (sw_lamp_law(lamp, squared, distance * distance * place.w) * sw_spot_share(lamp, direction));
+        vec3 arriving = vec3(1.0);
 #ifdef SW_LAMP_SHADOWS
         float doubt = lamp.z < 2 ? (lamp.z == 0 ? doubts.x : doubts.y) : lamp.z == 2 ? doubts.z : lamp.z == 3 ? doubts.w : 0.0;
         float facing = max(dot(brdf.normal, direction), 0.0) + (radius + length(sides[0])) / distance;
         float strength = sw_luminance(light) * facing / (squared * sw_luminance(sum.diffuse) + 1e-20);
         mat2x3 seen = sw_seen_sides(sides, radius, direction) * filtered;
-        light *= sw_lamp_shadow(lamp, int(color.a), inversesqrt(max(place.w, 1e-30)), this_side - to_lamp - shadow_offset, face,
-                                seen, doubt, brdf.to_eye, strength);
+        arriving = sw_lamp_shadow(lamp, int(color.a), inversesqrt(max(place.w, 1e-30)), this_side - to_lamp - shadow_offset, face,
+                                  seen, doubt, brdf.to_eye, strength);
 #endif
 #ifdef SW_VOLUMES
         light *= exp(-sw_optical_depth(position, direction, distance));
 #endif
 #ifdef SW_SIZED_LAMPS
-        if (sides[0] != vec3(0.0)) sw_add_rectangle(sum, brdf, to_lamp, sides, light);
-        else sw_add_ball(sum, brdf, direction, min(radius / distance, 1.0), light / squared);
+        if (sides[0] != vec3(0.0)) sw_add_rectangle(sum, brdf, to_lamp, sides, light, arriving);
+        else sw_add_ball(sum, brdf, direction, min(radius / distance, 1.0), light * arriving / squared);
 #else
-        sw_add_light(sum, brdf, direction, light / squared);
+        sw_add_light(sum, brdf, direction, light * arriving / squared);
 #endif
     } while (++entry < entries.y);
 }

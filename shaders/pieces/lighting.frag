@@ -59,6 +59,10 @@ SwShade sw_light_from(Surface surface, vec3 shadow_face) {
 #else
     sw_add_light(sum, brdf, sw_frame.sun_direction, sunlight);
 #endif
+#if defined(SW_PLANAR_MIRROR) && defined(SW_SIZED_LAMPS) && defined(SW_LAMP_SHADOWS) && !defined(SW_BLENDED)
+    float clearness = sw_planar_reflection(surface, 0.0).a * (1.0 - smoothstep(0.1, 0.2, surface.roughness));
+    sw_mirrored_sight = vec2(clearness, sw_mirrored_height);
+#endif
 #ifndef SW_NO_POINT_LIGHTS
     sw_add_lamps(sum, brdf, surface.position, indirect.doubts.lamps);
 #endif

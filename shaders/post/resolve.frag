@@ -23,9 +23,9 @@ void main() {
     pixel = sum / weights;
     float depth = gl_FragDepth = texelFetch(depths, at, 0).r;
 #ifdef MIRROR
-    // Alpha marks what lies within a few texels of the mirror, which is the near plane.
-    float height = 2.0 * depth / length((vec4(0.0, 0.0, 1.0, 1.0) * sw_frame.projection).xyz);
-    float texel = 2.0 * sw_frame.pixel_size.y / sw_frame.projection[1][1];  // both are over the point's clip w
-    pixel.a = float(depth < 1.0 && height < 4.0 * texel);
+    // Alpha is the height over the mirror, which is the near plane.
+    vec4 point = sw_frame.inverse_projection * vec4(screen_position, 2.0 * depth - 1.0, 1.0);
+    vec4 mirror = vec4(0.0, 0.0, 1.0, 1.0) * sw_frame.projection;
+    pixel.a = depth < 1.0 ? min(2.0 * depth / (point.w * length(mirror.xyz)), 6e4) : 6e4;
 #endif
 }

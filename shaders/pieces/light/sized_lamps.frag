@@ -40,9 +40,21 @@ vec3 sw_rectangle_highlight(SwLobe lobe, vec3 to_eye, vec3 centre, mat2x3 sides)
     return sw_reflected_share(lobe, to_eye) * covered;
 }
 
-// `color` is its intensity. The cross product of its sides points away from the face that shines.
-void sw_add_rectangle(inout SwLight sum, SwBrdfParams brdf, vec3 centre, mat2x3 sides, vec3 color) {
-    vec3 radiance = color / max(4.0 * length(cross(sides[0], sides[1])), 1e-20), vector = sw_rectangle_vector(centre, sides);
+// A clear planar mirror knows what each of its rays meets, and so which part of a lamp is hidden. A shadow gives only the mean.
+// x is how much that counts, and y the height over the mirror of what it shows.
+vec2 sw_mirrored_sight = vec2(0.0);
+
+float sw_rectangle_in_sight(SwBrdfParams brdf, vec3 centre, mat2x3 sides) {
+    vec3 ray = reflect(-brdf.to_eye, brdf.normal), facing = cross(sides[0], sides[1]);
+    float height = dot(ray, brdf.normal) * dot(centre, facing) / max(dot(ray, facing), 1e-20);
+    return step(0.98 * height, sw_mirrored_sight.y);
+}
+
+// `color` is its intensity, and `shadow` the share of that which arrives. The cross product of its sides points away from the
+// face that shines.
+void sw_add_rectangle(inout SwLight sum, SwBrdfParams brdf, vec3 centre, mat2x3 sides, vec3 color, vec3 shadow) {
+    vec3 bare = color / max(4.0 * length(cross(sides[0], sides[1])), 1e-20), radiance = bare * shadow;
+    vec3 vector = sw_rectangle_vector(centre, sides);
     float irradiance = sw_rectangle_irradiance(vector, brdf.normal), above = min(8.0 * irradiance / max(length(vector), 1e-20), 1.0);
 #ifdef SW_PARTICLES
     sw_add_light(sum, brdf, normalize(centre), radiance * length(vector));
@@ -53,7 +65,11 @@ void sw_add_rectangle(inout SwLight sum, SwBrdfParams brdf, vec3 centre, mat2x3 
 #endif
     sum.diffuse += radiance * (irradiance * brdf.under_coat * brdf.under_sheen);
 #ifdef SW_SPECULAR
-    sum.specular += radiance * (above * brdf.under_coat * brdf.under_sheen) * sw_rectangle_highlight(brdf.base, brdf.to_eye, centre, sides);
+    vec3 seen = radiance;
+#ifdef SW_PLANAR_MIRROR
+    seen = mix(seen, bare * sw_rectangle_in_sight(brdf, centre, sides), sw_mirrored_sight.x);
+#endif
+    sum.specular += seen * (above * brdf.under_coat * brdf.under_sheen) * sw_rectangle_highlight(brdf.base, brdf.to_eye, centre, sides);
 #endif
 #ifdef SW_SHEEN
     vec3 to_light = normalize(centre);
