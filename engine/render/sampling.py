@@ -45,7 +45,7 @@ class Sample(NamedTuple):
     @property
     def filtered_share(self) -> float:
         """Of a light's size: what is left to the shadows' filter, between the places that they are cast from."""
-        return min(1.0, 1.2 * self.total**-0.5)
+        return min(1.0, 1.4 * self.total**-0.5)
 
     def _in_pairs(self, steps: tuple[float, ...]) -> tuple[float, ...]:
         """Each second sample mirrors the one before, so that their mean is not off centre."""

@@ -53,6 +53,8 @@ layout(std140) uniform SwFrame {
     float has_screen;  // 1 once there is a copy of the opaque picture to reflect
     float has_gather;
     float writes_points;  // 1 while surfaces describe themselves for the gather
+    vec2 gather_size;  // of one of its layers, in texels
+    vec3 mask_place;  // the shadow mask's last column and row, and the row of sw_view_light where it begins
     float mask_step;  // the pixels along the side of one texel of the shadow mask, or 0 where there is none
     vec4 masked_lights[2];  // three in each: those in the shadow mask. The sun is 1, lamps follow, and 0 is none
     vec4 mask_shares[2];  // how much each of them takes from it
@@ -71,7 +73,7 @@ layout(std140) uniform SwFrame {
     vec4 legacy_fog;  // density, start, end, scale
 } sw_frame;
 
-// Gathered light or the shadow mask. A frame has at most one of them, and macOS has no sampler to spare.
+// The gathered light, and above it the shadow mask. They share a texture, since macOS has no sampler to spare.
 uniform sampler2D sw_view_light;
 
 bool sw_is_orthographic() {

@@ -14,7 +14,7 @@ float sw_probes_luminance = 0.0;  // here, for the gather to compare its own lig
 
 // Blends the four nearest points that lie on this surface, or failing those the twelve round them.
 SwGathered sw_gathered_at(vec3 position, vec3 smooth_normal, vec3 normal) {
-    ivec2 size = textureSize(sw_view_light, 0) / ivec2(1, 5);
+    ivec2 size = max(ivec2(sw_frame.gather_size), 1);
     vec4 clip = sw_frame.view_projection * vec4(position, 1.0);
     vec2 place = ((clip.xy / clip.w - sw_frame.jitter) * 0.5 + 0.5) * vec2(size) - 0.5;
     float width = 2.0 * clip.w / (sw_frame.projection[1][1] * float(size.y)), total = 0.0;
@@ -53,7 +53,7 @@ SwGathered sw_gathered_at(vec3 position, vec3 smooth_normal, vec3 normal) {
 
 // Points that are wider than pixels would stripe a chrome tube. It takes the probes' reflection, if that is not far brighter.
 vec4 sw_resolved_reflection(SwGathered gathered, vec4 from_probes, float metallic) {
-    float pixels_a_point = 1.0 / (sw_frame.pixel_size.x * float(textureSize(sw_view_light, 0).x));
+    float pixels_a_point = 1.0 / (sw_frame.pixel_size.x * max(sw_frame.gather_size.x, 1.0));
     // A metal bar's sides may mirror a sky that its points miss. Elsewhere, that sky would be a pale line in a crevice.
     vec4 bound = 2.0 * gathered.reflection;
     float dimming = min(sw_luminance(bound.rgb) / max(sw_luminance(from_probes.rgb), 1e-9), 1.0);

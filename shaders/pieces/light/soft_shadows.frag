@@ -28,8 +28,8 @@ void sw_find_mask(vec3 position, vec3 face) {
     SwMaskSum sum = sw_empty_mask;
     int count = is_in_view && sw_frame.mask_step > 0.0 ? 4 : 0;
     for (int index = 0; index < count; index++) {
-        ivec2 at = clamp(ivec2(place) + sw_texel_round(index), ivec2(0), textureSize(sw_view_light, 0) - 1);
-        vec4 texel = texelFetch(sw_view_light, at, 0);
+        ivec2 at = clamp(ivec2(place) + sw_texel_round(index), ivec2(0), ivec2(sw_frame.mask_place.xy));
+        vec4 texel = texelFetch(sw_view_light, at + ivec2(0, sw_frame.mask_place.z), 0);
         bool is_same = abs(dot(normal, sw_mask_point(at, texel.w) - point)) < 0.3 * sw_mask_texel_width(texel.w);
         vec2 nearness = max(1.0 - abs(vec2(at) - place), 0.01);
         sw_add_to_mask(sum, texel, is_same ? nearness.x * nearness.y * sign(texel.w) : 0.0);

@@ -10,8 +10,9 @@ vec3 wideness(SwMasked masked) {
 }
 
 void main() {
-    ivec2 pixel = sw_mask_pixel(ivec2(gl_FragCoord.xy)), last = textureSize(previous, 0) - 1;
-    vec4 own = texelFetch(previous, ivec2(gl_FragCoord.xy), 0);
+    vec2 place = gl_FragCoord.xy - vec2(0.0, sw_frame.mask_place.z);
+    ivec2 pixel = sw_mask_pixel(ivec2(place)), last = textureSize(previous, 0) - 1;
+    vec4 own = texelFetch(previous, ivec2(place), 0);
     vec3 point = view_point(pixel), normal = view_normal(point, pixel);
     // The taps lie in a disc on the surface, which a slant flattens.
     vec3 to_eye = sw_is_orthographic() ? vec3(0.0, 0.0, 1.0) : normalize(-point);
@@ -24,7 +25,7 @@ void main() {
     for (int index = 0; index < (is_wide ? taps : 0); index++) {
         float angle = 2.3999632 * float(index >> 1) + 3.1415927 * float(index & 1);
         vec2 aside = vec2(cos(angle), sin(angle)) * (radius * sqrt((float(index | 1) + 0.4) / float(taps)));
-        ivec2 at = clamp(ivec2(gl_FragCoord.xy + aside - slant * (flattening * dot(aside, slant))), ivec2(0), last);
+        ivec2 at = clamp(ivec2(place + aside - slant * (flattening * dot(aside, slant))), ivec2(0), last);
         vec4 texel = texelFetch(previous, at, 0);
         vec3 to_tap = sw_mask_point(at, texel.w) - point;
         float weight = float(texel.w > 0.0 && abs(dot(to_tap, normal)) < 0.08 * length(to_tap)) / float(taps + 1);

@@ -11,7 +11,7 @@ from engine.baking.light.gathering.view import ViewPoints
 from engine.core.arrays import Floats, normalized
 from engine.gpu.owned import release_all
 from engine.gpu.program import PASS_UNITS
-from engine.gpu.targets import RGBA32F
+from engine.gpu.targets import RGBA32F, Size, Target
 from engine.render.effect import Effect
 from engine.render.frame import Frame, Pass
 from engine.render.materials.flags import Queue
@@ -37,14 +37,14 @@ class Gather(Pass[bool]):
     name = "gather"
 
     def set_up(self) -> None:
-        self._texture = self._new_texture(np.zeros((LAYERS, 3, 3, 4), np.float32))
+        self._target = Target(self.device, (3, 3), color=RGBA32F, depth=False)
         self._asked = _Asked(np.zeros(0))
         self._last_key: object = None
 
     def run(self, frame: Frame) -> bool:
         if not frame.render_scene.has_ambient_occlusion:
             return False
-        self._texture.use(PASS_UNITS["sw_view_light"])
+        self._target.bind_color(PASS_UNITS["sw_view_light"])
         if frame.is_rehearsal:
             self._draw_points(frame, (3, 3))
         light, result = frame.light, frame.baked and frame.baked.result
@@ -64,19 +64,30 @@ class Gather(Pass[bool]):
             return False
         if layers is not self._asked.layers:
             layers[0, ..., 3] = -np.einsum("yxk,yxk->yx", layers[0, ..., :3], self._asked.positions)
-            self._texture.release()
-            self._texture, self._asked = self._new_texture(layers), self._asked._replace(layers=layers)
-            self._texture.use(PASS_UNITS["sw_view_light"])
-        self.submitter.values["has_gather"] = 1
+            self._asked = self._asked._replace(layers=layers)
+            self._upload(layers, (0, 0))
+        self.submitter.values["has_gather"], self.submitter.values["gather_size"] = 1, layers.shape[2:0:-1]
         return True
 
-    def release(self) -> None:
-        release_all(self._texture)
+    def room_above(self, size: Size) -> tuple[Target, int]:
+        """For a frame with gathered light: the texture that holds it, and the row from which this much of it is free."""
+        layers = self._asked.layers
+        assert layers is not None
+        row, (width, height) = LAYERS * layers.shape[1], self._target.size
+        if size[0] > width or row + size[1] > height:
+            self._upload(layers, size)
+        return self._target, row
 
-    def _new_texture(self, layers: Floats) -> moderngl.Texture:
-        texture = self.device.ctx.texture((layers.shape[2], LAYERS * layers.shape[1]), 4, layers, dtype="f4")
-        texture.filter = moderngl.NEAREST, moderngl.NEAREST
-        return texture
+    def release(self) -> None:
+        release_all(self._target)
+
+    def _upload(self, layers: Floats, room: Size) -> None:
+        width, height = layers.shape[2], LAYERS * layers.shape[1]
+        self._target.release()
+        self._target = Target(self.device, (max(width, room[0]), height + room[1] | 1), color=RGBA32F, depth=False)
+        assert self._target.color
+        self._target.color.write(layers, (0, 0, width, height))
+        self._target.bind_color(PASS_UNITS["sw_view_light"])
 
     def _draw_points(self, frame: Frame, size: tuple[int, int]) -> tuple[View, moderngl.Framebuffer]:
         """The materials' own programs write them, so nothing more has to compile."""

@@ -26,15 +26,13 @@ _LEAST_LAMP = 0.02  # of the picture's height. One that looks narrower from all 
 
 
 class ShadowMask(Pass[None]):
-    """A frame with gathered light has none. It is one of several, whose mean smooths the surfaces' own rays."""
-
     name = "shadow mask"
 
     def run(self, frame: Frame) -> None:
         scene = frame.render_scene
         has_sun = scene.has_shadows and Option.WIDE_SUN in scene.options
         has_lamps = scene.has_lamp_shadows and scene.has_lamps and Option.SIZED_LAMPS in scene.options
-        if not (has_sun or has_lamps) or frame.of(Gather):
+        if not (has_sun or has_lamps):
             return
         lights = [(_SUN, 1.0)] if has_sun and any(frame.environment.sun_color) else []
         if has_lamps and not frame.is_rehearsal:
@@ -42,19 +40,22 @@ class ShadowMask(Pass[None]):
         (width, height), quality = frame.viewport.size, frame.settings.quality
         step = math.ceil(height / _MOST_ROWS[quality])
         size = width // step + 1 | 1, height // step + 1 | 1  # never a power of two, which a driver compiles again for
-        first, mask = (frame.viewport.targets.get(("shadow mask", turn), size, RGBA32F) for turn in (0, 1))
+        first, second = (frame.viewport.targets.get(("shadow mask", turn), size, RGBA32F) for turn in (0, 1))
+        mask, row = frame.step(Gather).room_above(size) if frame.of(Gather) else (second, 0)
         if lights or frame.is_rehearsal:
             depths, values = solid_depths(frame, self.submitter).depth, self.submitter.values
             slots = np.array([*lights, *[(0, 0)] * (_SLOTS - len(lights))]).T.reshape(2, 2, 3)
             values["mask_step"], (values["masked_lights"][:, :3], values["mask_shares"][:, :3]) = step, slots
+            values["mask_place"] = size[0] - 1, size[1] - 1, row
             self.submitter.use_view(frame.camera)
             switches = {"SW_WIDE_SUN": has_sun, "SW_LAMP_SHADOWS": has_lamps, "SW_HIGH_QUALITY": quality == "high"}
             defines = *ONE_SAMPLE, "LIT", "SHADOWED", *(name for name, is_on in switches.items() if is_on)
             self.effects.draw(RAYS, first, defines, depths=depths)
-            self.effects.draw(BLUR, mask, ONE_SAMPLE, previous=first.color, along=(1, 0))
-            self.effects.draw(BLUR, first, ONE_SAMPLE, previous=mask.color, along=(0, 1))
-            radius = max(_WIDENING * size[1], 4)
-            self.effects.draw(WIDEN, mask, ONE_SAMPLE, previous=first.color, depths=depths, radius=radius)
+            self.effects.draw(BLUR, second, ONE_SAMPLE, previous=first.color, along=(1, 0))
+            self.effects.draw(BLUR, first, ONE_SAMPLE, previous=second.color, along=(0, 1))
+            self.submitter.use_target(mask, (0, row, *size))
+            inputs = {"previous": first.color, "depths": depths, "radius": max(_WIDENING * size[1], 4)}
+            self.effects.draw_in_place(WIDEN, mask.format, ONE_SAMPLE, inputs)
         mask.bind_color(PASS_UNITS["sw_view_light"])
 
 
