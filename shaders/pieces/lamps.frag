@@ -78,7 +78,7 @@ void sw_add_lamps(inout SwLight sum, SwBrdfParams brdf, vec3 position, vec4 doub
         float doubt = lamp.z < 2 ? (lamp.z == 0 ? doubts.x : doubts.y) : lamp.z == 2 ? doubts.z : lamp.z == 3 ? doubts.w : 0.0;
         float facing = max(dot(brdf.normal, direction), 0.0) + (radius + length(sides[0])) / distance;
         float strength = sw_luminance(light) * facing / (squared * sw_luminance(sum.diffuse) + 1e-20);
-        mat2x3 seen = sw_seen_sides(sides, radius, direction) * filtered;
+        mat2x3 seen = sw_seen_sides(sides, radius, direction, distance) * filtered;
         arriving = sw_lamp_shadow(lamp, int(color.a), inversesqrt(max(place.w, 1e-30)), this_side - to_lamp - shadow_offset, face,
                                   seen, doubt, brdf.to_eye, strength);
 #endif

@@ -39,11 +39,16 @@ vec4 sw_lamp_texel(ivec3 lamp, int index) {
     return texelFetch(sw_light_tiles, lamp.xy + ivec2(128 * index, 0));
 }
 
-// A ball's sides, or a rectangle's, as they look along a direction.
-mat2x3 sw_seen_sides(mat2x3 sides, float radius, vec3 direction) {
+// The most that a lamp's side counts for its soft shadows, over its distance. Rays that stray further from its centre run
+// where its shadow map sees nothing, and so through walls.
+const float sw_widest_lamp = 0.3;
+
+// A ball's sides, or a rectangle's, as they look from a point.
+mat2x3 sw_seen_sides(mat2x3 sides, float radius, vec3 direction, float distance) {
     vec3 across = normalize(cross(direction, vec3(0.53, 0.61, 0.59)));
     // A disc of a rectangle's area is this much wider.
-    return mat2x3(across, cross(direction, across)) * radius + (sides - outerProduct(direction, direction * sides)) * 1.13;
+    sides = mat2x3(across, cross(direction, across)) * radius + (sides - outerProduct(direction, direction * sides)) * 1.13;
+    return sides * min(sw_widest_lamp * distance / max(max(length(sides[0]), length(sides[1])), 1e-20), 1.0);
 }
 
 // From 1 at the lamp to 0 at its range. `used` is the distance over the range, squared.

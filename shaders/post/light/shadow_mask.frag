@@ -39,7 +39,8 @@ vec2 lamp_shadow(Point point, ivec3 lamp) {
     vec4 place = sw_lamp_texel(lamp, 0), first = sw_lamp_texel(lamp, 3), moved = sw_lamp_texel(lamp, 5);
     SwCube cube = sw_cube_of(int(sw_lamp_texel(lamp, 1).a), inversesqrt(max(place.w, 1e-30)));
     vec3 from_lamp = point.position - place.xyz - moved.xyz;
-    mat2x3 sides = sw_seen_sides(mat2x3(first.xyz, sw_lamp_texel(lamp, 4).xyz), first.w, -normalize(from_lamp)) * moved.w;
+    mat2x3 whole = mat2x3(first.xyz, sw_lamp_texel(lamp, 4).xyz);
+    mat2x3 sides = sw_seen_sides(whole, first.w, -normalize(from_lamp), length(from_lamp)) * moved.w;
     bool is_reached = point.depth > 0.0 && dot(from_lamp, from_lamp) * place.w < 1.0
                    && dot(point.face, from_lamp) < length(sides[0]) + length(sides[1]);
     float texel = sw_cube_texel(cube, from_lamp);

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from engine import Camera, Material, Renderer, Sun
+from engine import Camera, Material, PointLight, Renderer, Sun
 from engine.scene.transforms import placements
 from tests.support.gl import assert_color, cube, encoded, pixel_of, quad, shoot
 from tests.support.rooms import SOLID, dark_scene, even_sky, matte, room, srgb
@@ -77,3 +77,14 @@ def test_no_daylight_shows_where_a_wall_meets_a_mirror(quality):
     with Renderer.headless(192, 192, quality=quality) as renderer:
         picture = shoot(renderer, scene, Camera(eye=(1, 0, 1), target=(-1.5, -1.5, -2)))
     assert np.count_nonzero(picture.max(axis=2) > 30) == 0
+
+
+def test_a_mirror_shows_the_part_of_an_area_lamp_that_nothing_hides(renderer):
+    """The lamp's radiance is its intensity over its area, and a board hides its left half."""
+    scene = dark_scene()
+    scene.add(quad((-1, 1), (-1, 1)), silver())
+    scene.add(quad((-3, 0), (-3, 3)), matte(0, specular=0, two_sided=True), placements((0, 0, 3)))
+    scene.lights = [PointLight((0, 0, 4), intensity=16 * 0.5 / np.pi, range=100, direction=(0, 0, -1), size=(4, 4))]
+    picture = shoot(renderer, scene, CAMERA)
+    assert_color(picture[pixel_of((1, 0, -4), CAMERA)], encoded([0.5] * 3), 6)
+    assert_color(picture[pixel_of((-1, 0, -4), CAMERA)], (0, 0, 0), 6)

@@ -70,7 +70,7 @@ class Gather(Pass[bool]):
         return True
 
     def room_above(self, size: Size) -> tuple[Target, int]:
-        """For a frame with gathered light: the texture that holds it, and the row from which this much of it is free."""
+        """The texture that holds this frame's gathered light, and the row from which this much of it is free."""
         layers = self._asked.layers
         assert layers is not None
         row, (width, height) = LAYERS * layers.shape[1], self._target.size
