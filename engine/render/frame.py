@@ -15,14 +15,14 @@ from engine.core.arrays import Floats, Ints
 from engine.gpu.context import Device
 from engine.gpu.owned import Owner, release_all
 from engine.gpu.targets import RGBA16F, Size, Target, TargetPool
-from engine.render.effect import Effects
+from engine.render.drawing.effect import Effects
+from engine.render.drawing.submit import Submitter
 from engine.render.geometry.frustum import plane_weights
 from engine.render.geometry.item_table import ItemTable
 from engine.render.lighting.environment import Environment
 from engine.render.render_scene import RenderScene
 from engine.render.sampling import Sample
 from engine.render.settings import PictureTile, Settings
-from engine.render.submit import Submitter
 from engine.render.view import View
 from engine.render.visibility.cull import Frusta, Viewer
 from engine.scene.camera import Camera

@@ -8,7 +8,8 @@ from engine.gpu.context import Device
 from engine.gpu.owned import release_all
 from engine.gpu.raw import GL
 from engine.gpu.timers import PassTimers
-from engine.render.effect import Effects
+from engine.render.drawing.effect import Effects
+from engine.render.drawing.submit import Submitter
 from engine.render.frame import Frame, Pass
 from engine.render.passes.bloom import Bloom
 from engine.render.passes.clear import Clear
@@ -40,7 +41,6 @@ from engine.render.passes.sort import Sort
 from engine.render.passes.surfaces import Decals, LitSurfaces, UnlitSurfaces
 from engine.render.passes.transparency import Transparency
 from engine.render.settings import PassTime, PassTimes
-from engine.render.submit import Submitter
 
 PASSES: tuple[type[Pass[Any]], ...] = (
     LevelLight,

@@ -11,7 +11,7 @@ from engine.baking.cache import digest
 from engine.baking.lod.live.generated import GeneratedLods
 from engine.core.arrays import Floats, Ints, Vec3
 from engine.core.diagnostics import InputError
-from engine.render.buckets import Buckets
+from engine.render.drawing.buckets import Buckets
 from engine.render.dressing.decals import DecalGroups
 from engine.render.dressing.emitters import Emitters
 from engine.render.geometry.item_table import ItemTable
@@ -56,11 +56,11 @@ class RenderScene:
         self.materials, self.lamps = SceneMaterials(resources), LampTable()
         self.buckets = Buckets(resources.meshes, self._pages)
         self._decals, self.emitters = DecalGroups(lods.chains_of), Emitters()
-        self.is_full = False
         self.prepared = False  # whether its pipelines have been warmed
         self.expects_aperture = False  # from the first camera with one on, so that switching cameras rebuilds nothing
         self.revision = object()  # another after each change of its materials or its layout
         self._tinted: tuple[object, bool] = None, False
+        self._mirrors_for: object = None
         self._synced_for: object = None
         self._checked_for: object = None
         self._bucketed: object = None
@@ -87,7 +87,7 @@ class RenderScene:
         self.effects = running_effects(scene, settings)
         self.has_linear_effects = bool(self.effects) and any(effect.stage == "linear" for effect in self.effects)
         is_edited = materials.any_edited()
-        if is_edited or layout.is_due or self.is_full != (scene.lighting.mode == "full"):
+        if is_edited or layout.is_due or self._mirrors_for != scene.lighting.mode:
             self._find_mirrors(scene)
         wanted = layout.uses_version, settings, self._options(scene, settings, is_edited)
         is_current = wanted == self._synced_for and not is_edited
@@ -210,6 +210,7 @@ class RenderScene:
     def _find_mirrors(self, scene: Scene) -> None:
         """Direct light has no reflections of the level that are not asked for."""
         self._layout.find_mirrors(scene.lighting.mode == "full")
+        self._mirrors_for = scene.lighting.mode
 
     def _options(self, scene: Scene, settings: Settings, is_edited: bool = False) -> Option:
         self.lamps.follow(scene.lights)

@@ -20,6 +20,8 @@ from engine.gpu.owned import release_all
 from engine.gpu.state import borrowed_state
 from engine.gpu.targets import RGBA8, Target
 from engine.render.destinations import Destinations, size_of
+from engine.render.drawing.submit import Submitter
+from engine.render.drawing.warm_up import warm_up
 from engine.render.frame import Frame
 from engine.render.lighting.environment import Environment
 from engine.render.materials.scene_materials import Progress
@@ -33,10 +35,8 @@ from engine.render.resources import Resources
 from engine.render.sampling import STILL_SAMPLES, Sample, checked_samples
 from engine.render.scenes import RenderScenes
 from engine.render.settings import DebugView, Output, PictureTile, Quality, Settings, Stats, Transparency
-from engine.render.submit import Submitter
-from engine.render.swatches import Swatches
+from engine.render.texture_space.swatches import Swatches
 from engine.render.visibility.depth_range import camera_view
-from engine.render.warm_up import warm_up
 from engine.scene import values
 from engine.scene.camera import Camera
 from engine.scene.material import Material

@@ -8,7 +8,7 @@ import pytest
 
 from engine import CASTS_SHADOW, LIT, SHADOWED, TEXTURED, Feature, Material, ShaderLibrary
 from engine.gpu.blocks import block_layout
-from engine.render.effect import Effect
+from engine.render.drawing.effect import Effect
 from engine.render.pass_list import PASSES
 from engine.shading.assemble import assemble
 from engine.shading.features import Option

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.render.draw_lists import objects_by_lod
+from engine.render.drawing.draw_lists import objects_by_lod
 from engine.render.geometry.frustum import plane_weights
 from engine.render.geometry.item_table import ItemTable
 from engine.render.geometry.merge import MergeCache

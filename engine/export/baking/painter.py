@@ -9,10 +9,10 @@ from engine.core.arrays import Floats
 from engine.export.baking.layout import Piece
 from engine.export.baking.patches import decal_box
 from engine.gpu.targets import Rect
+from engine.render.drawing.submit import Submitter
 from engine.render.materials.variants import VariantContext
 from engine.render.resources import Resources
-from engine.render.submit import Submitter
-from engine.render.texels import Stroke, TexelPainter, texel_places
+from engine.render.texture_space.texels import Stroke, TexelPainter, texel_places
 from engine.scene.dressing.materials import DerivedMaterial, Ground, derive_decal
 from engine.scene.dressing.projection import Projector, Receiver
 from engine.scene.material import Material

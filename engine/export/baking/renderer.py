@@ -18,7 +18,7 @@ from engine.gpu.owned import release_all
 from engine.gpu.program import PASS_UNITS
 from engine.gpu.raw import GL, address
 from engine.gpu.targets import RGBA8, Rect, Target
-from engine.render.effect import Effects
+from engine.render.drawing.effect import Effects
 from engine.render.frame import Frame, Pass
 from engine.render.geometry.scene_layout import MaterialUse
 from engine.render.materials.variants import VariantContext

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from engine.core.paths import POST_SHADERS
 from engine.gpu.targets import RGBA16F, Target
-from engine.render.effect import ONE_SAMPLE, Effect
+from engine.render.drawing.effect import ONE_SAMPLE, Effect
 from engine.render.frame import Frame, Pass
 from engine.render.passes.post.user_effects import LinearEffects
 

@@ -3,7 +3,7 @@
 from engine.core.paths import POST_SHADERS
 from engine.gpu.program import PASS_UNITS
 from engine.gpu.targets import R32F, RGBA16F, Target
-from engine.render.effect import ONE_SAMPLE, Effect
+from engine.render.drawing.effect import ONE_SAMPLE, Effect
 from engine.render.frame import Frame, Pass
 from engine.shading.pieces import piece_constant
 

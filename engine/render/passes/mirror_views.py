@@ -7,8 +7,8 @@ import numpy as np
 from engine.core.arrays import Floats
 from engine.gpu.program import PASS_UNITS
 from engine.gpu.targets import RGBA16F, Target
+from engine.render.drawing.submit import Submitter
 from engine.render.frame import Frame, Pass
-from engine.render.submit import Submitter
 from engine.render.view import View
 from engine.render.visibility.cull import Viewer
 from engine.render.visibility.mirrors import MOST_MIRRORS, Mirror

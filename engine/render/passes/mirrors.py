@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from engine.gpu.targets import Rect, Size, Target
-from engine.render.draw_lists import Run
+from engine.render.drawing.draw_lists import Run
 from engine.render.frame import Frame, Pass
 from engine.render.lighting.environment import NO_MIRRORS
 from engine.render.materials.flags import Queue

@@ -12,8 +12,8 @@ from engine.core.arrays import Bools, Floats, Ints
 from engine.core.paths import POST_SHADERS
 from engine.gpu.raw import GL
 from engine.gpu.targets import R32F, Target
-from engine.render.draw_lists import SOLID_QUEUES, objects_by_lod
-from engine.render.effect import Effect
+from engine.render.drawing.draw_lists import SOLID_QUEUES, objects_by_lod
+from engine.render.drawing.effect import Effect
 from engine.render.frame import Frame, Pass
 from engine.render.geometry.item_table import RADIUS_SQUARED
 from engine.render.materials.mesh_pass import OCCLUDER

@@ -3,7 +3,7 @@
 from engine.core.paths import FINISH_SHADERS
 from engine.gpu.raw import GL
 from engine.gpu.targets import RGBA8, RGBA16F, Target
-from engine.render.effect import ONE_SAMPLE, WITH_DEPTH, Effect
+from engine.render.drawing.effect import ONE_SAMPLE, WITH_DEPTH, Effect
 from engine.render.frame import Frame, Pass
 from engine.render.passes.bloom import Bloom, bloom_strength
 from engine.render.passes.post.grading import GRADE, TONE, Grading

@@ -1,7 +1,7 @@
 """Averaging the frames of a picture that settles, as three.js's TAARenderPass does. It needs no motion vectors."""
 
 from engine.gpu.targets import RGBA8, RGBA32F, Target
-from engine.render.effect import ONE_SAMPLE, Effect
+from engine.render.drawing.effect import ONE_SAMPLE, Effect
 from engine.render.frame import Frame, Pass
 from engine.render.passes.output import FinishedEffects
 

@@ -5,7 +5,7 @@ import numpy as np
 from engine.core.arrays import Pixels
 from engine.gpu.state import DrawState
 from engine.gpu.targets import Target
-from engine.render.effect import Effect
+from engine.render.drawing.effect import Effect
 from engine.render.frame import Frame, Pass
 from engine.render.passes.lighting.level_light import LevelLight
 

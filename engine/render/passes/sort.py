@@ -1,6 +1,6 @@
 """Sorting what every view sees into draw lists."""
 
-from engine.render.draw_lists import DrawLists
+from engine.render.drawing.draw_lists import DrawLists
 from engine.render.frame import Frame, Pass
 from engine.render.passes.mirror_views import MirrorViews
 from engine.render.passes.occlusion_culling import OcclusionCulling

@@ -1,6 +1,6 @@
 """The opaque and cut-out surfaces of the camera's view."""
 
-from engine.render.draw_lists import ALL_QUEUES
+from engine.render.drawing.draw_lists import ALL_QUEUES
 from engine.render.frame import Frame, Pass
 from engine.render.materials.flags import Queue
 from engine.render.materials.mesh_pass import COLOR, WIREFRAME

@@ -10,13 +10,13 @@ from itertools import dropwhile, groupby
 
 from engine.gpu.program import PASS_UNITS
 from engine.gpu.targets import R32F, RGBA16F, Rect, Target
-from engine.render.draw_lists import Run
-from engine.render.effect import WITH_DEPTH, Effect
+from engine.render.drawing.draw_lists import Run
+from engine.render.drawing.effect import WITH_DEPTH, Effect
+from engine.render.drawing.submit import Recording
 from engine.render.frame import Frame, Pass
 from engine.render.materials.flags import Queue
 from engine.render.materials.mesh_pass import COLOR, OVERLAY, PEEL
 from engine.render.passes.sort import Sort
-from engine.render.submit import Recording
 from engine.render.view import View
 
 LAYERS = 8

@@ -40,7 +40,7 @@ vec3 sw_rectangle_highlight(SwLobe lobe, vec3 to_eye, vec3 centre, mat2x3 sides)
     return sw_reflected_share(lobe, to_eye) * covered;
 }
 
-// A clear planar mirror knows what each of its rays meets, and so which part of a lamp is hidden. A shadow gives only the mean.
+// A shadow dims a whole highlight. A clear planar mirror's picture tells which part of the lamp is hidden.
 // x is how much that counts, and y the height over the mirror of what it shows.
 vec2 sw_mirrored_sight = vec2(0.0);
 

@@ -10,7 +10,7 @@
 // The taps that look for a penumbra, and the rays in it. A narrow one makes do with the fewer.
 const ivec2 sw_few_taps = ivec2(8, 20), sw_many_taps = ivec2(16, 56);
 const float sw_faintest = 0.02;  // the strength under which a light casts no rays
-// The softness under which the mask's blur would spoil a penumbra. One so narrow shows no steps in a few rays.
+// Under this softness the mask's blur would spoil a penumbra, and a few rays of the surface's own show no steps in it.
 #ifdef SW_CASTS_RAYS
 const float sw_narrow = 0.75;
 #else

@@ -85,11 +85,11 @@ class Paths:
             chances = onward.shares.max(axis=1).clip(1e-9, 1)  # Russian roulette
             if not len(kept := np.flatnonzero(random.random(len(chances), np.float32) < chances)):
                 break
-            rows, origins, rays, spreads, shares = (column[kept] for column in onward)
-            shares = shares / chances[kept, None]
-            arriving, onward = self._step(origins, rays, spreads, bounce)
-            first.level[rows] += shares * self.radiance(arriving, rays)
-            onward = onward._replace(rows=rows[onward.rows], shares=shares[onward.rows] * onward.shares)
+            taken = _Onward._make(column[kept] for column in onward)
+            shares = taken.shares / chances[kept, None]
+            arriving, onward = self._step(taken.origins, taken.rays, taken.spreads, bounce)
+            first.level[taken.rows] += shares * self.radiance(arriving, taken.rays)
+            onward = onward._replace(rows=taken.rows[onward.rows], shares=shares[onward.rows] * onward.shares)
         return first
 
     def radiance(self, arriving: Arriving, rays: Floats) -> Floats:

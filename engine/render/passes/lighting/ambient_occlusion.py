@@ -5,7 +5,7 @@ import math
 from engine.core.paths import POST_SHADERS
 from engine.gpu.program import PASS_UNITS
 from engine.gpu.targets import R8, R32F, Target
-from engine.render.effect import ONE_SAMPLE, Effect
+from engine.render.drawing.effect import ONE_SAMPLE, Effect
 from engine.render.frame import Frame, Pass
 from engine.render.passes.lighting.depth_prepass import solid_depths
 from engine.render.passes.lighting.gather import Gather

@@ -1,11 +1,11 @@
 """The depth of the solid surfaces, for the passes that work on the screen before those are lit."""
 
 from engine.gpu.targets import Target
-from engine.render.draw_lists import SOLID_QUEUES
+from engine.render.drawing.draw_lists import SOLID_QUEUES
+from engine.render.drawing.submit import Submitter
 from engine.render.frame import Frame
 from engine.render.materials.mesh_pass import PREPASS
 from engine.render.passes.sort import Sort
-from engine.render.submit import Submitter
 
 
 def solid_depths(frame: Frame, submitter: Submitter) -> Target:

@@ -12,7 +12,7 @@ from engine.core.arrays import Floats, normalized
 from engine.gpu.owned import release_all
 from engine.gpu.program import PASS_UNITS
 from engine.gpu.targets import RGBA32F, Size, Target
-from engine.render.effect import Effect
+from engine.render.drawing.effect import Effect
 from engine.render.frame import Frame, Pass
 from engine.render.materials.flags import Queue
 from engine.render.materials.mesh_pass import COLOR

@@ -4,7 +4,7 @@ from collections.abc import Hashable
 
 from engine.gpu.raw import GL
 from engine.gpu.targets import Target
-from engine.render.draw_lists import ALL_QUEUES, DrawList
+from engine.render.drawing.draw_lists import ALL_QUEUES, DrawList
 from engine.render.frame import Frame, Pass
 from engine.render.lighting.shadow_atlas import AtlasUpdate, Tile, TileUpdate
 from engine.render.materials.flags import Queue

@@ -7,7 +7,7 @@ import numpy as np
 from engine.core.paths import POST_SHADERS
 from engine.gpu.program import PASS_UNITS
 from engine.gpu.targets import RGBA32F
-from engine.render.effect import ONE_SAMPLE, Effect
+from engine.render.drawing.effect import ONE_SAMPLE, Effect
 from engine.render.frame import Frame, Pass
 from engine.render.passes.lighting.depth_prepass import solid_depths
 from engine.render.passes.lighting.gather import Gather
@@ -20,9 +20,9 @@ BLUR = Effect("light/shadow_mask_blur.frag", ("light/shadow_mask.glsl",))
 WIDEN = Effect("light/shadow_mask_widen.frag", (POST_SHADERS / "view_space.glsl", "light/shadow_mask.glsl"))
 _SLOTS, _SUN, _FIRST_LAMP = 6, 1, 2
 _MOST_ROWS = {"fast": 360, "high": 900}
-_FADE = 4  # a lamp's share is whole once it is a quarter above what it must beat
+_FADE = 4  # a lamp's share rises from 0 to 1 over a quarter more than it needs for a place
 _WIDENING = 1 / 45  # of the picture's height
-_LEAST_LAMP = 0.02  # of the picture's height. One that looks narrower from all that it lights has narrow penumbrae
+_LEAST_LAMP = 0.02  # of the picture's height. A lamp that looks smaller than this casts only narrow penumbrae
 
 
 class ShadowMask(Pass[None]):
@@ -38,16 +38,13 @@ class ShadowMask(Pass[None]):
         if has_lamps and not frame.is_rehearsal:
             lights += _widest_lamps(frame, frame.of(LampShadows), _SLOTS - len(lights))
         (width, height), quality = frame.viewport.size, frame.settings.quality
-        step = math.ceil(height / _MOST_ROWS[quality])
+        step = math.ceil(max(height, width / 4) / _MOST_ROWS[quality])
         size = width // step + 1 | 1, height // step + 1 | 1  # never a power of two, which a driver compiles again for
         first, second = (frame.viewport.targets.get(("shadow mask", turn), size, RGBA32F) for turn in (0, 1))
         mask, row = frame.step(Gather).room_above(size) if frame.of(Gather) else (second, 0)
         if lights or frame.is_rehearsal:
-            depths, values = solid_depths(frame, self.submitter).depth, self.submitter.values
-            slots = np.array([*lights, *[(0, 0)] * (_SLOTS - len(lights))]).T.reshape(2, 2, 3)
-            values["mask_step"], (values["masked_lights"][:, :3], values["mask_shares"][:, :3]) = step, slots
-            values["mask_place"] = size[0] - 1, size[1] - 1, row
-            self.submitter.use_view(frame.camera)
+            depths = solid_depths(frame, self.submitter).depth
+            self._describe(frame, lights, step, (size[0] - 1, size[1] - 1, row))
             switches = {"SW_WIDE_SUN": has_sun, "SW_LAMP_SHADOWS": has_lamps, "SW_HIGH_QUALITY": quality == "high"}
             defines = *ONE_SAMPLE, "LIT", "SHADOWED", *(name for name, is_on in switches.items() if is_on)
             self.effects.draw(RAYS, first, defines, depths=depths)
@@ -57,6 +54,13 @@ class ShadowMask(Pass[None]):
             inputs = {"previous": first.color, "depths": depths, "radius": max(_WIDENING * size[1], 4)}
             self.effects.draw_in_place(WIDEN, mask.format, ONE_SAMPLE, inputs)
         mask.bind_color(PASS_UNITS["sw_view_light"])
+
+    def _describe(self, frame: Frame, lights: list[tuple[int, float]], step: int, place: tuple[int, int, int]) -> None:
+        values, empty = self.submitter.values, [(0, 0.0)] * (_SLOTS - len(lights))
+        numbers, shares = np.array(lights + empty).T.reshape(2, 2, 3)
+        values["masked_lights"][:, :3], values["mask_shares"][:, :3] = numbers, shares
+        values["mask_step"], values["mask_place"] = step, place
+        self.submitter.use_view(frame.camera)
 
 
 def _widest_lamps(frame: Frame, shadowed: ShadowedLamps, count: int) -> list[tuple[int, float]]:

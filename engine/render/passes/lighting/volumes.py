@@ -9,7 +9,7 @@ from engine.gpu.blocks import block_layout
 from engine.gpu.program import PASS_UNITS
 from engine.gpu.state import DrawState
 from engine.gpu.targets import RGBA16F
-from engine.render.effect import ONE_SAMPLE, Effect
+from engine.render.drawing.effect import ONE_SAMPLE, Effect
 from engine.render.frame import Frame, Pass
 from engine.scene.transforms import box_corners
 from engine.shading.features import Option

@@ -16,7 +16,7 @@ from engine.gpu.program import PASS_UNITS
 from engine.gpu.raw import GL
 from engine.gpu.state import state_bindings
 from engine.gpu.targets import R32F, Rect, Target
-from engine.render.draw_lists import Run
+from engine.render.drawing.draw_lists import Run
 from engine.render.dressing.emitters import Emitter
 from engine.render.frame import Frame, Pass
 from engine.render.geometry.boxes import SLACK

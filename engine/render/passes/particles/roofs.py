@@ -8,7 +8,7 @@ import numpy as np
 from engine.core.arrays import Floats, Ints
 from engine.gpu.owned import release_all
 from engine.gpu.targets import Target
-from engine.render.draw_lists import ALL_QUEUES
+from engine.render.drawing.draw_lists import ALL_QUEUES
 from engine.render.dressing.emitters import Emitter
 from engine.render.frame import Frame, Pass
 from engine.render.materials.mesh_pass import ROOF

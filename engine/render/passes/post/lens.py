@@ -5,7 +5,7 @@ from engine.gpu.context import Device
 from engine.gpu.owned import release_all
 from engine.gpu.raw import GL
 from engine.gpu.targets import R32F, Size, Target
-from engine.render.effect import ONE_SAMPLE, Effect
+from engine.render.drawing.effect import ONE_SAMPLE, Effect
 from engine.render.frame import Frame, Pass
 from engine.render.materials.flags import Queue
 from engine.render.materials.mesh_pass import LENS_DEPTH

@@ -9,7 +9,7 @@ from engine.core.paths import FINISH_SHADERS
 from engine.gpu.context import Device
 from engine.gpu.raw import GL, address
 from engine.gpu.targets import RGBA16F, Size, Target
-from engine.render.effect import Effect
+from engine.render.drawing.effect import Effect
 from engine.render.passes.post.grading import TONE
 
 FLATTEN = Effect(FINISH_SHADERS / "flatten.frag", (TONE,))

@@ -10,7 +10,7 @@ import numpy as np
 from engine.core.arrays import Floats
 from engine.gpu.drawing.stream import FADE
 from engine.gpu.targets import RGBA16F, RGBA32F, Target
-from engine.render.draw_lists import ALL_QUEUES
+from engine.render.drawing.draw_lists import ALL_QUEUES
 from engine.render.frame import Frame, Pass
 from engine.render.geometry.instance_table import InstanceTable
 from engine.render.materials.mesh_pass import SURFACE_DATA

@@ -18,7 +18,7 @@ from engine.gpu.shader_library import ShaderLibrary
 from engine.gpu.state import state_bindings
 from engine.gpu.targets import R32F, RGBA16F, Target
 from engine.gpu.textures.cache import TextureCache, Upload
-from engine.render.effect import COLOR_ONLY, ONE_SAMPLE, Effect
+from engine.render.drawing.effect import COLOR_ONLY, ONE_SAMPLE, Effect
 from engine.render.frame import Frame, Pass
 from engine.render.materials.packing import IS_SET
 from engine.render.passes.post.lens import Lens

@@ -18,14 +18,14 @@ from engine.formats.models.model import NO_UV_TRANSFORM
 from engine.gpu.owned import release_all
 from engine.gpu.raw import GL, address
 from engine.gpu.shader_library import ShaderLibrary
+from engine.render.drawing.submit import Submitter
 from engine.render.geometry.instance_table import randoms_of
 from engine.render.geometry.scene_layout import MaterialUse
 from engine.render.lighting.environment import Environment
 from engine.render.materials.variants import VariantContext
 from engine.render.resources import Resources
 from engine.render.settings import Settings
-from engine.render.submit import Submitter
-from engine.render.texels import Stroke, TexelPainter, texel_places
+from engine.render.texture_space.texels import Stroke, TexelPainter, texel_places
 from engine.render.view import View
 from engine.scene.instances import InstanceGroup
 from engine.scene.material import Material

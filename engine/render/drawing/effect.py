@@ -15,7 +15,7 @@ from engine.gpu.raw import GL
 from engine.gpu.shader_library import link
 from engine.gpu.state import DrawState, state_bindings
 from engine.gpu.targets import Target
-from engine.render.submit import Submitter
+from engine.render.drawing.submit import Submitter
 from engine.shading.assemble import ProgramSource, assemble_effect
 
 COLOR_ONLY, WITH_DEPTH = DrawState(depth_func=GL.ALWAYS, depth_write=False), DrawState(depth_func=GL.ALWAYS)

@@ -5,9 +5,9 @@ from collections.abc import Callable
 import numpy as np
 
 from engine.core.arrays import Ints
-from engine.render.buckets import Buckets
+from engine.render.drawing.buckets import Buckets
+from engine.render.drawing.submit import Submitter
 from engine.render.materials.scene_materials import Progress
-from engine.render.submit import Submitter
 
 
 def warm_up(

@@ -15,7 +15,7 @@ from engine.gpu.drawing.stream import (
     INSTANCE_COUNT,
     DrawStream,
 )
-from engine.render.buckets import Bucket, Buckets
+from engine.render.drawing.buckets import Bucket, Buckets
 from engine.render.geometry.item_table import ItemTable
 from engine.render.materials.flags import Queue
 from engine.render.view import View

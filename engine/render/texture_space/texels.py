@@ -13,6 +13,7 @@ from engine.gpu.drawing.stream import IDENTITY_INSTANCE, RANDOM, DrawStream
 from engine.gpu.raw import GL
 from engine.gpu.state import DrawState, state_bindings
 from engine.gpu.targets import Rect
+from engine.render.drawing.submit import Submitter
 from engine.render.geometry.scene_layout import MaterialUse
 from engine.render.materials import variants
 from engine.render.materials.flags import MaterialFlags, flags_of
@@ -21,7 +22,6 @@ from engine.render.materials.mesh_pass import MeshPass
 from engine.render.materials.pages import MaterialPages
 from engine.render.materials.variants import VariantContext
 from engine.render.resources import Resources
-from engine.render.submit import Submitter
 from engine.scene.dressing.materials import DerivedMaterial
 from engine.scene.material import Material
 from engine.scene.mesh import Mesh

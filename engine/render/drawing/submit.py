@@ -16,7 +16,7 @@ from engine.gpu.drawing.stream import DrawStream
 from engine.gpu.raw import GL
 from engine.gpu.state import DrawState, state_bindings
 from engine.gpu.targets import Rect, Target
-from engine.render.draw_lists import DrawLists, Run
+from engine.render.drawing.draw_lists import DrawLists, Run
 from engine.render.materials.mesh_pass import MeshPass
 from engine.render.view import VIEW_FLOATS, View
 

@@ -1,0 +1,1 @@
+"""Materials drawn over their own surfaces, with no camera."""
