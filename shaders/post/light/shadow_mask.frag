@@ -34,8 +34,9 @@ vec2 sun_shadow(Point point) {
 #endif
 }
 
-vec2 lamp_shadow(Point point, ivec3 lamp) {
+vec2 lamp_shadow(Point point, int number) {
 #ifdef SW_LAMP_SHADOWS
+    ivec3 lamp = sw_lamp_at(number, 0);
     vec4 place = sw_lamp_texel(lamp, 0), first = sw_lamp_texel(lamp, 3), moved = sw_lamp_texel(lamp, 5);
     SwCube cube = sw_cube_of(int(sw_lamp_texel(lamp, 1).a), inversesqrt(max(place.w, 1e-30)));
     vec3 from_lamp = point.position - place.xyz - moved.xyz;
@@ -68,7 +69,7 @@ void main() {
     vec2 found = first_lamp == 1 ? sun_shadow(point) : vec2(1.0, -1.0);
     SwMasked first = SwMasked(vec3(found.x, 1.0, 1.0), vec3(found.y, -1.0, -1.0)), second = SwMasked(vec3(1.0), vec3(-1.0));
     for (int index = first_lamp; index < count; index++) {
-        found = lamp_shadow(point, sw_lamp_at(int(sw_frame.masked_lights[index / 3][index % 3]) - 2, 0));
+        found = lamp_shadow(point, int(sw_frame.masked_lights[index / 3][index % 3]) - 2);
         bvec3 slot = equal(ivec3(index), ivec3(0, 1, 2));
         first = SwMasked(mix(first.lit, found.xxx, slot), mix(first.softness, found.yyy, slot));
         slot = equal(ivec3(index), ivec3(3, 4, 5));
