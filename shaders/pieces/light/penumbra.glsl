@@ -102,7 +102,7 @@ vec2 sw_searched(const bool is_sun, SwReceiver receiver, SwMarch march, SwPatter
 vec2 sw_stopped(const bool is_sun, SwReceiver receiver, SwMarch march, vec3 aside, float phase) {
     vec2 stopped = vec2(0.0);
     // Strides overlap, or a ray could pass through a slanting wall between two of them.
-    float far = 1e9, near = march.most * pow(sw_stride, -phase);
+    float beneath = 0.0, far = 1e9, near = march.most * pow(sw_stride, -phase);
     float overlap = max(1.0 - 3.0 * length(aside) / length(receiver.to_light), 0.5);
     do {
         float spread = near * sqrt(sw_stride);
@@ -112,7 +112,10 @@ vec2 sw_stopped(const bool is_sun, SwReceiver receiver, SwMarch march, vec3 asid
         spread = mix(spread, march.own, own);
         vec2 ends = vec2(mix(near * overlap, 0.1 * near, own), far);
         vec2 clear = sw_clear_at(is_sun, receiver, aside * max(spread, march.least), ends);
-        stopped += vec2(1.0, spread) * ((1.0 - stopped.x) * ((far == 1e9 ? 1.0 : mix(clear.y, 1.0, own)) - clear.x));
+        float seen = far == 1e9 ? 1.0 : mix(clear.y, 1.0, own);
+        // Where the ray runs hidden, whatever last lay beneath it is taken to go on, as a wall does behind a window's frame.
+        stopped += vec2(1.0, spread) * ((1.0 - stopped.x) * (seen - clear.x + (1.0 - seen) * beneath));
+        beneath = clear.x - sw_clear_at(is_sun, receiver, aside * max(spread, march.least), vec2(0.0)).x;
         far = near;
         near /= sw_stride;
     } while (stopped.x < 0.99 && far > 0.0);
