@@ -41,7 +41,7 @@ vec4 sw_lamp_texel(ivec3 lamp, int index) {
 
 // The most that a lamp's side counts for its soft shadows, over its distance. Rays that stray further from its centre run
 // where its shadow map sees nothing, and so through walls.
-const float sw_widest_lamp = 0.3;
+const float sw_widest_lamp = 0.45;
 
 // A ball's sides, or a rectangle's, as they look from a point.
 mat2x3 sw_seen_sides(mat2x3 sides, float radius, vec3 direction, float distance) {

@@ -8,8 +8,10 @@ const ivec2 taps = ivec2(8, 12);
 const ivec2 taps = ivec2(4, 7);
 #endif
 
+const float out_of_corner = 2.0;  // a shadow map's texels towards the eye, so that no tap reaches through a thin wall
+
 struct Point {
-    vec3 position, face;
+    vec3 position, face, to_eye;
     float depth;
     SwPattern pattern;
 };
@@ -27,6 +29,7 @@ vec2 sun_shadow(Point point) {
     vec3 place = (sw_frame.shadow_from_world * vec4(point.position, 1.0)).xyz;
     SwCascade coarser, cascade = sw_cascade_at(place.xy, coarser);
     SwReceiver receiver = sw_sun_receiver(cascade, place, sw_in_sun_space(point.face), point.depth);
+    receiver.point += sw_in_sun_space(point.to_eye) * (out_of_corner * cascade.width * 2.0 / sw_cascade_texels);
     float width = sw_mask_texel_width(point.depth) * length(sw_frame.shadow_from_world[0].xyz);
     return shadow(true, receiver, point, width, sw_sun_tap(receiver.point), point.depth > 0.0);
 #else
@@ -45,7 +48,7 @@ vec2 lamp_shadow(Point point, int number) {
     bool is_reached = point.depth > 0.0 && dot(from_lamp, from_lamp) * place.w < 1.0
                    && dot(point.face, from_lamp) < length(sides[0]) + length(sides[1]);
     float texel = sw_cube_texel(cube, from_lamp);
-    from_lamp += point.face * (2.2 * texel);
+    from_lamp += point.face * (2.2 * texel) + point.to_eye * (out_of_corner * texel);
     SwReceiver receiver = SwReceiver(from_lamp, point.face, -from_lamp, sides, texel, cube);
     return shadow(false, receiver, point, sw_mask_texel_width(point.depth), sw_lamp_tap(sw_in_cube(cube, from_lamp)), is_reached);
 #else
@@ -58,10 +61,12 @@ void main() {
     vec3 in_view = view_point(pixel);
     ivec2 within = min(pixel, textureSize(depths, 0) - 1);
     bool is_sky = pixel != within || texelFetch(depths, within, 0).r == 1.0;
+    vec3 position = (sw_frame.inverse_view * vec4(in_view, 1.0)).xyz;
     float place = float((texel.x & 3) * 4 + (texel.y & 3));
     Point point = Point(
-        (sw_frame.inverse_view * vec4(in_view, 1.0)).xyz, mat3(sw_frame.inverse_view) * view_normal(in_view, pixel),
-        is_sky ? 0.0 : -in_view.z, SwPattern(place * 0.4375 + sw_frame.dice.x, (place + 0.5) / 16.0, place * 0.1875 + sw_frame.dice.y));
+        position, mat3(sw_frame.inverse_view) * view_normal(in_view, pixel),
+        normalize(sw_frame.camera_position - position), is_sky ? 0.0 : -in_view.z,
+        SwPattern(place * 0.4375 + sw_frame.dice.x, (place + 0.5) / 16.0, place * 0.1875 + sw_frame.dice.y));
 
     // The sun comes first, if it is there at all.
     int first_lamp = int(sw_frame.masked_lights[0].x == 1.0);
