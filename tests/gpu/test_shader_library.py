@@ -20,6 +20,12 @@ from tests.support.tools import require_tool
 EFFECTS = {v.shader: v for each in PASSES for v in vars(sys.modules[each.__module__]).values() if isinstance(v, Effect)}
 LIGHT = "VOLUMES", "FULL_LIGHT", "LAMP_SHADOWS", "LAMP_WALLS", "SIZED_LAMPS", "TINTED_LIGHT"
 NEEDED = {"image": ["SW_SKY_IMAGE"], "scatter": ["LIT", "SHADOWED", *(f"SW_{name}" for name in LIGHT)]}
+OPTIONAL = [
+    *(("light/shadow_mask.frag", f"LIT SHADOWED {lights}") for lights in ("SW_WIDE_SUN", "SW_LAMP_SHADOWS")),
+    ("light/shadow_mask.frag", "LIT SHADOWED SW_WIDE_SUN SW_LAMP_SHADOWS SW_HIGH_QUALITY"),
+    ("resolve.frag", "MIRROR"),
+    ("resolve.frag", "MIRROR OVERLAY"),
+]
 
 
 def test_each_key_is_built_once_and_casting_is_no_part_of_it(renderer):
@@ -74,6 +80,12 @@ def test_every_effect_passes_glslang(tmp_path, shader, samples, switches):
     needed = [define for word, defines in NEEDED.items() if word in Path(shader).name for define in defines]
     source = EFFECTS[shader].source((f"SAMPLES {samples}", *switches.split(), *needed))
     done = glslang(source, tmp_path)
+    assert done.returncode == 0, done.stdout
+
+
+@pytest.mark.parametrize(("shader", "switches"), OPTIONAL)
+def test_an_effects_own_switches_pass_glslang(tmp_path, shader, switches):
+    done = glslang(EFFECTS[shader].source(("SAMPLES 1", *switches.split())), tmp_path)
     assert done.returncode == 0, done.stdout
 
 
