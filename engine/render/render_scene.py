@@ -228,6 +228,7 @@ class RenderScene:
         self.has_lamp_shadows = self.has_shadows and Option.LAMP_SHADOWS in options
         self.options, self.has_tints = options, Option.TINTED_LIGHT in options
         self.has_screen_reflections = self.is_full and any(gpu.flags.polish for gpu in used)
+        self.has_vertex_shaded_casters = any(gpu.flags.casts_shadow and gpu.flags.moves_vertices for gpu in used)
         self.has_ambient_occlusion = Option.AMBIENT_OCCLUSION in options
         self.blended_kinds = list({gpu.flags for gpu in used if gpu.flags.is_sorted})
         self.has_surface_data = Option.SURFACE_PASS in options

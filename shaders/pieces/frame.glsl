@@ -101,6 +101,13 @@ ivec2 sw_texel_round(int index) {
     return corner + (ivec2(index >> 2, index >> 3) & 1) * (2 * corner - 1);
 }
 
+// A position's place among the gather's points, and in z how wide one is there.
+vec3 sw_among_gathered(vec3 position) {
+    vec2 size = max(sw_frame.gather_size, 1.0);
+    vec4 clip = sw_frame.view_projection * vec4(position, 1.0);
+    return vec3(((clip.xy / clip.w - sw_frame.jitter) * 0.5 + 0.5) * size - 0.5, 2.0 * clip.w / (sw_frame.projection[1][1] * size.y));
+}
+
 // A direction's place in an octahedral map, from 0 to 1. +Y is in the middle.
 vec2 sw_octahedral(vec3 direction) {
     direction /= max(dot(abs(direction), vec3(1.0)), 1e-20);

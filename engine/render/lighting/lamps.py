@@ -30,6 +30,7 @@ class Lamps(NamedTuple):
     shapes: Floats  # (n, 2, 4): texels 3 and 4 of lamp_table.glsl
     walls: Floats | None  # from the bake, where there are more lamps than shadow maps
     groups: Ints  # by which the probes doubt their light. The bake cannot follow one that plays, which is in none
+    numbers: Ints  # their places in the scene's list
 
     def reach(self, planes: Floats) -> Bools:
         """Whether each can light something inside the planes."""
@@ -100,7 +101,8 @@ class LampTable:
         shapes = rows[:, 14:].reshape(-1, 2, 4)
         groups = np.arange(len(self._rows)) % LAMP_GROUPS
         groups[self._moving] = LAMP_GROUPS
-        return Lamps(sources, rows[:, :3] - origin, ranges, colors, cones, rows[:, 13] > 0, shapes, walls, groups[lit])
+        positions, casts = rows[:, :3] - origin, rows[:, 13] > 0
+        return Lamps(sources, positions, ranges, colors, cones, casts, shapes, walls, groups[lit], lit)
 
 
 def _shape(lamp: PointLight) -> tuple[float, ...]:

@@ -1,4 +1,4 @@
-// The light that rays have gathered for a view at rest. engine/baking/light/gathering/layers.py describes the five layers,
+// The light that rays have gathered for a view at rest. engine/baking/light/gathering/layers.py describes the layers,
 // which lie one above the other. The first one's w completes the plane of each point.
 
 #if defined(LIT) && defined(SW_AMBIENT_OCCLUSION)
@@ -15,9 +15,9 @@ float sw_probes_luminance = 0.0;  // here, for the gather to compare its own lig
 // Blends the four nearest points that lie on this surface, or failing those the twelve round them.
 SwGathered sw_gathered_at(vec3 position, vec3 smooth_normal, vec3 normal) {
     ivec2 size = max(ivec2(sw_frame.gather_size), 1);
-    vec4 clip = sw_frame.view_projection * vec4(position, 1.0);
-    vec2 place = ((clip.xy / clip.w - sw_frame.jitter) * 0.5 + 0.5) * vec2(size) - 0.5;
-    float width = 2.0 * clip.w / (sw_frame.projection[1][1] * float(size.y)), total = 0.0;
+    vec3 among = sw_among_gathered(position);
+    vec2 place = among.xy;
+    float width = among.z, total = 0.0;
     vec4 light = vec4(0.0), reflection = vec4(0.0), ratio = vec4(0.0);
     vec3 lean = vec3(0.0);
     int count = int(4.0 * sw_frame.has_gather * sw_frame.is_main_view);

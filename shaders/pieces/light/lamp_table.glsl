@@ -43,11 +43,11 @@ vec4 sw_lamp_texel(ivec3 lamp, int index) {
 // where its shadow map sees nothing, and so through walls.
 const float sw_widest_lamp = 0.45;
 
-// A ball's sides, or a rectangle's, as they look from a point.
+// The sides of the disc to which a point casts its shadow rays. A ball's faces the point. A rectangle's stays in its own plane,
+// since it would otherwise reach through a wall that it lies against.
 mat2x3 sw_seen_sides(mat2x3 sides, float radius, vec3 direction, float distance) {
     vec3 across = normalize(cross(direction, vec3(0.53, 0.61, 0.59)));
-    // A disc of a rectangle's area is this much wider.
-    sides = mat2x3(across, cross(direction, across)) * radius + (sides - outerProduct(direction, direction * sides)) * 1.13;
+    sides += mat2x3(across, cross(direction, across)) * radius;
     return sides * min(sw_widest_lamp * distance / max(max(length(sides[0]), length(sides[1])), 1e-20), 1.0);
 }
 

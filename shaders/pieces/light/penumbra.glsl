@@ -10,7 +10,7 @@ struct SwReceiver {
     vec3 point;  // in the sun's space, or from the lamp
     vec3 face;
     vec3 to_light;  // the whole way; for the sun, as far as blockers are looked for
-    mat2x3 sides;  // from the light's centre to its edges, square to that way
+    mat2x3 sides;  // from the light's centre to its edges
     float texel;  // the width of one here
 #ifdef SW_LAMP_SHADOWS
     SwCube cube;

@@ -51,6 +51,7 @@ SwPattern sw_own_pattern() {
 float sw_softened(const bool is_sun, int light, ivec2 taps, SwReceiver receiver, float hard, float doubt, float strength) {
     bool is_first_sample = sw_frame.dice.x == 0.0, has_rays = strength > sw_faintest && !(hard <= 0.01 && doubt >= 0.9);
     vec2 from_mask = vec2(0.0);  // the share that is lit, and how much it counts
+    float most = 1.0;
 #ifdef SW_READS_MASK
     int row = int(any(equal(sw_frame.masked_lights[1].xyz, vec3(light))));
     vec3 slot = vec3(equal(sw_frame.masked_lights[row].xyz, vec3(light))) * sw_own_mask.w;
@@ -58,6 +59,9 @@ float sw_softened(const bool is_sun, int light, ivec2 taps, SwReceiver receiver,
     float softness = dot(slot, masked.softness), share = dot(slot, sw_frame.mask_shares[row].xyz);
     from_mask = vec2(dot(slot, masked.lit), share * smoothstep(sw_narrow, sw_narrow + 1.0, softness));
     has_rays = has_rays && (share < 1.0 || (softness >= 0.0 && from_mask.y < 1.0));
+    // Few rays to a very wide light can pass a wall. They may sharpen the mask's edges, but not outshine it by much.
+    float wideness = smoothstep(0.06, 0.15, length(receiver.sides[0] + receiver.sides[1]) / length(receiver.to_light));
+    most = 1.3 * from_mask.x + 1.0 - share * wideness;
     taps = share < 1.0 ? taps : sw_few_taps;
 #endif
     float soft = hard;
@@ -68,6 +72,6 @@ float sw_softened(const bool is_sun, int light, ivec2 taps, SwReceiver receiver,
     soft = sw_penumbra(is_sun, receiver, sw_own_pattern(), taps, hard, is_thorough).lit;
     soft = mix(hard, soft, smoothstep(sw_faintest, 2.0 * sw_faintest, strength));
 #endif
-    soft = mix(soft, from_mask.x, from_mask.y);
+    soft = mix(min(soft, most), from_mask.x, from_mask.y);
     return mix(soft, min(soft, hard), smoothstep(0.3, 0.9, doubt));
 }

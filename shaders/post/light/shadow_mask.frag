@@ -2,12 +2,15 @@
 // blur that follows gives it the mean of the whole tile. So it has sixteen times the rays, and no noise.
 out vec4 mask;
 
+uniform ivec4 traced_lamps;  // those whose shadows the gather has, from its sixth layer on
+
 #ifdef SW_HIGH_QUALITY
 const ivec2 taps = ivec2(8, 12);
 #else
 const ivec2 taps = ivec2(4, 7);
 #endif
 
+const float traced_softness = 2.0;  // enough for a surface to cast no rays of its own, and too little for the second blur
 const float out_of_corner = 2.0;  // a shadow map's texels towards the eye, so that no tap reaches through a thin wall
 
 struct Point {
@@ -37,20 +40,46 @@ vec2 sun_shadow(Point point) {
 #endif
 }
 
+// As `shadow`, from the gather's points that lie on this surface. z is 0 where it has none.
+vec3 traced_shadow(Point point, int number) {
+    ivec4 is_it = ivec4(equal(traced_lamps, ivec4(number)));
+    ivec2 size = max(ivec2(sw_frame.gather_size), 1), layer = ivec2(0, size.y * (5 + is_it.y + 2 * is_it.z + 3 * is_it.w));
+    vec3 place = sw_among_gathered(point.position), sum = vec3(0.0);
+    int count = is_it != ivec4(0) && point.depth > 0.0 ? 4 : 0;
+    for (int index = 0; index < count; index++) {
+        ivec2 at = clamp(ivec2(floor(place.xy)) + sw_texel_round(index), ivec2(0), size - 1);
+        vec4 plane = texelFetch(sw_view_light, at, 0);
+        vec2 nearness = max(1.0 - abs(vec2(at) - place.xy), 0.03);
+        // In a corner, the face that the depths give may belong to neither side.
+        float alike = dot(plane.xyz, point.face) > 0.7 ? 1.0 : 1e-3 * dot(plane.xyz, plane.xyz);
+        float weight = nearness.x * nearness.y * alike * step(abs(dot(plane, vec4(point.position, 1.0))), place.z);
+        sum += weight * texelFetch(sw_view_light, at + layer, 0).xyz;
+        count = index == 3 && sum.z < 1e-3 ? 16 : count;
+    }
+    float shade = sum.x / max(sum.z, 1e-20), radius = place.z * sum.x / max(sum.y, 1e-20);
+    // The points' blur adds to the mask's, and spreads on a slant. So the surface's own rays give way to them only slowly.
+    float blur = length(vec2(sw_mask_texel_width(point.depth), 0.8 * place.z)) / max(dot(point.face, point.to_eye), 0.25);
+    float softness = 0.8 + 0.3 * log2(max(radius / blur, 0.25)) + 0.25 * sw_frame.dice.x;  // dithered over a stored step
+    float near_edge = smoothstep(0.0, 0.03, min(shade, 1.0 - shade));
+    return vec3(1.0 - shade, mix(traced_softness, min(softness, traced_softness), near_edge), sum.z);
+}
+
 vec2 lamp_shadow(Point point, int number) {
 #ifdef SW_LAMP_SHADOWS
+    vec3 traced = traced_shadow(point, number);
     ivec3 lamp = sw_lamp_at(number, 0);
     vec4 place = sw_lamp_texel(lamp, 0), first = sw_lamp_texel(lamp, 3), moved = sw_lamp_texel(lamp, 5);
     SwCube cube = sw_cube_of(int(sw_lamp_texel(lamp, 1).a), inversesqrt(max(place.w, 1e-30)));
     vec3 from_lamp = point.position - place.xyz - moved.xyz;
     mat2x3 whole = mat2x3(first.xyz, sw_lamp_texel(lamp, 4).xyz);
     mat2x3 sides = sw_seen_sides(whole, first.w, -normalize(from_lamp), length(from_lamp)) * moved.w;
-    bool is_reached = point.depth > 0.0 && dot(from_lamp, from_lamp) * place.w < 1.0
-                   && dot(point.face, from_lamp) < length(sides[0]) + length(sides[1]);
+    bool is_reached = traced.z == 0.0 && point.depth > 0.0 && dot(from_lamp, from_lamp) * place.w < 1.0
+                   && dot(point.face, from_lamp) < dot(abs(point.face * sides), vec2(1.0));
     float texel = sw_cube_texel(cube, from_lamp);
     from_lamp += point.face * (2.2 * texel) + point.to_eye * (out_of_corner * texel);
     SwReceiver receiver = SwReceiver(from_lamp, point.face, -from_lamp, sides, texel, cube);
-    return shadow(false, receiver, point, sw_mask_texel_width(point.depth), sw_lamp_tap(sw_in_cube(cube, from_lamp)), is_reached);
+    vec2 mapped = shadow(false, receiver, point, sw_mask_texel_width(point.depth), sw_lamp_tap(sw_in_cube(cube, from_lamp)), is_reached);
+    return traced.z > 0.0 ? traced.xy : mapped;
 #else
     return vec2(1.0, -1.0);
 #endif

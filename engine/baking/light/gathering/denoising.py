@@ -27,26 +27,28 @@ class Guides(NamedTuple):
     clearances: Floats  # the harmonic mean of how far each one's rays went, in its widths
 
 
-def denoised(values: Floats, guides: Guides, blur: Floats | None) -> tuple[Floats, Floats]:
+def denoised(
+    values: Floats, guides: Guides, blur: Floats | None, luminance: Floats = LUMINANCE
+) -> tuple[Floats, Floats]:
     """`values` begin with a colour and end with its variance, which is dropped. `blur` bounds the filter, in points.
 
-    Also returns the share of the tile round each point that lies on its surface.
+    `luminance` weighs its channels. Also returns the share of the tile round each point that lies on its surface.
     """
     positions, normals, planes = (np.ascontiguousarray(np.moveaxis(each, 2, 0)) for each in (*guides[:2], values))
     guides = guides._replace(positions=positions, normals=normals)
     tile = _Filter(guides, blur, 1, _TILE_KERNEL)
     planes, finest = tile(planes), _FINEST_SHADE * tile(guides.clearances)
     planes, variance = planes[:-1], planes[-1] / tile.support
-    kept = np.zeros_like(planes)
+    kept, color = np.zeros_like(planes), slice(len(luminance))
     for stride, kernel in _STEPS:
         step = _Filter(guides, blur, stride, kernel)
         detail = planes - (planes := step(planes))
-        energy, variance = step(np.stack([tile(np.tensordot(LUMINANCE, detail[:3], 1) ** 2), variance]))
+        energy, variance = step(np.stack([tile(np.tensordot(luminance, detail[color], 1) ** 2), variance]))
         noise = variance * (_NOISE + np.minimum(np.square(finest / stride), 2))
         kept += detail * (1 - noise / np.maximum(energy, noise + 1e-30))
         variance /= step.support**0.75  # later taps share some of their points
     planes += kept
-    planes[:3] = planes[:3].clip(0)
+    planes[color] = planes[color].clip(0)
     return np.moveaxis(planes, 0, 2), tile.support / (1 + 2 * sum(_TILE_KERNEL)) ** 2
 
 

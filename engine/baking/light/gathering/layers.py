@@ -5,18 +5,21 @@
 2   the reflection, and its share of the sky
 3   the direction in which the light leans
 4   the irradiance over the probes', and how far the geometry is too fine for the points
+5-  the shadow of each area lamp that was asked for
 """
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from engine.baking.light.gathering.denoising import Guides, denoised
+from engine.baking.light.gathering.shadows import shadow_layer
 from engine.baking.light.tracing.rays import dot
 from engine.baking.threads import in_parallel
 from engine.core.arrays import LUMINANCE, Bools, Floats
 
-LAYERS = 5
+_FIRST_SHADOW = 5
 _SCANT_SUPPORT = 0.3, 0.6  # shares of a tile. A point at the edge of a wall has more
 _DEPTH_SLACK = 3  # for faces that slant from the eye
 _FLAT = 0.15  # in points. Multisampling puts one at an edge this far off its plane
@@ -32,6 +35,7 @@ class Found(NamedTuple):
     blur: Floats  # of the reflection, in points
     roughness: Floats  # negative where there is no reflection
     from_probes: Floats
+    shadows: list[Floats]  # for each lamp, as `traced_shadow` gives it
 
 
 def layers_of(found: Found, guides: Guides, to_eye: Floats, to_world: Floats) -> Floats:
@@ -49,12 +53,14 @@ def layers_of(found: Found, guides: Guides, to_eye: Floats, to_world: Floats) ->
         jobs.append((found.specular, glossy, found.blur))
     (light, support), (ratios, _), *reflections = in_parallel(lambda job: denoised(*job), jobs)
 
-    layers = np.zeros((LAYERS, *support.shape, 4), np.float32)
+    layers = np.zeros((_FIRST_SHADOW + len(found.shadows), *support.shape, 4), np.float32)
     layers[0, ..., :3] = guides.normals @ to_world
     layers[1] = np.dstack([light[..., :3], found.roughness])
     layers[2] = reflections[0][0] if reflections else 0
     layers[3, ..., :3] = light[..., 3:] @ to_world / np.maximum(light[..., :3] @ LUMINANCE, 1e-20)[..., None]
     layers[4] = np.dstack([ratios, np.interp(support, _SCANT_SUPPORT, (1, 0))])
+    for layer, shadow in enumerate(in_parallel(partial(shadow_layer, guides=guides), found.shadows), _FIRST_SHADOW):
+        layers[layer] = shadow
     return layers
 
 

@@ -60,7 +60,7 @@ class Paths:
         spacing = float(result.grid.spacing)
         self._emitter_near, self.lift = _EMITTER_NEAR * spacing, np.float32(max(4 * surfaces.margin, 1e-3 * spacing))
 
-        lamps = lamp_sources(job.lights.lamps, surfaces.space, spacing)
+        self.lamps = lamps = lamp_sources(job.lights.lamps, surfaces.space, spacing)
         points = glowing_points(surfaces, self._palette, self._is_small, spacing)
         glowing = [points._replace(near=points.near + np.float32(self._emitter_near))] if points else []
         near = np.minimum(result.lamp_reach, lamps.ranges)

@@ -9,6 +9,7 @@ from engine.baking.light.gathering.denoising import Guides
 from engine.baking.light.gathering.layers import Found, layers_of
 from engine.baking.light.gathering.lobes import frames_round, ggx_lobe
 from engine.baking.light.gathering.paths import Paths, above
+from engine.baking.light.gathering.shadows import traced_shadow
 from engine.baking.light.solving.direct import Receivers
 from engine.baking.light.tracing.rays import batches, dot, towards
 from engine.baking.threads import in_parallel, one_blas_thread
@@ -31,6 +32,7 @@ class ViewPoints(NamedTuple):
     widths: Floats  # of a point, across the line of sight
     from_probes: Floats  # the luminance of the irradiance that they give
     eye: Floats
+    lamps: list[int]  # the area lamps whose shadows are wanted, by their place in the scene
 
 
 class _Points(NamedTuple):
@@ -55,11 +57,16 @@ def gather_view(paths: Paths, view: ViewPoints, samples: int, progress: Callable
     turns = rows % _TILE * _TILE + columns % _TILE
     diffuse, specular = np.zeros((len(turns), 7), np.float32), np.zeros((len(turns), 5), np.float32)
     (blur, clearances), is_sound = np.zeros((2, len(turns)), np.float32), np.zeros(len(turns), bool)
+    shadows = {lamp: np.zeros((len(turns), 4), np.float32) for lamp in view.lamps}
 
     def gather(part: slice) -> None:
         own, random = shown[part], np.random.default_rng(part.start)
         points = _snapped(paths, positions[own], normals[own], widths[own], eye, turns[own])
         diffuse[own], is_sound[own], clearances[own] = _diffuse(paths, points, rays, random)
+        normals_met = points.normals * points.is_traced[:, None]  # the other points keep the shadow map's word
+        for number, shadow in shadows.items():
+            lamp, squares = paths.lamps.take(slice(number, number + 1)), _squares(points, rays // 2, random)
+            shadow[own] = traced_shadow(paths.surfaces.shadow_tracer, lamp, points.origins, normals_met, squares)
         if len(glossy := np.flatnonzero(roughness[own] >= 0)):
             own, points = own[glossy], _Points._make(column[glossy] for column in points)
             specular[own], blur[own] = _specular(paths, points, roughness[own] ** 2, is_metal[own], rays // 2, random)
@@ -73,7 +80,8 @@ def gather_view(paths: Paths, view: ViewPoints, samples: int, progress: Callable
 
     widths = np.maximum(widths, 1e-20)
     guides = positions, normals * is_sound[:, None], widths, np.minimum(clearances / widths, _MOST_CLEARANCE)
-    found = Found(picture(diffuse), picture(specular), picture(blur / widths), view.roughness, view.from_probes)
+    light = picture(diffuse), picture(specular), picture(blur / widths)
+    found = Found(*light, view.roughness, view.from_probes, list(map(picture, shadows.values())))
     return layers_of(found, Guides._make(map(picture, guides)), picture(towards(positions, eye)[0]), space.rotation.T)
 
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import moderngl
 import numpy as np
 
-from engine.baking.light.gathering.layers import LAYERS
 from engine.baking.light.gathering.view import ViewPoints
+from engine.baking.light.inputs import LAMP_GROUPS
 from engine.core.arrays import Floats, normalized
 from engine.gpu.owned import release_all
 from engine.gpu.program import PASS_UNITS
@@ -16,10 +16,13 @@ from engine.render.drawing.effect import Effect
 from engine.render.frame import Frame, Pass
 from engine.render.materials.flags import Queue
 from engine.render.materials.mesh_pass import COLOR
+from engine.render.passes.lighting.lamp_shadows import LampShadows
+from engine.render.passes.lighting.wide_lamps import widest_lamps
 from engine.render.passes.sort import Sort
 from engine.render.view import View
 
 POINTS = Effect("light/gather_points.frag")
+MOST_TRACED = 4  # area lamps whose shadows it traces
 _MOST_POINTS_A_PIXEL = 1.5  # along each side
 _POINTS_A_SAMPLE, _FEWEST_POINTS, _MOST_POINTS = 8_000, 100_000, 1_000_000
 
@@ -40,6 +43,7 @@ class Gather(Pass[bool]):
         self._target = Target(self.device, (3, 3), color=RGBA32F, depth=False)
         self._asked = _Asked(np.zeros(0))
         self._last_key: object = None
+        self.traced_lamps: list[int] = []  # of the frame's, in the order of their layers
 
     def run(self, frame: Frame) -> bool:
         if not frame.render_scene.has_ambient_occlusion:
@@ -52,13 +56,15 @@ class Gather(Pass[bool]):
             return False
         pose = frame.time if frame.table.animated else None
         camera = frame.camera.view.tobytes(), frame.steady.projection[:, :2].tobytes(), frame.viewport.size
-        key = camera, frame.table.instances.origin.tobytes(), frame.render_scene.revision, pose, frame.sample.total
+        self.traced_lamps = _area_lamps(frame)
+        lamps, origin = frame.of(LampShadows).lamps.numbers[self.traced_lamps].tolist(), frame.table.instances.origin
+        key = camera, origin.tobytes(), frame.render_scene.revision, pose, frame.sample.total, *lamps
         is_resting, self._last_key = key == self._last_key, key
         if not light.gather.is_for(result, key):
             light.gather.drop()
             if frame.on_progress is None and not is_resting:
                 return False
-            points = self._read_points(frame)
+            points = self._read_points(frame, lamps)
             light.gather.start(result, key, light.posed_job(pose), points, frame.sample.total, frame.on_progress)
         if (layers := light.gather.take()) is None:
             return False
@@ -73,7 +79,7 @@ class Gather(Pass[bool]):
         """The texture that holds this frame's gathered light, and the row from which this much of it is free."""
         layers = self._asked.layers
         assert layers is not None
-        row, (width, height) = LAYERS * layers.shape[1], self._target.size
+        row, (width, height) = len(layers) * layers.shape[1], self._target.size
         if size[0] > width or row + size[1] > height:
             self._upload(layers, size)
         return self._target, row
@@ -82,7 +88,7 @@ class Gather(Pass[bool]):
         release_all(self._target)
 
     def _upload(self, layers: Floats, room: Size) -> None:
-        width, height = layers.shape[2], LAYERS * layers.shape[1]
+        width, height = layers.shape[2], len(layers) * layers.shape[1]
         self._target.release()
         self._target = Target(self.device, (max(width, room[0]), height + room[1] | 1), color=RGBA32F, depth=False)
         assert self._target.color
@@ -107,7 +113,7 @@ class Gather(Pass[bool]):
         submitter.values["writes_points"] = 0
         return view, points.framebuffer
 
-    def _read_points(self, frame: Frame) -> ViewPoints:
+    def _read_points(self, frame: Frame, lamps: list[int]) -> ViewPoints:
         width, height = frame.viewport.size
         count = min(max(_POINTS_A_SAMPLE * frame.sample.total, _FEWEST_POINTS), _MOST_POINTS)
         scale = min(math.sqrt(count / (width * height)), _MOST_POINTS_A_PIXEL)
@@ -127,4 +133,14 @@ class Gather(Pass[bool]):
         is_metal, origin = stored[..., 2] > 1.25, frame.table.instances.origin  # see sw_write_gather_point
         roughness = np.where(stored[..., 2] < 0.4, -1, (2 * (stored[..., 2] - is_metal) - 1).clip(0))
         widths = 2 * w / (projection[1, 1] * height)
-        return ViewPoints(positions + origin, normals, roughness, is_metal, widths, stored[..., 1], view.eye + origin)
+        eye, from_probes = view.eye + origin, stored[..., 1]
+        return ViewPoints(positions + origin, normals, roughness, is_metal, widths, from_probes, eye, lamps)
+
+
+def _area_lamps(frame: Frame) -> list[int]:
+    """Those that matter most to the view. Rays cannot follow a lamp that plays, or what a vertex shader moves."""
+    if frame.render_scene.has_vertex_shaded_casters:
+        return []
+    lamps = frame.of(LampShadows).lamps
+    is_traceable = lamps.shapes[:, 0, :3].any(axis=1) & (lamps.groups < LAMP_GROUPS)
+    return sorted(lamp for lamp, _ in widest_lamps(frame, MOST_TRACED) if is_traceable[lamp])

@@ -10,8 +10,8 @@ from engine.gpu.targets import RGBA32F
 from engine.render.drawing.effect import ONE_SAMPLE, Effect
 from engine.render.frame import Frame, Pass
 from engine.render.passes.lighting.depth_prepass import solid_depths
-from engine.render.passes.lighting.gather import Gather
-from engine.render.passes.lighting.lamp_shadows import LampShadows, ShadowedLamps
+from engine.render.passes.lighting.gather import MOST_TRACED, Gather
+from engine.render.passes.lighting.wide_lamps import widest_lamps
 from engine.shading.features import Option
 
 _LIGHT = "sun_map.glsl", "lamp_table.glsl", "lamp_shadows.glsl", "penumbra.glsl", "shadow_mask.glsl"
@@ -20,9 +20,7 @@ BLUR = Effect("light/shadow_mask_blur.frag", ("light/shadow_mask.glsl",))
 WIDEN = Effect("light/shadow_mask_widen.frag", (POST_SHADERS / "view_space.glsl", "light/shadow_mask.glsl"))
 _SLOTS, _SUN, _FIRST_LAMP = 6, 1, 2
 _MOST_ROWS = {"fast": 360, "high": 900}
-_FADE = 4  # a lamp's share rises from 0 to 1 over a quarter more than it needs for a place
 _WIDENING = 1 / 45  # of the picture's height
-_LEAST_LAMP = 0.02  # of the picture's height. A lamp that looks smaller than this casts only narrow penumbrae
 
 
 class ShadowMask(Pass[None]):
@@ -36,7 +34,7 @@ class ShadowMask(Pass[None]):
             return
         lights = [(_SUN, 1.0)] if has_sun and any(frame.environment.sun_color) else []
         if has_lamps and not frame.is_rehearsal:
-            lights += _widest_lamps(frame, frame.of(LampShadows), _SLOTS - len(lights))
+            lights += [(_FIRST_LAMP + lamp, share) for lamp, share in widest_lamps(frame, _SLOTS - len(lights))]
         (width, height), quality = frame.viewport.size, frame.settings.quality
         step = math.ceil(max(height, width / 4) / _MOST_ROWS[quality])
         size = width // step + 1 | 1, height // step + 1 | 1  # never a power of two, which a driver compiles again for
@@ -47,7 +45,8 @@ class ShadowMask(Pass[None]):
             self._describe(frame, lights, step, (size[0] - 1, size[1] - 1, row))
             switches = {"SW_WIDE_SUN": has_sun, "SW_LAMP_SHADOWS": has_lamps, "SW_HIGH_QUALITY": quality == "high"}
             defines = *ONE_SAMPLE, "LIT", "SHADOWED", *(name for name, is_on in switches.items() if is_on)
-            self.effects.draw(RAYS, first, defines, depths=depths)
+            traced = (*(frame.step(Gather).traced_lamps if frame.of(Gather) else ()), *[-1] * MOST_TRACED)
+            self.effects.draw(RAYS, first, defines, depths=depths, traced_lamps=traced[:MOST_TRACED])
             self.effects.draw(BLUR, second, ONE_SAMPLE, previous=first.color, along=(1, 0))
             self.effects.draw(BLUR, first, ONE_SAMPLE, previous=second.color, along=(0, 1))
             self.submitter.use_target(mask, (0, row, *size))
@@ -61,18 +60,3 @@ class ShadowMask(Pass[None]):
         values["masked_lights"][:, :3], values["mask_shares"][:, :3] = numbers, shares
         values["mask_step"], values["mask_place"] = step, place
         self.submitter.use_view(frame.camera)
-
-
-def _widest_lamps(frame: Frame, shadowed: ShadowedLamps, count: int) -> list[tuple[int, float]]:
-    """Those whose soft shadows show most, each with a share that falls to 0 before it loses its place."""
-    lamps, camera, mapped = shadowed.lamps, frame.camera, (shadowed.codes > 0).nonzero()[0]
-    shapes, ranges = lamps.shapes[mapped], lamps.ranges[mapped]
-    radii = np.linalg.norm(shapes[..., :3], axis=2).max(axis=1) + shapes[:, 0, 3]
-    away = np.linalg.norm(lamps.positions[mapped] - camera.stand_in, axis=1) + 1e-9
-    widths = radii * camera.projection[1, 1] / (1 if frame.lens.ortho else np.maximum(away - ranges, 0.1 * away))
-    shares = (_FADE * (widths / _LEAST_LAMP - 1)).clip(0, 1)
-    shown = shares * radii * lamps.colors[mapped].max(axis=1) / (away + 0.1 * ranges) ** 3
-    ranked = np.argsort(-shown, kind="stable")[: np.count_nonzero(shown)]
-    if len(ranked) > count:
-        shares *= (_FADE * (shown / shown[ranked[count]] - 1)).clip(0, 1)
-    return [(_FIRST_LAMP + mapped[index], shares[index]) for index in ranked[:count]]
