@@ -29,6 +29,9 @@ SHOTS = {
 }
 # Room for another driver's rounding, and for the odd pixel on an edge.
 MEAN_BYTES, CHANGED_BYTES, CHANGED_SHARE = 0.5, 24, 0.004
+# Each kind of CPU ends a few rays differently, which gives a bake other noise. Between Embree's code paths, these
+# two differ by up to 1.1 and 0.45.
+NOISY_MEAN_BYTES = {"tavern_high": 2.0, "samplers": 0.9}
 
 
 @pytest.mark.parametrize("name", SHOTS)
@@ -42,7 +45,7 @@ def test_the_picture_is_unchanged(cli, tmp_path, monkeypatch, name):
     before, now = picture(golden), picture(drawn)
     difference = np.abs(now - before)
     mean, changed = difference.mean(), (difference.max(axis=2) > CHANGED_BYTES).mean()
-    if mean > MEAN_BYTES or changed > CHANGED_SHARE:
+    if mean > NOISY_MEAN_BYTES.get(name, MEAN_BYTES) or changed > CHANGED_SHARE:
         FAILURES.mkdir(parents=True, exist_ok=True)
         sheet = np.hstack([before, now, 8 * difference]).clip(0, 255).astype(np.uint8)
         Image.fromarray(sheet).save(FAILURES / golden.name)

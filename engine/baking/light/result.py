@@ -9,6 +9,7 @@ from engine.baking.cache import Arrays
 from engine.baking.light.solving.solver import Solution
 from engine.baking.light.tracing.grid import ProbeGrid
 from engine.baking.light.tracing.patches import PatchPlaces
+from engine.baking.light.tracing.reflections import may_serve
 from engine.baking.light.tracing.surfaces import Space
 from engine.baking.light.tracing.transport import Transport
 from engine.baking.light.tracing.walls import Dividers
@@ -101,6 +102,7 @@ def _reflection_facts(transport: Transport) -> Words:
     for _ in range(4):
         pairs = pairs[:, serving[pairs[0]] < 0]
         taker, giver = pairs[:, serving[pairs[1]] >= 0]
+        taker, giver = np.compress(may_serve(reflections.openness[serving[giver]], openness[taker]), (taker, giver), 1)
         serving[taker], nearness[taker] = serving[giver], nearness[giver]
     trust = np.maximum(nearness, 1 - 4 * openness) * (serving >= 0)
     fields = np.stack([serving.clip(0), np.rint(255 * trust), np.rint(255 * openness)]).astype(np.uint32)

@@ -98,3 +98,13 @@ def test_a_groove_finer_than_the_gather_is_no_line_of_light():
         200:700, 420:480
     ]
     assert (wall.max(axis=1) - np.median(wall, axis=1)).max() < 8 < (np.median(wall, axis=1) - wall.min(axis=1)).mean()
+
+
+def test_metal_in_a_room_does_not_mirror_the_sky_of_the_metal_outside_its_window(renderer):
+    """There is enough outside to take every reflection probe."""
+    scene, metal = room_with_a_window(matte(0.3), 1), polished(0.3)
+    scene.add(quad((-30, 30), (-30, 30)), matte(0.5), placements((0, -0.01, 0), (-90, 0, 0)))
+    outside = [(x, 1.5, -5) for x in (-1.5, 0, 1.5)] + [(x, 0.5, z) for x in range(-20, 21, 4) for z in (-10, -14, -18)]
+    scene.add(cube(), metal, placements(outside))
+    scene.add(cube(), metal, placements((0, 0.85, -1.5), scales=0.3))
+    assert shoot(renderer, scene, Camera(eye=(0.5, 2, -1.5), target=(0, 1, -1.5), fov=2)).max() < 100

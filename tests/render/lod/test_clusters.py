@@ -85,7 +85,8 @@ def test_the_debug_view_colours_the_levels_of_one_mesh():
 def test_an_orthographic_view_chooses_clusters_by_its_height_alone(renderer):
     scene = hills()
     small, far_back, large = (
-        renderer.render(scene, Camera((0, eye, 0), (0, 0, 0), ortho=height)).triangles
+        renderer.render(scene, Camera((0, eye, 0), (0, 0, 0), ortho=height))
         for eye, height in ((500, 200), (50_000, 200), (500, 1500))
     )
-    assert large < small == far_back < FULL
+    assert small.triangles == far_back.triangles < FULL
+    assert np.argmax(small.lod_counts) == np.argmax(far_back.lod_counts) < np.argmax(large.lod_counts)

@@ -6,6 +6,7 @@ room each point has, and the probes round it are spaced at a fraction of that. N
 A level with more rooms than there are probes for gets them round a focus, and ever fewer away from it.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +24,7 @@ _SAMPLES, _RAYS = 12_000, 16
 _CELLS_TO_A_ROOM = 5.5
 _MOST_STRETCH = 2.75  # at which a room is two cells across
 _FOCUSED_STRETCH, _FOCUSED_BRICKS = 1.4, 1200
+_RUNG = 1.05
 _MOST_CELLS = 1 << 16  # along an axis
 _OFFSET = np.array([0.4142, 0.5774, 0.4472])  # in cells; it keeps probes off the round numbers where walls stand
 
@@ -38,6 +40,7 @@ class _Survey(NamedTuple):
     is_front: Bools
     points: Floats  # (samples, points, 3)
     distances: Floats  # (samples, points)
+    jitter: Floats  # of each point, in cells
 
 
 class EvenLayout(NamedTuple):
@@ -52,7 +55,7 @@ def even_layout(surfaces: Surfaces) -> EvenLayout:
     while (
         excess := _count((layout := plan.laid_out(stretch))[3]) / min(_USUAL_BRICKS * stretch**1.5, MOST_BRICKS)
     ) > 1:
-        stretch *= max(excess**0.2, 1.05)
+        stretch *= _on_ladder(max(excess**0.2, _RUNG))
     step = max(plan.extent * _FOCUSED_STRETCH / stretch / 4, 4 * plan.room)
     # A focus has fewer bricks than an even layout, so it helps only where it can leave most rooms out.
     return EvenLayout(layout, float(step) if plan.rooms_extent > 2 * step and stretch > _MOST_STRETCH else 0.0)
@@ -72,15 +75,14 @@ class _Plan:
     """The spacing that each part of a level wants. `attention` weighs the triangles."""
 
     def __init__(self, surfaces: Surfaces, attention: Floats | float = 1.0) -> None:
-        random, self._bounds = np.random.default_rng(0), surfaces.bounds
-        survey, self.extent = _survey(surfaces, attention, random), float(np.ptp(surfaces.bounds, axis=0).max())
+        self._bounds = surfaces.bounds
+        survey, self.extent = _survey(surfaces, attention), float(np.ptp(surfaces.bounds, axis=0).max())
         room, self.rooms_extent = _usual_room(survey, self.extent)
-        self.room = float(np.clip(room, self.extent * _CELLS_TO_A_ROOM / _MOST_CELLS, self.extent))
+        self.room = self.extent * _on_ladder(float(np.clip(room / self.extent, _CELLS_TO_A_ROOM / _MOST_CELLS, 1)))
         # Under an open sky, light changes slowly.
         roominess = np.maximum(survey.room / survey.enclosure**2, self.room)
         self._roominess = (np.maximum(roominess[:, None], survey.distances / 2) / self.room).ravel()
-        self.points = survey.points.reshape(-1, 3)
-        self._jitter = random.uniform(-0.7, 0.7, self.points.shape).astype(np.float32)
+        self.points, self._jitter = survey.points.reshape(-1, 3), survey.jitter.reshape(-1, 3)
         self._outdoors = np.repeat(np.minimum(4 * (1 - survey.enclosure), 1), survey.distances.shape[1])
 
     def laid_out(self, stretch: float, thinning: Floats | float = 1.0) -> _Layout:
@@ -94,7 +96,12 @@ class _Plan:
         return origin, spacing, size, _bricks((cells / BRICK).clip(0, size - 1).astype(np.int32), wanted, size)
 
 
-def _survey(surfaces: Surfaces, attention: Floats | float, random: np.random.Generator) -> _Survey:
+def _on_ladder(ratio: float) -> float:
+    """Rays that graze an edge end differently on each kind of CPU. That must not shift every probe."""
+    return _RUNG ** round(math.log(ratio, _RUNG))
+
+
+def _survey(surfaces: Surfaces, attention: Floats | float) -> _Survey:
     # Half the samples go by the root of the area, so that a hut is not lost in its landscape.
     areas = surfaces.areas.astype(np.float64)
     by_area, by_root = areas * attention, np.sqrt(areas) * attention
@@ -114,7 +121,9 @@ def _survey(surfaces: Surfaces, attention: Floats | float, random: np.random.Gen
     in_slab = (backs.mean(axis=1) > 0.9) & (room < 0.2 * np.sqrt(areas[triangles]))
     kept = (room < FAR / 2) & (room > 50 * surfaces.margin) & (undrawn.mean(axis=1) < 0.5) & ~in_slab
     reach = np.minimum(distances[kept], 4 * room[kept, None])
-    along = np.concatenate([reach * stopped[kept], reach * random.random(reach.shape, np.float32) ** 2], axis=1)
+    # Every sample takes its numbers, so that one that is left out changes no other.
+    chance = np.random.default_rng(3).random((len(kept), 2 * _RAYS, 4), np.float32)[kept]
+    along = np.concatenate([reach * stopped[kept], reach * chance[:, :_RAYS, 3] ** 2], axis=1)
     return _Survey(
         room[kept],
         stopped[kept].mean(axis=1, dtype=np.float32),
@@ -122,6 +131,7 @@ def _survey(surfaces: Surfaces, attention: Floats | float, random: np.random.Gen
         spots.face[kept] & 1 == 0,
         origins[kept, None] + np.tile(directions[kept], (1, 2, 1)) * along[..., None],
         along,
+        1.4 * chance[..., :3] - 0.7,
     )
 
 

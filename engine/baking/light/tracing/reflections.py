@@ -14,7 +14,7 @@ from engine.baking.light.tracing.patches import SAMPLES, PatchSet
 from engine.baking.light.tracing.rays import dot, towards
 from engine.baking.light.tracing.surfaces import Spots, Surfaces, pick
 from engine.baking.threads import in_parallel
-from engine.core.arrays import Floats, Ints, normalized
+from engine.core.arrays import Bools, Floats, Ints, normalized
 
 MOST_PROBES = 32
 SIZE = 129  # each blurrier picture has half as many intervals
@@ -30,6 +30,7 @@ _REACH = 16  # in cells: how far a probe serves under an open sky
 
 class ReflectionProbes(NamedTuple):
     centres: Floats
+    openness: Floats
     boxes: Floats  # (probes, 2, 3): the room round each, from its centre
     patches: Ints  # (probes, texels); -1 for the sky
     face: Ints  # these three are the spots of the texels that are not sky
@@ -46,7 +47,7 @@ def trace_reflections(
 
     `openness` is its share of the sky.
     """
-    chosen = _choose(geometry, surfaces, grid, clearance, patches.spots.take(slice(None, None, SAMPLES)))
+    chosen = _choose(geometry, surfaces, grid, clearance, openness, patches.spots.take(slice(None, None, SAMPLES)))
     directions = normalized(octahedron(SIZE))
     ends, boxes = np.full((len(chosen), SIZE * SIZE), -1, np.int32), np.zeros((len(chosen), 2, 3), np.float32)
     spots = [patches.spots.take(slice(0))]
@@ -59,10 +60,13 @@ def trace_reflections(
         facing[landings.rays] = surfaces.facing[landings.spots.face] // 2
         boxes[number] = _box(directions * distances[:, None], directions, facing)
     face, u, v = map(np.concatenate, zip(*spots, strict=True))
-    return ReflectionProbes(grid.positions[chosen], boxes, ends, face, u, v, *_serve(surfaces, grid, chosen, openness))
+    served = _serve(surfaces, grid, chosen, openness)
+    return ReflectionProbes(grid.positions[chosen], openness[chosen], boxes, ends, face, u, v, *served)
 
 
-def _choose(geometry: Geometry, surfaces: Surfaces, grid: ProbeGrid, clearance: Floats, spots: Spots) -> Ints:
+def _choose(
+    geometry: Geometry, surfaces: Surfaces, grid: ProbeGrid, clearance: Floats, openness: Floats, spots: Spots
+) -> Ints:
     """Light probes, picked one by one, that each see the most glossy surface not yet served from nearby."""
     materials = surfaces.material[spots.face >> 1]
     glossy = np.array([solidity.glossy for solidity in geometry.solidities])[materials]
@@ -78,11 +82,12 @@ def _choose(geometry: Geometry, surfaces: Surfaces, grid: ProbeGrid, clearance: 
     normals = surfaces.normals[spots.face[targets]]
     points = surfaces.positions(spots.take(targets)) + normals * np.float32(0.1 * grid.spacing)
     ranges = grid.spacing_at(grid.brick_level[grid.locate(points).brick]) * np.where(polished[targets], 5, 10)
-    beside = grid.corners(grid.locate((points + normals * ranges[:, None] / 2).astype(np.float32)))[0][::4, 0]
-    candidates = np.union1d(pick(roominess**2, _CANDIDATES), beside[(beside >= 0) & (roominess[beside] > 0.2)])
+    beside = _probes_before(surfaces, grid, points, normals, ranges, roominess)
+    candidates = np.union1d(pick(roominess**2, _CANDIDATES), beside[beside >= 0][::2])
 
     directions, distances = towards(points[None], grid.positions[candidates, None])
     scores = (dot(directions, normals) > 0) * np.sqrt(roominess[candidates, None]) / (1 + (distances / ranges) ** 2)
+    scores *= may_serve(openness[candidates, None], np.where(beside < 0, 1, openness[beside]))
     candidate, target = np.nonzero(scores > 0.02)
     seen = surfaces.tracer.sees(points[target], grid.positions[candidates[candidate]])
     scores[candidate[~seen], target[~seen]] = 0
@@ -91,6 +96,23 @@ def _choose(geometry: Geometry, surfaces: Surfaces, grid: ProbeGrid, clearance: 
         chosen.append(candidates[gains.argmax()])
         served = np.maximum(served, scores[gains.argmax()])
     return np.array(chosen, np.int32)
+
+
+def _probes_before(
+    surfaces: Surfaces, grid: ProbeGrid, points: Floats, normals: Floats, ranges: Floats, roominess: Floats
+) -> Ints:
+    """For each point, a roomy light probe in the space that it faces, or -1."""
+    free = surfaces.tracer.trace(points, normals, ranges, walls=True).distance
+    middles = (points + normals * free[:, None] / 2).astype(np.float32)
+    corners = grid.corners(grid.locate(middles))[0]
+    seen = surfaces.tracer.sees(np.repeat(middles, 8, axis=0), grid.positions[corners.ravel()]).reshape(-1, 8)
+    worth = roominess[corners] * (seen & (corners >= 0))
+    return np.where(worth.any(axis=1), corners[np.arange(len(corners)), worth.argmax(axis=1)], -1)
+
+
+def may_serve(own_openness: Floats, openness: Floats) -> Bools:
+    """A reflection probe outside a window is in sight of the room, and would fill its reflections with daylight."""
+    return own_openness < 3 * openness + _MOST_SKY_INDOORS
 
 
 def _box(offsets: Floats, directions: Floats, facing: Ints) -> Floats:
@@ -116,6 +138,7 @@ def _serve(surfaces: Surfaces, grid: ProbeGrid, chosen: Ints, openness: Floats) 
     unlike = 1 + np.square((openness[:, None] - openness[chosen]) / _LIKE_OPENNESS)
     for nearest in np.argsort(distances * unlike, axis=1).T[:4]:
         seen = surfaces.tracer.sees(positions[left], positions[chosen[nearest[left]]])
+        seen &= may_serve(openness[chosen[nearest[left]]], openness[left])
         found, left = left[seen], left[~seen]
         serving[found] = nearest[found]
         reach = _REACH * grid.spacing_at(grid.probe_level[chosen[nearest[found]]])
