@@ -48,6 +48,13 @@ def test_a_window_lets_in_its_own_form_factor_of_a_larger_lamp(side):
     assert np.abs(picture_of(scene)[44:52, 44:52] - encoded(0.239)).max() <= 4
 
 
+def test_a_glazing_bar_over_a_lamp_s_centre_takes_only_its_own_share_in_a_moving_picture():
+    """It covers a twentieth of the lamp."""
+    scene = under_lamp(2, 2)
+    add_box(scene, (-0.05, 1.9, -1), (0.05, 1.97, 1))
+    assert np.abs(picture_of(scene, samples=1)[44:52, 44:52] - encoded(0.95 * 0.239)).max() <= 8
+
+
 def room_with_window():
     """Its wall is 0.2 thick, and a lamp that is larger than the window lies 0.3 outside."""
     scene = dark_scene()

@@ -20,11 +20,11 @@ from engine.render.lighting.shadow_atlas import LAMP_MAPS, AtlasUpdate, ShadowAt
 from engine.render.passes.mirror_views import MirrorViews
 from engine.render.visibility.cull import Frusta, Viewer
 from engine.scene.collision.fixtures import fixture_radius, fixture_reach
+from engine.scene.collision.outlook import CENTRED, clearest_offset
 from engine.scene.environment import PointLight
 from engine.shading.features import Option
 
 WALLED = -1  # the code of a lamp past the budget, whose baked walls stand in for its map
-_CENTRED = 0.0, 0.0, 0.0
 _BOX_SIDES = np.concatenate([np.eye(3), -np.eye(3)])
 
 
@@ -35,6 +35,7 @@ class _Key(NamedTuple):
     range: float
     intensity: float
     radius: float
+    rectangle: Hashable  # an area lamp's
     faces: tuple[int, ...]
     generated_lods: bool
 
@@ -55,7 +56,8 @@ class _Cube:
         self.key, self.block, self.near_code = key, block, near_code
         self.tiles = [Tile(block.rect(face)) for face in key.faces]
         self.knows_fixture = True
-        self.move(_CENTRED)
+        self.home: Vec3 = CENTRED  # where its views are in a moving picture
+        self.move(CENTRED)
 
     def move(self, offset: Vec3) -> None:
         """Puts the views at another place on the lamp, and marks the tiles as out of date."""
@@ -81,7 +83,8 @@ class LampShadows(Pass[ShadowedLamps]):
         self._seen: tuple[Hashable, Hashable, Hashable, int] = (None, None, None, 0)
         self._assigned_for: tuple[object, ...] = (None,)
         self._planned_for: object = None
-        self._is_spread = False
+        self._homes: Floats | None = None  # the offsets of a moving picture
+        self._are_home = True
 
     def run(self, frame: Frame) -> ShadowedLamps:
         scene = frame.render_scene
@@ -149,7 +152,7 @@ class LampShadows(Pass[ShadowedLamps]):
             self._key_of = cache(partial(_key_of, lamps, bool(frame.scene.auto_lod)))
         keys = [dict(zip(rank, map(self._key_of, rank), strict=True)) for rank in ranks[:2]]
         wanted, old, self._cubes = {key for rank in keys for key in rank.values()}, self._cubes, {}
-        self._codes = np.zeros(len(lamps.ranges))
+        self._codes, self._homes = np.zeros(len(lamps.ranges)), None
         self._codes[ranks[2]] = WALLED
         for chosen, sized in zip(keys, blocks, strict=True):
             own, fitting = set(chosen.values()), set(sized)
@@ -165,8 +168,12 @@ class LampShadows(Pass[ShadowedLamps]):
                     if not cube or cube.near_code != near_code:
                         block = cube.block if cube else free.pop() if free else held.pop(idle.pop(0)).block
                         cube = held[key] = _Cube(key, block, near_code)
-                    cube.knows_fixture = True
+                    cube.knows_fixture, cube.home = True, clearest_offset(frame.scene, lamps.sources[index])
+                    self._are_home &= cube.home == cube.offset
                 self._codes[index] = cube.block.code(cube.near_code)
+                if cube.home != CENTRED:
+                    self._homes = _centred(lamps) if self._homes is None else self._homes
+                    self._homes[index, :3] = cube.home
             self._cubes |= held
         self._shown = [self._cubes[key] for key in dict.fromkeys(key for rank in keys for key in rank.values())]
         spheres = [(*cube.key.position, cube.key.range) for cube in self._shown]
@@ -174,18 +181,18 @@ class LampShadows(Pass[ShadowedLamps]):
 
     def _spread(self, frame: Frame, lamps: Lamps, sharp: list[int]) -> Floats | None:
         """As a picture settles, each sample casts the sharp shadows from another place on their lamps."""
-        offsets = None
-        if frame.sample.total > 1:
-            offsets, place = np.tile(np.eye(4)[3], (len(lamps.ranges), 1)), np.array(frame.sample.on_light)
+        offsets, moved = self._homes, dict[_Key, Vec3]()
+        if is_settling := frame.sample.total > 1:
+            offsets, place = _centred(lamps) if offsets is None else offsets.copy(), np.array(frame.sample.on_light)
             shapes, in_ball = lamps.shapes[sharp], place * np.abs(place).max() / (np.linalg.norm(place) or 1)
             offsets[sharp, :3] = place[:2] @ shapes[..., :3] + in_ball * shapes[:, 0, 3:]
             offsets[sharp, 3] = frame.sample.filtered_share
-        if offsets is not None or self._is_spread:
-            moved = {} if offsets is None else {self._key_of(n): tuple(offsets[n, :3].tolist()) for n in sharp}
+            moved = {self._key_of(n): tuple(offsets[n, :3].tolist()) for n in sharp}
+        if is_settling or not self._are_home:
             for key, cube in self._cubes.items():
-                if (offset := moved.get(key, _CENTRED)) != cube.offset:
+                if (offset := moved.get(key, cube.home)) != cube.offset:
                     cube.move(offset)
-        self._is_spread = offsets is not None
+        self._are_home = not is_settling
         return offsets
 
     def _plan(self, frame: Frame) -> list[TileUpdate]:
@@ -220,6 +227,10 @@ class LampShadows(Pass[ShadowedLamps]):
 _NO_CODES, _ANY_VIEW = np.zeros(0), (np.zeros((1, 4)), Viewer(0, 0, 0))
 
 
+def _centred(lamps: Lamps) -> Floats:
+    return np.tile(np.eye(4)[3], (len(lamps.ranges), 1))
+
+
 def _ranked(lamps: Lamps, seen: Ints, eye: Floats, sharp: int, small: int) -> tuple[list[int], ...]:
     """The lamps that get sharp blocks, those that get small ones, and the rest."""
     if len(seen) <= sharp:
@@ -232,7 +243,8 @@ def _ranked(lamps: Lamps, seen: Ints, eye: Floats, sharp: int, small: int) -> tu
 def _key_of(lamps: Lamps, generated_lods: bool, index: int) -> _Key:
     lamp = lamps.sources[index]
     position, reach = tuple(lamps.positions[index].tolist()), float(lamps.ranges[index])
-    return _Key(position, reach, lamp.intensity, lamp.radius, layout.faces_of(lamp), generated_lods)
+    rectangle = lamp.size and (lamp.size, lamp.direction, lamp.roll)
+    return _Key(position, reach, lamp.intensity, lamp.radius, rectangle, layout.faces_of(lamp), generated_lods)
 
 
 def _near_code(frame: Frame, lamp: PointLight, reach: float) -> int:
